@@ -1,0 +1,1 @@
+"""The CRAFT studies, thin over the library."""

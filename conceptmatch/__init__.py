@@ -1,0 +1,84 @@
+"""Find ontology concepts in text by dictionary lookup, and learn which settings work."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from conceptmatch.version import __version__
+
+if TYPE_CHECKING:
+    from conceptmatch.annotations import Annotation, Annotations, System
+    from conceptmatch.annotator import Annotator
+    from conceptmatch.documents import Document, Mention
+    from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+    from conceptmatch.evaluation.evaluate import evaluate
+    from conceptmatch.formats.reading import read_documents
+    from conceptmatch.formats.writing import write_annotations
+    from conceptmatch.loading import load
+    from conceptmatch.neural import Tagger, train
+    from conceptmatch.ontology import Ontology
+    from conceptmatch.study import tune
+    from conceptmatch.systems.hybrid import Hybrid
+    from conceptmatch.systems.metamap import MetaMapAnnotator
+    from conceptmatch.systems.ncbo import NcboAnnotator
+    from conceptmatch.tuning.advice import advise
+    from conceptmatch.tuning.fitting import fit
+
+# Each name is imported when first used, so that nobody waits for pandas or torch who does not need them.
+_MODULES = {
+    "Annotation": "annotations",
+    "Annotations": "annotations",
+    "Annotator": "annotator",
+    "ConceptMatchError": "errors",
+    "ConceptMatchWarning": "errors",
+    "Document": "documents",
+    "Hybrid": "systems.hybrid",
+    "Mention": "documents",
+    "MetaMapAnnotator": "systems.metamap",
+    "NcboAnnotator": "systems.ncbo",
+    "Ontology": "ontology",
+    "System": "annotations",
+    "Tagger": "neural",
+    "advise": "tuning.advice",
+    "evaluate": "evaluation.evaluate",
+    "fit": "tuning.fitting",
+    "load": "loading",
+    "read_documents": "formats.reading",
+    "train": "neural",
+    "tune": "study",
+    "write_annotations": "formats.writing",
+}
+
+__all__ = [
+    "Annotation",
+    "Annotations",
+    "Annotator",
+    "ConceptMatchError",
+    "ConceptMatchWarning",
+    "Document",
+    "Hybrid",
+    "Mention",
+    "MetaMapAnnotator",
+    "NcboAnnotator",
+    "Ontology",
+    "System",
+    "Tagger",
+    "__version__",
+    "advise",
+    "evaluate",
+    "fit",
+    "load",
+    "read_documents",
+    "train",
+    "tune",
+    "write_annotations",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

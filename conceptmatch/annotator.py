@@ -1,0 +1,88 @@
+"""The facade: an ontology and settings in, annotations out."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from conceptmatch import presets
+from conceptmatch.annotations import Annotations, System, check_input
+from conceptmatch.dictionary.build import build_entries
+from conceptmatch.dictionary.entries import empty_dictionary
+from conceptmatch.documents import Span
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.files import StrPath
+from conceptmatch.matching import storage
+from conceptmatch.matching.index import Dictionary, Index
+from conceptmatch.matching.lookup import structures_of
+from conceptmatch.matching.matcher import Matcher
+from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.version import __version__
+
+
+class Annotator(System):
+    """Finds an ontology's concepts in text. It can be shared between threads and sent to processes.
+
+    `ontology` is a path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
+    `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md.
+    """
+
+    def __init__(self, ontology: Source, *, preset: StrPath | None = None, **parameters: Any) -> None:
+        settings = presets.resolve(AnnotatorSettings, preset, parameters)
+        source = as_ontology(ontology)
+        index = Dictionary(build_entries(source, settings), settings.tokenizer).index(settings)
+        if not len(index.lexicon.ids):
+            raise empty_dictionary(source)
+        self._adopt(index, settings, source.name, source.version)
+
+    def _adopt(self, index: Index, settings: AnnotatorSettings, name: str, version: str) -> None:
+        self._index, self._settings = index, settings
+        self.ontology_name, self.ontology_version = name, version
+        for structure in structures_of(settings):
+            index.structure(structure)
+        self._local = threading.local()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every parameter's value."""
+        return self._settings.to_dict()
+
+    def __repr__(self) -> str:
+        return f"<Annotator of {self.ontology_name or 'terms'}: {len(self._index.labels.codes):,} entries>"
+
+    def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
+        """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
+        spans = check_input(text, sentences)
+        if (matcher := getattr(self._local, "matcher", None)) is None:
+            matcher = self._local.matcher = Matcher(self._index, self._settings)
+        return Annotations(text, matcher.matches(text, spans), self._index.labels)
+
+    def save(self, path: StrPath) -> None:
+        """Write the index, with its settings and the ontology's version, to one file."""
+        for name, value in self.settings.items():
+            if callable(value):
+                raise ConceptMatchError(
+                    f"An index holds no code, so one with your own {name} cannot be saved."
+                )
+        ontology = {"name": self.ontology_name, "version": self.ontology_version}
+        storage.save(
+            path, self._index, {"made_by": __version__, "ontology": ontology, "settings": self.settings}
+        )
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Annotator":
+        """Open a saved index. It is memory-mapped, so processes that load one file share its memory."""
+        index, description = storage.load(path)
+        try:
+            settings = AnnotatorSettings().replace(**description["settings"])
+        except ConceptMatchError as error:
+            raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
+        annotator = cls.__new__(cls)
+        annotator._adopt(index, settings, **description["ontology"])
+        return annotator
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return storage.flatten(self._index), self._settings, self.ontology_name, self.ontology_version
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._adopt(storage.assemble(state[0]), *state[1:])

@@ -1,0 +1,32 @@
+"""The `conceptmatch` command. Each subcommand is the `command` of the module of its name."""
+
+from importlib import import_module
+
+import click
+
+from conceptmatch.cli.running import run
+from conceptmatch.errors import unknown
+from conceptmatch.version import __version__
+
+_COMMANDS = ("annotate", "build", "explain", "export", "advise", "evaluate", "tune", "fit", "train")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _COMMANDS:
+            raise unknown("command", cmd_name, _COMMANDS)
+        found: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return found
+
+
+@click.group("conceptmatch", cls=_Commands)
+@click.version_option(__version__)
+def commands() -> None:
+    """Find ontology concepts in text, and learn which settings work."""
+
+
+def main() -> None:
+    run(commands)

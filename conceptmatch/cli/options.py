@@ -1,0 +1,107 @@
+"""Options that several commands share. The flags of parameters follow from their definitions."""
+
+import codecs
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.files import ENCODING, StrPath, open_text
+from conceptmatch.parameters import Parameter
+from conceptmatch.settings import SYSTEMS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
+    try:
+        return ENCODING if codecs.lookup(name).name == "utf-8" else name
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is no known encoding. Try cp1252 or utf-16.") from None
+
+
+dictionary = click.option(
+    "-d",
+    "--dictionary",
+    "dictionaries",
+    multiple=True,
+    required=True,
+    metavar="ONTOLOGY",
+    help="An ontology file, a term list, or an OBO Foundry id such as obo:cl. Repeat it to join several.",
+)
+encoding = click.option(
+    "--encoding", default="utf-8", callback=_encoding, help="Of the text files read.  [default: utf-8]"
+)
+preset = click.option(
+    "--preset", metavar="NAME|FILE", help="Named settings or a TOML file; flags override it."
+)
+system = click.option(
+    "--system", type=click.Choice(list(SYSTEMS), case_sensitive=False), help="The kind of lookup."
+)
+
+
+def jobs(default: int) -> Callable[[F], F]:
+    return click.option(
+        "-j", "--jobs", default=default, show_default=True, help="Workers; -1 for one per core."
+    )
+
+
+def _strings(definition: Parameter, given: tuple[str, ...]) -> Any:
+    """A repeatable flag's values. `@FILE` stands for the file's lines."""
+    if len(given) == 1 and definition.choices and not given[0].startswith("@"):
+        return given[0]
+    strings: list[str] = []
+    for value in given:
+        if value.startswith("@"):
+            with open_text(value[1:]) as lines:
+                strings += filter(None, map(str.strip, lines))
+        else:
+            strings.append(value)
+    return strings
+
+
+def _flag(definition: Parameter, note: str) -> Callable[[F], F]:
+    flag = "--" + definition.name.replace("_", "-")
+    help = note + definition.help
+    if isinstance(definition.default, bool):
+        return click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help)
+    metavar = "|".join(definition.choices + ("@FILE",) * definition.collection)
+    if definition.collection:
+        return click.option(
+            flag,
+            multiple=True,
+            metavar=metavar if definition.choices else "TEXT|@FILE",
+            help=help + " Repeatable.",
+            callback=lambda _context, _option, given: _strings(definition, given) if given else None,
+        )
+    return click.option(flag, metavar=metavar or "N", help=help)
+
+
+def parameters(*systems: str) -> Callable[[F], F]:
+    """A flag for each parameter of these systems, or of all. Pass the command's `**flags` to `given`."""
+
+    def decorate(function: F) -> F:
+        owners: dict[str, list[str]] = {}
+        for name in systems or SYSTEMS:
+            for parameter in SYSTEMS[name].parameters():
+                owners.setdefault(parameter, []).append(name)
+        for parameter, names in reversed(owners.items()):
+            note = "" if names[0] == "conceptmapper" else f"[{', '.join(names)}] "
+            function = _flag(SYSTEMS[names[0]].parameters()[parameter], note)(function)
+        return function
+
+    return decorate
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that the user set."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def refuse_overwrite(output: StrPath, *inputs: StrPath | None) -> None:
+    """An output never takes the place of an input."""
+    for path in inputs:
+        if path and Path(path).exists() and Path(output).exists() and Path(output).samefile(path):
+            raise ConceptMatchError(f"The output {output} is also an input. Choose another path.")

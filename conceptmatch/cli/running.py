@@ -1,0 +1,38 @@
+"""Running a command, so that a user's mistake ends in one message and no traceback."""
+
+import signal
+import sys
+import warnings
+from typing import Any, NoReturn
+
+import click
+
+from conceptmatch.errors import ConceptMatchError
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+def run(command: click.Command) -> NoReturn:
+    warnings.showwarning = _show_warning
+    # Leaving by an exception lets temporary files be removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        status = command.main(standalone_mode=False, help_option_names=["-h", "--help"])
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
+    except (ConceptMatchError, OSError) as error:
+        sys.exit(f"Error: {describe(error)}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer --jobs, or split the input.")
+    sys.exit(status or 0)

@@ -1,0 +1,71 @@
+"""How kernels are compiled.
+
+Kernels never allocate: callers hand them their outputs. That lets them run without numba's reference
+counting, which otherwise costs more than the lookup itself. Nothing checks bounds.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
+
+from conceptmatch.strings import Array
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T", bound=tuple[Any, ...])
+
+# An unsigned index spares numba's test for a negative one.
+u64: Any = np.uint64
+# In a kernel, `int` keeps an integer's width and sign, and mixing signs gives a float.
+i64: Any = np.int64
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL, and is cached wherever numba can write."""
+    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles anew.
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def inlined(function: F) -> F:
+    """Compile a function into the kernels that call it."""
+    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
+
+
+def _load8(_context: Any, data: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        offset = context.cast(builder, arguments[1], signature.args[1], numba.int64)
+        address = builder.bitcast(builder.gep(array.data, [offset]), ir.IntType(64).as_pointer())
+        return builder.load(address, align=1)
+
+    return numba.uint64(data, position), generate
+
+
+# load8(data, position): the eight bytes there, as one little-endian integer.
+load8: Callable[[Array, Any], Any] = intrinsic(_load8)
+
+
+def frozen(arrays: T) -> T:
+    """Make a named tuple's arrays read-only, as memory-mapped ones are, so one compiled kernel serves both."""
+    for array in arrays:
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
+    return arrays
+
+
+def offsets_of(counts: Array) -> Array:
+    """Where each run starts, and the last one ends, when runs of these lengths lie end to end."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def group(keys: Array, size: int) -> tuple[Array, Array]:
+    """Offsets per key, and the positions of `keys` grouped by key in their own order."""
+    return offsets_of(np.bincount(keys, minlength=size)), np.argsort(keys, kind="stable").astype(np.int32)

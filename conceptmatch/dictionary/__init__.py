@@ -1,0 +1,1 @@
+"""From an ontology to entries: synonym scopes, rules and exclusions."""

@@ -1,0 +1,50 @@
+"""Documents, and the mentions that gold or another tool puts on them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+
+class Mention(NamedTuple):
+    """A concept and its fragments of text: all that scoring needs of an annotation."""
+
+    id: str
+    spans: tuple[Span, ...]
+
+    @classmethod
+    def of(cls, id: str, spans: Iterable[Span]) -> "Mention":
+        """A mention with its fragments in order, as comparison needs them."""
+        return cls(id, tuple(sorted({(int(start), int(end)) for start, end in spans})))
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
+
+class Section(NamedTuple):
+    """A titled part of a document's text, such as its abstract."""
+
+    kind: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text with its gold or predicted mentions. Standoff files may leave `text` empty."""
+
+    id: str
+    text: str = ""
+    mentions: tuple[Mention, ...] = ()
+    sections: tuple[Section, ...] = ()
+
+
+def covered_text(text: str, spans: Iterable[Span]) -> str:
+    """The text under some fragments, with " ... " for each gap."""
+    return " ... ".join(text[start:end] for start, end in spans)

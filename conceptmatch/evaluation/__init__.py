@@ -1,0 +1,1 @@
+"""Comparing annotations with gold, and sorting the errors by cause."""

@@ -1,0 +1,1 @@
+"""Documents and annotations, in and out."""

@@ -1,0 +1,1 @@
+"""The index and the compiled kernels, one file per strategy."""

@@ -1,0 +1,100 @@
+"""Whether tokens with an entry's ids really match it, and how closely. Every strategy ends here."""
+
+from conceptmatch.annotations import COST, END, ENTRY, GAP_END, GAP_START, START, VIA
+from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.matching.arrays import (
+    AFTER,
+    BEFORE,
+    CLOSEST,
+    FOLDED,
+    PER_ENTRY,
+    RANK,
+    SIGN,
+    SIGNS,
+    SPELLING,
+    TRAITS,
+    Lexicon,
+    Tokens,
+)
+from conceptmatch.matching.signs import (
+    LEADING_MINUS,
+    LEADING_PLUS,
+    MINUS,
+    PLUS,
+    balanced,
+    leading_sign,
+    trailing_sign,
+)
+from conceptmatch.strings import Array
+from conceptmatch.text.traits import COMPOUND, FORMULA, HOMOGRAPH, ION, SHOUTED, SYMBOL
+
+REJECTED = -1
+_SAME, _RECASED, _INFLECTED = range(3)
+
+
+@inlined
+def _tolerance(wanted: int, found: int, alone: bool) -> int:
+    """How far a text's word may differ from an entry's, given the traits of the two."""
+    either = wanted | (0 if found & SHOUTED else found)
+    if wanted & COMPOUND or (alone and (either & HOMOGRAPH or wanted & found & FORMULA)):
+        return _SAME
+    return _RECASED if either & SYMBOL else _INFLECTED
+
+
+@kernel
+def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
+    before, after = lexicon.terms[entry, BEFORE], lexicon.terms[entry, AFTER]
+    if before and (first == 0 or tokens.ids[first - 1] != before):
+        return REJECTED
+    if after and (last + 1 == len(tokens.ids) or tokens.ids[last + 1] != after):
+        return REJECTED
+    offset = lexicon.offsets[entry]
+    size = lexicon.offsets[entry + 1] - offset
+    distance = 0
+    for k in range(size):
+        wanted, found = lexicon.forms[offset + k], tokens.forms[tokens.words[path[k]]]
+        differs = int(wanted[SPELLING] != found[SPELLING]) + int(wanted[FOLDED] != found[FOLDED])
+        if lexicon.checks & PER_ENTRY and differs > _tolerance(wanted[TRAITS], found[TRAITS], size == 1):
+            return REJECTED
+        if lexicon.checks & SIGNS:
+            start, end = i64(tokens.spans[path[k], 0]), i64(tokens.spans[path[k], 1])
+            sign = trailing_sign(tokens.data, end)[0] | leading_sign(tokens.data, start)[0]
+            if wanted[SIGN] & ~sign or (size == 1 and found[TRAITS] & ION and sign & PLUS & ~wanted[SIGN]):
+                return REJECTED
+            differs += 4 * (sign != wanted[SIGN])
+        distance += differs
+    return int(lexicon.terms[entry, RANK] + (min(distance, 255) if lexicon.checks & CLOSEST else 0))
+
+
+@inlined
+def cost_of(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
+    """The cost of matching an entry to the tokens of `path`, or `REJECTED`."""
+    return _check(lexicon, tokens, entry, path, first, last) if lexicon.checks else 0
+
+
+@inlined
+def record(
+    lexicon: Lexicon, tokens: Tokens, entry: int, first: int, last: int, cost: int, out: Array, count: int
+) -> int:
+    """Write a match if `out` has room, and count it either way, so that the caller can make room."""
+    if count < len(out):
+        start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
+        if lexicon.checks & SIGNS and entry >= 0:
+            if lexicon.forms[lexicon.offsets[entry], SIGN] & (LEADING_PLUS | LEADING_MINUS):
+                start = leading_sign(tokens.data, start)[1]
+            if lexicon.forms[lexicon.offsets[entry + 1] - 1, SIGN] & (PLUS | MINUS):
+                end = trailing_sign(tokens.data, end)[1]
+            if last > first:
+                start, end = balanced(tokens.data, start, end)
+        out[count, START], out[count, END], out[count, ENTRY], out[count, COST] = start, end, entry, cost
+        out[count, GAP_START] = out[count, GAP_END] = out[count, VIA] = 0
+    return count + 1
+
+
+@inlined
+def report(
+    lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int, out: Array, count: int
+) -> int:
+    """`record` a match unless it is rejected."""
+    cost = cost_of(lexicon, tokens, entry, path, first, last)
+    return count if cost == REJECTED else record(lexicon, tokens, entry, first, last, cost, out, count)

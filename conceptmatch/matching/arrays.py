@@ -1,0 +1,75 @@
+"""The arrays that the kernels share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptmatch.strings import Array
+
+# Token ids are rows of the vocabulary, apart from these two.
+UNKNOWN, STOP = 0, -1
+# The columns of `forms`: two stricter ids than the token's, the word's traits, and an entry's sign.
+SPELLING, FOLDED, TRAITS, SIGN = range(4)
+# The columns of `Lexicon.terms`.
+CONCEPT, HIDDEN, RANK, BEFORE, AFTER = range(5)
+# Of the matches of one span, only the cheapest stay. A cost is a tier times TIER, plus finer differences.
+TIER = 1 << 24
+IN_CONTEXT, LEARNED, DEFINED, LISTED = range(4)
+# The bits of `Lexicon.checks`.
+PER_ENTRY, SIGNS, CLOSEST, CONTEXT = 1, 2, 4, 8
+
+
+class Lexicon(NamedTuple):
+    """The entries, as runs of token ids."""
+
+    offsets: Array
+    ids: Array
+    forms: Array
+    """Per token of an entry. Empty without `checks`."""
+    terms: Array
+    """Per entry."""
+    checks: int
+    """What a match must pass beyond equal token ids."""
+
+
+class Tokens(NamedTuple):
+    """A text without its stop words."""
+
+    data: Array
+    spans: Array
+    ids: Array
+    words: Array
+    forms: Array
+    """Per word. Empty without `Lexicon.checks`."""
+    sentences: Array
+    """The first token of each sentence, and the one after its last."""
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. Kernels leave `upcoming` and `filed` as they found them."""
+
+    path: Array
+    """Per token of the entry in hand, the position of the text's token that it matches."""
+    nodes: Array
+    upcoming: Array
+    filed: Array
+    links: Array
+
+    @classmethod
+    def of(cls, lexicon: Lexicon, vocabulary_size: int) -> "Scratch":
+        longest = int(np.diff(lexicon.offsets).max(initial=0)) + 2
+        return cls(
+            np.zeros(longest, np.int64),
+            np.zeros(longest, np.int64),
+            np.full(vocabulary_size, ABSENT, np.int32),
+            np.zeros(vocabulary_size, np.int32),
+            np.empty((len(lexicon.ids) + 1, 2), np.int32),
+        )
+
+
+ABSENT = 2**31 - 1
+
+
+def row_of_token(offsets: Array) -> Array:
+    """For each token of the runs, the number of its run."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))

@@ -1,0 +1,150 @@
+"""Building an index: entries in, flat integer arrays out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch import limits, resources
+from conceptmatch.annotations import Labels
+from conceptmatch.compiled import frozen, offsets_of
+from conceptmatch.dictionary.entries import Entry, labels_of
+from conceptmatch.matching import arrays, skip_any, trie, unordered
+from conceptmatch.matching.arrays import STOP, Lexicon
+from conceptmatch.matching.signs import read_signs
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.strings import Array
+from conceptmatch.text.normalise import Normaliser
+from conceptmatch.text.scan import scan_joined
+from conceptmatch.text.traits import traits
+from conceptmatch.text.wordtable import Interner, Table, find
+
+# The parameters that turn entries into an index. Settings that agree on them share it.
+PARAMETERS = ("case_match", "stemmer", "stop_words", "signs", "prefer_closest")
+# The structures that strategies search, each with its type and its builder.
+STRUCTURES: dict[str, tuple[Any, Any]] = {
+    "trie": (trie.Trie, trie.build),
+    "bags": (trie.Trie, unordered.build),
+    "anchors": (skip_any.Anchors, skip_any.build),
+}
+
+
+def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
+    return Normaliser(settings.tokenizer, settings.case_match, settings.stemmer)
+
+
+class Words:
+    """Distinct words, with the normal forms last asked for, which the next settings often share."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self._last: tuple[Normaliser, list[str]] | None = None
+
+    def normal(self, normaliser: Normaliser) -> list[str]:
+        last = self._last
+        if last is None or last[0] != normaliser:
+            last = self._last = normaliser, normaliser(self.words)
+        return last[1]
+
+
+class Encoded(NamedTuple):
+    """Per distinct word: its token id and, if matches are checked, its stricter forms."""
+
+    ids: Array
+    forms: Array
+
+
+def encode(words: Words, settings: AnnotatorSettings, checks: int, number: Any) -> Encoded:
+    """Encode the words of entries or of a text; `number` gives a list of strings their vocabulary rows."""
+    normaliser = normaliser_of(settings)
+    normal = words.normal(normaliser)
+    ids = number(normal)
+    if stop_words := {word.lower() for word in resources.stop_words(settings.stop_words)}:
+        ids[[k for k, word in enumerate(normal) if word.lower() in stop_words]] = STOP
+    forms = np.zeros((len(normal) if checks else 0, 4), np.int32)
+    if checks:
+        spellings = normaliser.spell(words.words)
+        forms[:, arrays.SPELLING] = number(spellings)
+        forms[:, arrays.FOLDED] = number([spelling.lower() for spelling in spellings])
+        forms[:, arrays.TRAITS] = list(map(traits, spellings))
+    return Encoded(ids, forms)
+
+
+@dataclass
+class Index:
+    vocabulary: Table
+    lexicon: Lexicon
+    labels: Labels
+    structures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def vocabulary_size(self) -> int:
+        return len(self.vocabulary.keys)
+
+    def structure(self, name: str) -> Any:
+        if name not in self.structures:
+            self.structures[name] = STRUCTURES[name][1](self.lexicon, self.vocabulary_size)
+        return self.structures[name]
+
+    def encode(self, words: Words, settings: AnnotatorSettings) -> Encoded:
+        return encode(words, settings, self.lexicon.checks, lambda strings: find(self.vocabulary, strings))
+
+    def within(self, ids: Array) -> "Index":
+        """This index with every entry emptied that needs a token outside `ids`."""
+        present = np.zeros(self.vocabulary_size, bool)
+        present[ids[ids != STOP]] = True
+        lexicon = self.lexicon
+        alive = np.diff(offsets_of(~present[lexicon.ids])[lexicon.offsets]) == 0
+        kept = np.repeat(alive, np.diff(lexicon.offsets))
+        return replace(self, lexicon=_keeping(lexicon, kept), structures={})
+
+
+def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
+    """A lexicon with only some of its tokens."""
+    offsets = offsets_of(kept)[lexicon.offsets].astype(np.int32)
+    forms = lexicon.forms[kept] if lexicon.checks else lexicon.forms
+    return frozen(lexicon._replace(offsets=offsets, ids=lexicon.ids[kept], forms=forms))
+
+
+class Dictionary:
+    """Entries, tokenised once for any number of indexes."""
+
+    def __init__(self, entries: Sequence[Entry], tokenizer: str) -> None:
+        self.entries = entries
+        interner = Interner()
+        self._scan = scan_joined([entry.text for entry in entries], tokenizer, interner, split=False)
+        self._words = Words(interner.words().tolist())
+        self._offsets = np.searchsorted(self._scan.spans[:, 0], self._scan.documents)
+        self._contextual = [n for n, entry in enumerate(entries) if entry.scope == "learned"]
+        if entries:
+            longest = int(np.diff(self._offsets).argmax())
+            size = int(self._offsets[longest + 1] - self._offsets[longest])
+            limits.ENTRY.check(size, f"An entry of {entries[longest].concept.id}")
+        self.labels = labels_of(entries)
+        self._hidden = np.array([entry.concept.obsolete for entry in entries], bool)
+
+    @cached_property
+    def _signs(self) -> Array:
+        signs = np.zeros(len(self._scan.spans), np.int32)
+        read_signs(self._scan.buffer.data, self._scan.spans, signs)
+        return signs
+
+    def index(self, settings: AnnotatorSettings) -> Index:
+        checks = (
+            arrays.PER_ENTRY * (settings.case_match == "per_entry")
+            | arrays.SIGNS * settings.signs
+            | arrays.CLOSEST * settings.prefer_closest
+            | arrays.CONTEXT * bool(self._contextual)
+        )
+        interner = Interner(len(self._words.words) + 1)
+        ids, forms = encode(self._words, settings, checks, interner.add_words)
+        if checks:
+            forms = forms[self._scan.words]
+            forms[:, arrays.SIGN] = self._signs if settings.signs else 0
+        terms = np.zeros((len(self.entries), 5), np.int32)
+        terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = self.labels.codes[:, 0], self._hidden
+        terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
+        lexicon = Lexicon(self._offsets, ids[self._scan.words], forms, terms, checks)
+        return Index(frozen(interner.table()), _keeping(lexicon, lexicon.ids != STOP), self.labels)

@@ -1,0 +1,106 @@
+"""Running the kernels over a scanned text. `Annotator` and the sweep both come through here."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from conceptmatch import limits
+from conceptmatch.annotations import WIDTH
+from conceptmatch.compiled import kernel, u64
+from conceptmatch.matching import contiguous, custom, skip_any, unordered
+from conceptmatch.matching.arrays import STOP, Scratch, Tokens
+from conceptmatch.matching.finish import finish
+from conceptmatch.matching.index import Encoded, Index
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.strings import Array
+from conceptmatch.text.scan import Scan
+
+
+@kernel
+def _token_ids(words: Array, word_ids: Array, ids: Array) -> bool:
+    """Write each token's id, and say whether any is a stop word."""
+    lowest = 0
+    for k in range(u64(len(words))):
+        ids[k] = word_ids[words[k]]
+        lowest = min(lowest, ids[k])
+    return lowest == STOP
+
+
+@kernel
+def _token_ranges(spans: Array, sentences: Array, ranges: Array) -> None:
+    """Write the tokens that lie wholly inside each sentence, which come ordered by start."""
+    first = stop = 0
+    for k in range(len(sentences)):
+        start, end = sentences[k, 0], sentences[k, 1]
+        first = stop if stop and spans[stop - 1, 0] < start else first
+        while first < len(spans) and spans[u64(first), 0] < start:
+            first += 1
+        stop = first
+        while stop < len(spans) and spans[u64(stop), 1] <= end:
+            stop += 1
+        ranges[k, 0], ranges[k, 1] = first, stop
+
+
+def tokens_of(scan: Scan, encoded: Encoded) -> Tokens:
+    spans, words, ids = scan.spans, scan.words, np.empty(len(scan.words), np.int32)
+    if _token_ids(words, encoded.ids, ids):
+        kept = np.flatnonzero(ids != STOP)
+        spans, words, ids = spans.take(kept, axis=0), words[kept], ids[kept]
+    ranges = np.empty(scan.sentences.shape, np.int64)
+    _token_ranges(spans, scan.sentences, ranges)
+    return Tokens(scan.buffer.data, spans, ids, words, encoded.forms, ranges)
+
+
+def structures_of(settings: AnnotatorSettings) -> list[str]:
+    """The structures that a lookup with these settings searches, the strategy's own first."""
+    if callable(settings.search_strategy):
+        return []
+    if settings.search_strategy != "contiguous":
+        return ["anchors"]
+    return ["bags" if settings.order_independent else "trie"]
+
+
+class Lookup:
+    """An index with one thread's working memory."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._scratch = Scratch.of(index.lexicon, index.vocabulary_size)
+        self._out = np.empty((1024, WIDTH), np.int64)
+
+    @cached_property
+    def _entries(self) -> custom.Entries:
+        return custom.view(self.index.lexicon, self.index.vocabulary.words.tolist(), self.index.labels)
+
+    def _run(self, search: Callable[[Array], int], used: int = 0) -> int:
+        """Append a kernel's matches to the first `used`, running it again if it needed more room."""
+        while (count := used + search(self._out[used:])) > len(self._out):
+            self._out, old = np.empty((count * 5 // 4, WIDTH), np.int64), self._out
+            self._out[:used] = old[:used]
+        return count
+
+    def _strategy(
+        self, settings: AnnotatorSettings, tokens: Tokens, normal: Callable[[], list[str]]
+    ) -> Callable[[Array], int]:
+        lexicon, scratch, strategy = self.index.lexicon, self._scratch, settings.search_strategy
+        if callable(strategy):
+            forms = normal()
+            words = [forms[word] for word in tokens.words.tolist()]
+            proposed = custom.propose(strategy, self._entries, words, tokens.sentences)
+            return partial(custom.confirm, lexicon, tokens, proposed, scratch.path)
+        structure = self.index.structure(structures_of(settings)[0])
+        if strategy == "contiguous":
+            search = unordered.search if settings.order_independent else contiguous.search
+            return partial(search, lexicon, structure, tokens, scratch, settings.find_all_matches)
+        overlap, lookahead = strategy == "skip_any_allow_overlap", max(1, min(limits.LOOKAHEAD.value, 2**30))
+        mode = skip_any.Mode(settings.order_independent, settings.find_all_matches, overlap, lookahead)
+        spare = np.empty((2, len(tokens.ids) + 1), np.int32)
+        return partial(skip_any.search, lexicon, structure, tokens, scratch, mode, spare)
+
+    def matches(
+        self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: Callable[[], list[str]]
+    ) -> Array:
+        """The finished table of matches. `normal` gives every word's normal form, for a user's strategy."""
+        count = self._run(self._strategy(settings, tokens, normal))
+        return finish(self._out[:count], self.index.lexicon.terms, scan.buffer.wide, False)

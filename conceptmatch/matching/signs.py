@@ -1,0 +1,74 @@
+"""Signs and brackets that belong to a token."""
+
+from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.strings import Array
+from conceptmatch.text.tokens import FILLER, is_word_byte
+
+_PLUS, _MINUS, _OPEN, _CLOSE, _ARROW = b"+-()>"
+# A sign after the token, as in "Ca2+" and "NAD(+)", or before it, as in "(-)-menthol".
+PLUS, MINUS, LEADING_PLUS, LEADING_MINUS = 1, 2, 4, 8
+
+
+@inlined
+def _next(data: Array, at: int) -> int:
+    at += 1
+    while data[at] == FILLER:
+        at += 1
+    return at
+
+
+@inlined
+def _previous(data: Array, at: int) -> int:
+    at -= 1
+    while at > 0 and data[at] == FILLER:
+        at -= 1
+    return max(at, 0)
+
+
+@inlined
+def trailing_sign(data: Array, end: int) -> tuple[int, int]:
+    """The sign after a token, and where it ends. A minus before a word is a hyphen."""
+    bracketed = data[end] == _OPEN
+    at = _next(data, end) if bracketed else end
+    if data[at] != _PLUS and data[at] != _MINUS:
+        return 0, end
+    sign, after = PLUS if data[at] == _PLUS else MINUS, _next(data, at)
+    if bracketed:
+        return (sign, _next(data, after)) if data[after] == _CLOSE else (0, end)
+    if sign == MINUS and (is_word_byte(data[after]) or data[after] in (_OPEN, _ARROW)):
+        return 0, end
+    return sign, after
+
+
+@inlined
+def leading_sign(data: Array, start: int) -> tuple[int, int]:
+    """The sign before a token, and where it starts."""
+    hyphen = _previous(data, start)
+    if data[hyphen] != _MINUS:
+        return 0, start
+    close = _previous(data, hyphen)
+    at = _previous(data, close)
+    first = _previous(data, at)
+    if data[close] != _CLOSE or data[first] != _OPEN or data[at] not in (_PLUS, _MINUS):
+        return 0, start
+    return LEADING_PLUS if data[at] == _PLUS else LEADING_MINUS, first
+
+
+@inlined
+def balanced(data: Array, start: int, end: int) -> tuple[int, int]:
+    """A span with the adjacent bracket that it lacks, as in "iron(III)" and "(S)-nicotine"."""
+    depth = lowest = 0
+    for at in range(start, end):
+        depth += int(data[at] == _OPEN) - int(data[at] == _CLOSE)
+        lowest = min(lowest, depth)
+    if lowest < 0 and data[_previous(data, start)] == _OPEN:
+        start = _previous(data, start)
+    if depth > lowest and data[end] == _CLOSE:
+        end = _next(data, end)
+    return start, end
+
+
+@kernel
+def read_signs(data: Array, spans: Array, signs: Array) -> None:
+    for k in range(len(spans)):
+        signs[k] = trailing_sign(data, i64(spans[k, 1]))[0] | leading_sign(data, i64(spans[k, 0]))[0]

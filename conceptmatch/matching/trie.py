@@ -1,0 +1,83 @@
+"""A hash map of integers, and the trie of token ids that is built on it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch.compiled import frozen, group, i64, inlined, kernel, u64
+from conceptmatch.matching.arrays import Lexicon
+from conceptmatch.strings import Array
+
+
+class Trie(NamedTuple):
+    """Node 0 is no node. Each node lists the entries that end there, in entry order."""
+
+    root: Array
+    """The node of each first token."""
+    edges: Array
+    """Open addressing: rows of key and node."""
+    offsets: Array
+    entries: Array
+
+
+@inlined
+def mix(key: Any) -> Any:
+    key = (key ^ key >> u64(31)) * u64(0x9E3779B97F4A7C15)
+    return (key ^ key >> u64(29)) * u64(0xC2B2AE3D27D4EB4F)
+
+
+@inlined
+def slot_of(edges: Array, key: Any) -> Any:
+    """The row that holds a key, or else the free one for it."""
+    mask = u64(len(edges) - 1)
+    slot = mix(key) >> u64(32) & mask
+    while edges[slot, 1] and edges[slot, 0] != key:
+        slot = slot + u64(1) & mask
+    return slot
+
+
+@inlined
+def child(trie: Trie, node: Any, token: Any) -> Any:
+    """The node after one more token; from node 0, the first token's."""
+    if not node or not token:
+        return i64(trie.root[u64(token)])
+    return i64(trie.edges[slot_of(trie.edges, u64(node) << u64(32) | u64(token)), 1])
+
+
+def empty_edges(count: int) -> Array:
+    return np.zeros((1 << (count * 3 // 2 + 1).bit_length(), 2), np.uint64)
+
+
+def with_entries(root: Array, edges: Array, ends: Array) -> Trie:
+    """Finish a trie, given each entry's node."""
+    live = np.flatnonzero(ends).astype(np.int32)
+    offsets, order = group(ends[live], int(ends.max(initial=0)) + 1)
+    return frozen(Trie(root, edges, offsets.astype(np.int32), live[order]))
+
+
+@kernel
+def _insert(offsets: Array, ids: Array, root: Array, edges: Array, ends: Array) -> None:
+    nodes = 0
+    for entry in range(len(ends)):
+        node = 0
+        for k in range(offsets[entry], offsets[entry + 1]):
+            if node == 0:
+                if not root[ids[k]]:
+                    nodes += 1
+                    root[ids[k]] = nodes
+                node = i64(root[ids[k]])
+            else:
+                key = u64(node) << u64(32) | u64(ids[k])
+                slot = slot_of(edges, key)
+                if not edges[slot, 1]:
+                    nodes += 1
+                    edges[slot, 0], edges[slot, 1] = key, nodes
+                node = i64(edges[slot, 1])
+        ends[entry] = node
+
+
+def build(lexicon: Lexicon, vocabulary_size: int) -> Trie:
+    root, ends = np.zeros(vocabulary_size, np.int32), np.zeros(len(lexicon.terms), np.int32)
+    edges = empty_edges(len(lexicon.ids) - int(np.count_nonzero(np.diff(lexicon.offsets))))
+    _insert(lexicon.offsets, lexicon.ids, root, edges, ends)
+    return with_entries(root, edges, ends)

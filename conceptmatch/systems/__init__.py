@@ -1,0 +1,1 @@
+"""The NCBO-style and MetaMap-style systems, and the hybrid."""

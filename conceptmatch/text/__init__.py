@@ -1,0 +1,1 @@
+"""Sentences, tokens, folding, stemmers and abbreviations."""

@@ -1,0 +1,106 @@
+"""A sentence splitter for biomedical text.
+
+A sentence ends at a blank line, and at `.`, `!` or `?` before white space, unless the full stop belongs
+to an abbreviation ("et al.", "Fig.") or an initial ("E. coli"). The next word may be in lower case, since
+sentences begin with "mRNA" and "p53". A single line break ends nothing, since text is often wrapped.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from conceptmatch import resources
+from conceptmatch.compiled import inlined, kernel, load8, u64
+from conceptmatch.documents import Span
+from conceptmatch.strings import Array
+from conceptmatch.text.tokens import FILLER, Buffer, is_digit, is_space, is_upper, is_word_byte, to_buffer
+
+_LF, _CR, _STOP = b"\n\r."
+_MARKS = np.array([byte in b".!?\n\r" for byte in range(256)], np.uint8)
+_CLOSERS = np.array([byte in b")]\"'" or byte == FILLER for byte in range(256)], np.uint8)
+
+
+@cache
+def _keys(name: str) -> Array:
+    words = [word.encode() for word in resources.words(name)]
+    return np.array([int.from_bytes(word, "little") for word in words if len(word) < 8], np.uint64)
+
+
+@inlined
+def _word_start(data: Array, end: int) -> int:
+    while end > 0 and is_word_byte(data[end - 1]):
+        end -= 1
+    return end
+
+
+@inlined
+def _listed(data: Array, start: int, end: int, keys: Array) -> bool:
+    """Whether a word, in lower case or Capitalised, is among the keys."""
+    if not 0 < end - start < 8:
+        return False
+    key = load8(data, start) & (u64(1) << u64(8 * (end - start))) - u64(1) | u64(32)
+    found = False
+    for k in range(u64(len(keys))):
+        found |= keys[k] == key
+    return found
+
+
+@inlined
+def _is_final(data: Array, stop: int, following: int, abbreviations: Array, function_words: Array) -> bool:
+    """Whether the full stop at `stop` ends a sentence, when the next word is at `following`."""
+    start = _word_start(data, stop)
+    if stop - start != 1 or is_digit(data[start]):
+        return not _listed(data, start, stop, abbreviations)
+    if not is_upper(data[following]) or start < 2 or data[start - 1] == _STOP or data[following + 1] == _STOP:
+        return False
+    # "with S. Typhimurium" has an initial, and "vitamin K. Cells" has none.
+    before = start - 1
+    if data[before] == 40 or data[before - 1] == _STOP:
+        return False
+    return not (is_upper(data[start]) and _listed(data, _word_start(data, before), before, function_words))
+
+
+@kernel
+def _split(data: Array, size: int, abbreviations: Array, function_words: Array, spans: Array) -> int:
+    """Write sentences that together cover the text, and return their number."""
+    count = start = at = 0
+    while at < size:
+        if not _MARKS[data[u64(at)]]:
+            at += 1
+            continue
+        mark, gap = at, at
+        if data[mark] > _CR:
+            gap += 1
+            while gap < size and _CLOSERS[data[gap]]:
+                gap += 1
+        at, breaks = gap, 0
+        while at < size and is_space(data[at]):
+            breaks += data[at] == _LF or (data[at] == _CR and data[at + 1] != _LF)
+            at += 1
+        if at in (gap, size):
+            continue
+        if breaks < 2 and data[mark] <= _CR:
+            continue
+        if breaks > 1 or data[mark] != _STOP or _is_final(data, mark, at, abbreviations, function_words):
+            spans[count, 0], spans[count, 1] = start, at
+            count += 1
+            start = at
+    spans[count, 0], spans[count, 1] = start, size
+    return count + 1
+
+
+def sentence_spans(buffer: Buffer) -> Array:
+    """Each sentence's start and end in bytes, with the white space after it."""
+    spans = np.empty((buffer.size // 2 + 1, 2), np.uint32)
+    keys = _keys("abbreviations"), _keys("function-words")
+    return spans[: _split(buffer.data, buffer.size, *keys, spans)]
+
+
+def split_sentences(text: str) -> list[Span]:
+    """Each sentence's start and end in code points, without white space at either end."""
+    buffer = to_buffer(text, "unicode")
+    spans = []
+    for start, end in buffer.to_points(sentence_spans(buffer)).tolist():
+        if sentence := text[start:end].lstrip():
+            spans.append((end - len(sentence), end - len(sentence) + len(sentence.rstrip())))
+    return spans

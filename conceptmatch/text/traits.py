@@ -1,0 +1,36 @@
+"""What a word's spelling says of its kind, as bits. They decide how strictly it is matched."""
+
+import re
+
+from conceptmatch import resources
+from conceptmatch.text import english
+
+SYMBOL = 1  # Has a digit, or a capital after its first letter.
+SHOUTED = 2  # A long word in capitals, which in a text may be just a heading.
+HOMOGRAPH = 4  # A symbol that in lower case is an English word: "WAS", "malE".
+FORMULA = 8  # Reads as element symbols and counts: "CO2", "Co2".
+COMPOUND = 16  # A formula that its mixed case gives away: "NaCl", "HCl".
+ION = 32  # One element with an optional count, as stands before a charge: "Ca2", "Na".
+CONJUNCTION = 64
+FUNCTION = 128
+CAPITAL_WORD = 256  # A Capitalised English word.
+
+_ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
+_FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
+_ION = re.compile(f"(?:{_ELEMENT})[2-4]?").fullmatch
+_INNER_CAPITAL = re.compile("[a-z]\\d*[A-Z]|[A-Z]{2}[a-z]").search
+
+
+def traits(word: str) -> int:
+    lower = word.lower()
+    bits = FUNCTION * (lower in resources.words("function-words")) | CONJUNCTION * (word in ("and", "or"))
+    if word == lower:
+        return bits | SYMBOL * (not word.isalpha())
+    known = lower in english.known_words()
+    if word.isalpha() and word[1:] == lower[1:]:
+        bits |= CAPITAL_WORD * known
+    else:
+        bits |= SYMBOL | HOMOGRAPH * known | SHOUTED * (len(word) > 4 and word.isalpha() and word.isupper())
+    if len(word) < 40 and _FORMULA(word):
+        bits |= FORMULA | COMPOUND * bool(_INNER_CAPITAL(word))
+    return bits | ION * bool(_ION(word))

@@ -1,0 +1,1 @@
+"""Learning from gold: the sweep, its statistics, advice and fitting."""

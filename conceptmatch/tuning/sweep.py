@@ -1,0 +1,88 @@
+"""Scoring every setting of a grid on gold documents."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from conceptmatch.annotations import Annotations, count_workers
+from conceptmatch.documents import Document
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.ontology import Ontology
+from conceptmatch.parameters import Settings
+from conceptmatch.progress import progress_bar
+from conceptmatch.strings import Array
+from conceptmatch.tuning.counting import Gold
+from conceptmatch.tuning.engines import Engine, engine_for
+
+
+@dataclass
+class Sweep:
+    """The counts of every setting of one system."""
+
+    base: Settings
+    grid: dict[str, tuple[Any, ...]]
+    settings: list[Settings]
+    """The product of the grid, its last parameter changing fastest."""
+    documents: Sequence[Document]
+    counts: Array
+    """Shape (settings, documents, 3): true positives, false positives and false negatives."""
+    _engine: Engine = field(repr=False)
+
+    def annotate(self, settings: Settings) -> list[Annotations]:
+        """What one setting finds in each document, with the work that the sweep has done already."""
+        return self._engine.annotate(settings)
+
+
+def parse_grid(base: Settings, grid: Mapping[str, Iterable[Any]] | None) -> dict[str, tuple[Any, ...]]:
+    """A grid with its values validated and made canonical; the paper's if none is given."""
+    parsed = {}
+    for name, values in (base.grid() if grid is None else grid).items():
+        listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+        if not listed:
+            raise ConceptMatchError(f"The grid gives {name} no value.")
+        parsed[name] = tuple(dict.fromkeys(getattr(base.replace(**{name: value}), name) for value in listed))
+    return parsed
+
+
+def _count(engine: Engine, gold: Gold, batch: list[Settings]) -> list[Array]:
+    counts = gold.counter()
+    return [counts(matches, labels) for matches, labels in engine.run(batch)]
+
+
+def sweep(
+    ontology: Ontology,
+    documents: Sequence[Document],
+    base: Settings,
+    grid: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    jobs: int = -1,
+    progress: bool = False,
+    scheduler: str | None = None,
+) -> Sweep:
+    """Score `base` with each combination of `grid`, strictly, on threads or on a Dask cluster."""
+    values = parse_grid(base, grid)
+    settings = [base.replace(**dict(zip(values, row, strict=True))) for row in product(*values.values())]
+    engine, gold = engine_for(base)(ontology, [document.text for document in documents]), Gold(documents)
+    batches = engine.batches(settings)
+    work = [[settings[row] for row in batch] for batch in batches]
+    if scheduler:
+        from conceptmatch.cluster import map_on_cluster
+
+        results = map_on_cluster(scheduler, _count_shared, (engine, gold), work)
+    else:
+        parallel = Parallel(count_workers(jobs), require="sharedmem", return_as="generator", batch_size=1)
+        results = parallel(delayed(_count)(engine, gold, batch) for batch in work)
+    counts = np.zeros((len(settings), len(documents), 3), np.int64)
+    with progress_bar(show=progress, total=len(settings), desc=base.title, unit="setting") as bar:
+        for batch, result in zip(batches, results, strict=True):
+            counts[batch] = result
+            bar.update(len(batch))
+    return Sweep(base, values, settings, documents, counts, engine)
+
+
+def _count_shared(shared: tuple[Engine, Gold], batch: list[Settings]) -> list[Array]:
+    return _count(*shared, batch)
