@@ -1,6 +1,6 @@
 """Building an index: entries in, flat integer arrays out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -36,17 +36,17 @@ def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
 
 
 class Words:
-    """Distinct words, with the normal forms last asked for, which the next settings often share."""
+    """Distinct words. They remember their last normal forms, which the next settings often share."""
 
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
-        self._last: tuple[Normaliser, list[str]] | None = None
+    def __init__(self, words: list[str], remember: int = 1) -> None:
+        self.words, self._remember = words, remember
+        self._normal: dict[Normaliser, list[str]] = {}
 
     def normal(self, normaliser: Normaliser) -> list[str]:
-        last = self._last
-        if last is None or last[0] != normaliser:
-            last = self._last = normaliser, normaliser(self.words)
-        return last[1]
+        if (normal := self._normal.get(normaliser)) is None:
+            normal = normaliser(self.words)
+            self._normal = dict([*self._normal.items(), (normaliser, normal)][-self._remember :])
+        return normal
 
 
 class Encoded(NamedTuple):
@@ -91,15 +91,6 @@ class Index:
     def encode(self, words: Words, settings: AnnotatorSettings) -> Encoded:
         return encode(words, settings, self.lexicon.checks, lambda strings: find(self.vocabulary, strings))
 
-    def within(self, ids: Array) -> "Index":
-        """This index with every entry emptied that needs a token outside `ids`."""
-        present = np.zeros(self.vocabulary_size, bool)
-        present[ids[ids != STOP]] = True
-        lexicon = self.lexicon
-        alive = np.diff(offsets_of(~present[lexicon.ids])[lexicon.offsets]) == 0
-        kept = np.repeat(alive, np.diff(lexicon.offsets))
-        return replace(self, lexicon=_keeping(lexicon, kept), structures={})
-
 
 def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
     """A lexicon with only some of its tokens."""
@@ -122,8 +113,19 @@ class Dictionary:
             longest = int(np.diff(self._offsets).argmax())
             size = int(self._offsets[longest + 1] - self._offsets[longest])
             limits.ENTRY.check(size, f"An entry of {entries[longest].concept.id}")
-        self.labels = labels_of(entries)
-        self._hidden = np.array([entry.concept.obsolete for entry in entries], bool)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return labels_of(self.entries)
+
+    def within(self, corpus: Words, settings: AnnotatorSettings, stop_words: Iterable[Any]) -> "Dictionary":
+        """Only the entries that a corpus has the words for, under any of these `stop_words` values."""
+        normaliser = normaliser_of(settings)
+        present = set(corpus.normal(normaliser))
+        skipped = {word.lower() for value in stop_words for word in resources.stop_words(value)}
+        lacking = [w not in present and w.lower() not in skipped for w in normaliser(self._words.words)]
+        alive = np.diff(offsets_of(np.array(lacking)[self._scan.words])[self._offsets]) == 0
+        return Dictionary([self.entries[n] for n in np.flatnonzero(alive).tolist()], settings.tokenizer)
 
     @cached_property
     def _signs(self) -> Array:
@@ -144,7 +146,7 @@ class Dictionary:
             forms = forms[self._scan.words]
             forms[:, arrays.SIGN] = self._signs if settings.signs else 0
         terms = np.zeros((len(self.entries), 5), np.int32)
-        terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = self.labels.codes[:, 0], self._hidden
+        terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = self.labels.codes[:, 0], [entry.concept.obsolete for entry in self.entries]
         terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
         lexicon = Lexicon(self._offsets, ids[self._scan.words], forms, terms, checks)
         return Index(frozen(interner.table()), _keeping(lexicon, lexicon.ids != STOP), self.labels)

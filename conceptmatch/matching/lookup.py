@@ -81,12 +81,11 @@ class Lookup:
         return count
 
     def _strategy(
-        self, settings: AnnotatorSettings, tokens: Tokens, normal: Callable[[], list[str]]
+        self, settings: AnnotatorSettings, tokens: Tokens, normal: list[str]
     ) -> Callable[[Array], int]:
         lexicon, scratch, strategy = self.index.lexicon, self._scratch, settings.search_strategy
         if callable(strategy):
-            forms = normal()
-            words = [forms[word] for word in tokens.words.tolist()]
+            words = [normal[word] for word in tokens.words.tolist()]
             proposed = custom.propose(strategy, self._entries, words, tokens.sentences)
             return partial(custom.confirm, lexicon, tokens, proposed, scratch.path)
         structure = self.index.structure(structures_of(settings)[0])
@@ -99,8 +98,8 @@ class Lookup:
         return partial(skip_any.search, lexicon, structure, tokens, scratch, mode, spare)
 
     def matches(
-        self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: Callable[[], list[str]]
+        self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: list[str]
     ) -> Array:
-        """The finished table of matches. `normal` gives every word's normal form, for a user's strategy."""
+        """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
         count = self._run(self._strategy(settings, tokens, normal))
         return finish(self._out[:count], self.index.lexicon.terms, scan.buffer.wide, False)

@@ -47,4 +47,4 @@ class Matcher:
         if len(self._interner) > self._known:
             self._learn_new_words()
         tokens = tokens_of(scanned, self._encoded)
-        return self._lookup.matches(self._settings, scanned, tokens, lambda: self._normal)
+        return self._lookup.matches(self._settings, scanned, tokens, self._normal)

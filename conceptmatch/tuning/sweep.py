@@ -30,7 +30,7 @@ class Sweep:
     documents: Sequence[Document]
     counts: Array
     """Shape (settings, documents, 3): true positives, false positives and false negatives."""
-    _engine: Engine = field(repr=False)
+    _engine: Engine[Any] = field(repr=False)
 
     def annotate(self, settings: Settings) -> list[Annotations]:
         """What one setting finds in each document, with the work that the sweep has done already."""
@@ -48,9 +48,14 @@ def parse_grid(base: Settings, grid: Mapping[str, Iterable[Any]] | None) -> dict
     return parsed
 
 
-def _count(engine: Engine, gold: Gold, batch: list[Settings]) -> list[Array]:
-    counts = gold.counter()
-    return [counts(matches, labels) for matches, labels in engine.run(batch)]
+def _count(shared: tuple[Engine[Any], Gold], batch: list[Settings]) -> list[Array]:
+    engine, gold = shared
+    counts, known = [], None
+    for matches, labels in engine.run(batch):
+        if labels is not known:
+            known, concepts = labels, gold.concepts(labels)
+        counts.append(gold.count(matches, labels, concepts))
+    return counts
 
 
 def sweep(
@@ -72,17 +77,13 @@ def sweep(
     if scheduler:
         from conceptmatch.cluster import map_on_cluster
 
-        results = map_on_cluster(scheduler, _count_shared, (engine, gold), work)
+        results = map_on_cluster(scheduler, _count, (engine, gold), work)
     else:
         parallel = Parallel(count_workers(jobs), require="sharedmem", return_as="generator", batch_size=1)
-        results = parallel(delayed(_count)(engine, gold, batch) for batch in work)
+        results = parallel(delayed(_count)((engine, gold), batch) for batch in work)
     counts = np.zeros((len(settings), len(documents), 3), np.int64)
     with progress_bar(show=progress, total=len(settings), desc=base.title, unit="setting") as bar:
         for batch, result in zip(batches, results, strict=True):
             counts[batch] = result
             bar.update(len(batch))
     return Sweep(base, values, settings, documents, counts, engine)
-
-
-def _count_shared(shared: tuple[Engine, Gold], batch: list[Settings]) -> list[Array]:
-    return _count(*shared, batch)
