@@ -4,13 +4,16 @@ Kernels never allocate: callers hand them their outputs. That lets them run with
 counting, which otherwise costs more than the lookup itself. Nothing checks bounds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import reduce
+from itertools import groupby
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, register_jitable
 
 from conceptmatch.strings import Array
@@ -37,18 +40,45 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
 
 
+def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    """Emit an unaligned load from an array of bytes, at a position."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    offset = context.cast(builder, arguments[1], signature.args[1], numba.int64)
+    return builder.load(builder.bitcast(builder.gep(array.data, [offset]), kind.as_pointer()), align=1)
+
+
 def _load8(_context: Any, data: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        offset = context.cast(builder, arguments[1], signature.args[1], numba.int64)
-        address = builder.bitcast(builder.gep(array.data, [offset]), ir.IntType(64).as_pointer())
-        return builder.load(address, align=1)
+        return _load(context, builder, signature, arguments, ir.IntType(64))
 
     return numba.uint64(data, position), generate
 
 
 # load8(data, position): the eight bytes there, as one little-endian integer.
 load8: Callable[[Array, Any], Any] = intrinsic(_load8)
+# The position of an integer's lowest set bit.
+lowest_bit: Callable[[Any], Any] = trailing_zeros
+
+
+def byte_mask(members: Iterable[int]) -> Callable[[Array, Any], Any]:
+    """Make `mask(data, position)`: a bit for each of the 64 bytes there that is a member, by vector compares."""
+    runs = [
+        [byte for _, byte in run] for _, run in groupby(enumerate(sorted(members)), lambda p: p[1] - p[0])
+    ]
+    vector = ir.VectorType(ir.IntType(8), 64)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = _load(context, builder, signature, arguments, vector)
+        tests = (
+            builder.icmp_unsigned("<", builder.sub(block, vector([run[0]] * 64)), vector([len(run)] * 64))
+            for run in runs
+        )
+        return builder.bitcast(reduce(builder.or_, tests), ir.IntType(64))
+
+    def mask(_context: Any, data: Any, position: Any) -> Any:
+        return numba.uint64(data, position), generate
+
+    return cast(Callable[[Array, Any], Any], intrinsic(mask))
 
 
 def frozen(arrays: T) -> T:

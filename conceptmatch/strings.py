@@ -7,8 +7,8 @@ import numpy as np
 
 Array = np.ndarray[Any, Any]
 
-# Kernels load 16 bytes at a time, so every buffer ends with this many spare ones.
-PADDING = 16
+# Kernels load up to 64 bytes at a time, so every buffer ends with this many spare ones.
+PADDING = 64
 
 
 def encode(text: str) -> bytes:

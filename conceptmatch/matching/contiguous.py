@@ -15,6 +15,10 @@ def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, find_
     for sentence in range(len(tokens.sentences)):
         first, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         while first < stop:
+            while (
+                first + 1 < stop and not trie.seconds[u64(ids[u64(first)])] >> (ids[u64(first + 1)] & 63) & 1
+            ):
+                first += 1
             node = child(trie, 0, ids[u64(first)])
             length, step = 0, 1
             while node:

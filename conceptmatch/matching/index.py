@@ -1,7 +1,7 @@
 """Building an index: entries in, flat integer arrays out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -146,7 +146,10 @@ class Dictionary:
             forms = forms[self._scan.words]
             forms[:, arrays.SIGN] = self._signs if settings.signs else 0
         terms = np.zeros((len(self.entries), 5), np.int32)
-        terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = self.labels.codes[:, 0], [entry.concept.obsolete for entry in self.entries]
+        terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
+            self.labels.codes[:, 0],
+            [entry.concept.obsolete for entry in self.entries],
+        )
         terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
         lexicon = Lexicon(self._offsets, ids[self._scan.words], forms, terms, checks)
         return Index(frozen(interner.table()), _keeping(lexicon, lexicon.ids != STOP), self.labels)

@@ -20,11 +20,11 @@ from conceptmatch.text.scan import Scan
 @kernel
 def _token_ids(words: Array, word_ids: Array, ids: Array) -> bool:
     """Write each token's id, and say whether any is a stop word."""
-    lowest = 0
-    for k in range(u64(len(words))):
-        ids[k] = word_ids[words[k]]
-        lowest = min(lowest, ids[k])
-    return lowest == STOP
+    bits = 0
+    for k in range(len(words)):
+        ids[k] = token = word_ids[words[k]]
+        bits |= token
+    return bits == STOP
 
 
 @kernel
@@ -97,9 +97,7 @@ class Lookup:
         spare = np.empty((2, len(tokens.ids) + 1), np.int32)
         return partial(skip_any.search, lexicon, structure, tokens, scratch, mode, spare)
 
-    def matches(
-        self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: list[str]
-    ) -> Array:
+    def matches(self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: list[str]) -> Array:
         """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
         count = self._run(self._strategy(settings, tokens, normal))
         return finish(self._out[:count], self.index.lexicon.terms, scan.buffer.wide, False)

@@ -14,6 +14,8 @@ class Trie(NamedTuple):
 
     root: Array
     """The node of each first token."""
+    seconds: Array
+    """Per first token, bit `id % 64` of each token that may come next; all bits if none needs to."""
     edges: Array
     """Open addressing: rows of key and node."""
     offsets: Array
@@ -48,15 +50,15 @@ def empty_edges(count: int) -> Array:
     return np.zeros((1 << (count * 3 // 2 + 1).bit_length(), 2), np.uint64)
 
 
-def with_entries(root: Array, edges: Array, ends: Array) -> Trie:
+def with_entries(root: Array, seconds: Array, edges: Array, ends: Array) -> Trie:
     """Finish a trie, given each entry's node."""
     live = np.flatnonzero(ends).astype(np.int32)
     offsets, order = group(ends[live], int(ends.max(initial=0)) + 1)
-    return frozen(Trie(root, edges, offsets.astype(np.int32), live[order]))
+    return frozen(Trie(root, seconds, edges, offsets.astype(np.int32), live[order]))
 
 
 @kernel
-def _insert(offsets: Array, ids: Array, root: Array, edges: Array, ends: Array) -> None:
+def _insert(offsets: Array, ids: Array, root: Array, seconds: Array, edges: Array, ends: Array) -> None:
     nodes = 0
     for entry in range(len(ends)):
         node = 0
@@ -66,6 +68,7 @@ def _insert(offsets: Array, ids: Array, root: Array, edges: Array, ends: Array) 
                     nodes += 1
                     root[ids[k]] = nodes
                 node = i64(root[ids[k]])
+                seconds[ids[k]] |= 1 << (ids[k + 1] & 63) if k + 1 < offsets[entry + 1] else -1
             else:
                 key = u64(node) << u64(32) | u64(ids[k])
                 slot = slot_of(edges, key)
@@ -78,6 +81,7 @@ def _insert(offsets: Array, ids: Array, root: Array, edges: Array, ends: Array) 
 
 def build(lexicon: Lexicon, vocabulary_size: int) -> Trie:
     root, ends = np.zeros(vocabulary_size, np.int32), np.zeros(len(lexicon.terms), np.int32)
+    seconds = np.zeros(vocabulary_size, np.int64)
     edges = empty_edges(len(lexicon.ids) - int(np.count_nonzero(np.diff(lexicon.offsets))))
-    _insert(lexicon.offsets, lexicon.ids, root, edges, ends)
-    return with_entries(root, edges, ends)
+    _insert(lexicon.offsets, lexicon.ids, root, seconds, edges, ends)
+    return with_entries(root, seconds, edges, ends)

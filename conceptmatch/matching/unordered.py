@@ -33,7 +33,7 @@ def build(lexicon: Lexicon, vocabulary_size: int) -> Trie:
     longest, ends = np.zeros(vocabulary_size, np.int32), np.zeros(len(lexicon.terms), np.int32)
     edges = empty_edges(2 * int(np.count_nonzero(np.diff(lexicon.offsets))))
     _insert(lexicon.offsets, lexicon.ids, longest, edges, ends)
-    return with_entries(longest, edges, ends)
+    return with_entries(longest, np.zeros(0, np.int64), edges, ends)
 
 
 @inlined

@@ -10,13 +10,13 @@ from functools import cache
 import numpy as np
 
 from conceptmatch import resources
-from conceptmatch.compiled import inlined, kernel, load8, u64
+from conceptmatch.compiled import byte_mask, i64, inlined, kernel, load8, lowest_bit, u64
 from conceptmatch.documents import Span
 from conceptmatch.strings import Array
 from conceptmatch.text.tokens import FILLER, Buffer, is_digit, is_space, is_upper, is_word_byte, to_buffer
 
 _LF, _CR, _STOP = b"\n\r."
-_MARKS = np.array([byte in b".!?\n\r" for byte in range(256)], np.uint8)
+_marks = byte_mask(b".!?\n\r")
 _CLOSERS = np.array([byte in b")]\"'" or byte == FILLER for byte in range(256)], np.uint8)
 
 
@@ -65,10 +65,11 @@ def _split(data: Array, size: int, abbreviations: Array, function_words: Array, 
     """Write sentences that together cover the text, and return their number."""
     count = start = at = 0
     while at < size:
-        if not _MARKS[data[u64(at)]]:
-            at += 1
+        ahead = _marks(data, at)
+        if not ahead:
+            at += 64
             continue
-        mark, gap = at, at
+        mark = gap = at + i64(lowest_bit(ahead))
         if data[mark] > _CR:
             gap += 1
             while gap < size and _CLOSERS[data[gap]]:

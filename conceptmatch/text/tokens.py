@@ -6,18 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.compiled import byte_mask, i64, inlined, kernel, lowest_bit, u64
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.strings import PADDING, Array, encode
 
 # Follows the ASCII stand-in of a wider character, to keep offsets. UTF-8 never holds this byte.
 FILLER = 0xFF
-_CONCEPTMAPPER_DELIMITERS = b" \t\n\r\f/-*&@(){}|[]><\\'`\":;,$%+.?!"
-_HIGH_BITS = u64(0x8080808080808080)
-_WORD_BYTES = {
-    "unicode": np.array([chr(b).isalnum() if b < 0x80 else b != FILLER for b in range(256)], np.uint8),
-    "conceptmapper": np.array([b not in _CONCEPTMAPPER_DELIMITERS for b in range(256)], np.uint8),
-}
+_conceptmapper_delimiters = byte_mask(b" \t\n\r\f/-*&@(){}|[]><\\'`\":;,$%+.?!")
+_unicode_delimiters = byte_mask([*(byte for byte in range(0x80) if not chr(byte).isalnum()), FILLER])
+_wide_bytes = byte_mask(range(0x80, 0x100))
 _NO_OFFSETS = np.zeros(0, np.uint32)
 
 
@@ -59,11 +56,11 @@ def _narrow(data: Array, size: int, stand_ins: Array, wide: Array) -> int:
     """Put stand-ins in place of wide characters, and list and count the continuation bytes."""
     count = at = 0
     while at < size:
-        if not load8(data, at) & _HIGH_BITS:
-            at += 8
+        ahead = _wide_bytes(data, at)
+        if not ahead:
+            at += 64
             continue
-        while data[at] < 0x80:
-            at += 1
+        at += i64(lowest_bit(ahead))
         lead = i64(data[at])
         length = 2 + (lead >= 0xE0) + (lead >= 0xF0)
         point = lead & (0x7F >> length)
@@ -80,14 +77,17 @@ def _narrow(data: Array, size: int, stand_ins: Array, wide: Array) -> int:
 
 
 @kernel
-def _find_edges(data: Array, size: int, word_bytes: Array, edges: Array) -> int:
-    """Write each token's start and end, without a branch, and return the number of tokens."""
-    count = inside = u64(0)
-    for at in range(u64(size + 1)):
-        now = u64(word_bytes[data[at]])
-        edges[count] = at
-        count += now ^ inside
-        inside = now
+def _find_edges(data: Array, size: int, unicode: bool, edges: Array) -> int:
+    """Write each token's start and end, and return the number of tokens."""
+    count, outside = u64(0), u64(1)
+    for block in range(0, size + 1, 64):
+        delimiters = _unicode_delimiters(data, block) if unicode else _conceptmapper_delimiters(data, block)
+        changes = delimiters ^ (delimiters << u64(1) | outside)
+        outside = delimiters >> u64(63)
+        while changes:
+            edges[count] = block + i64(lowest_bit(changes))
+            count += u64(1)
+            changes &= changes - u64(1)
     return int(count >> u64(1))
 
 
@@ -128,7 +128,7 @@ def to_buffer(text: str, tokenizer: str) -> Buffer:
 def token_spans(buffer: Buffer, tokenizer: str) -> Array:
     """Each token's start and end, in bytes."""
     edges = np.empty(buffer.size + 2, np.uint32)
-    count = _find_edges(buffer.data, buffer.size, _WORD_BYTES[tokenizer], edges)
+    count = _find_edges(buffer.data, buffer.size, tokenizer == "unicode", edges)
     return edges[: 2 * count].reshape(count, 2)
 
 

@@ -10,7 +10,7 @@ from conceptmatch.strings import PADDING, Array, Strings
 # Per length, the bits that overwrite whatever follows a word in its two 8-byte loads. No word holds the
 # byte 0xFF, so two words of under 16 bytes are equal exactly when their loads are.
 _BEYOND = np.array([np.frombuffer(bytes(n) + b"\xff" * (16 - n), np.uint64) for n in range(17)])
-_MIX, _MIX2 = u64(0x9E3779B97F4A7C15), u64(0xC2B2AE3D27D4EB4F)
+_MIX = u64(0x9E3779B97F4A7C15)
 
 
 class Table(NamedTuple):
@@ -38,44 +38,61 @@ def _same(table: Table, row: Any, data: Array, start: int, length: int) -> bool:
 
 
 @inlined
-def _locate(table: Table, data: Array, start: int, length: int) -> tuple[Any, Any, Any]:
-    """The slot that holds a word or else the free one for it, and the word's two keys."""
+def _keys(data: Array, start: int, length: int) -> tuple[Any, Any]:
     short = u64(min(length, 16))
-    head = load8(data, start) | _BEYOND[short, 0]
-    tail = load8(data, start + 8) | _BEYOND[short, 1]
-    hashed = head * _MIX ^ tail * _MIX2
-    if length > 16:
-        for at in range(start + 16, start + length):
-            hashed = (hashed ^ data[at]) * _MIX
-    mask = u64(len(table.slots) - 1)
-    slot = (hashed ^ hashed >> u64(32)) * _MIX >> u64(32) & mask
+    return load8(data, start) | _BEYOND[short, 0], load8(data, start + 8) | _BEYOND[short, 1]
+
+
+@inlined
+def _home(table: Table, head: Any, tail: Any) -> Any:
+    mixed = head * _MIX ^ tail
+    return (mixed ^ mixed >> u64(32)) * _MIX >> u64(32) & u64(len(table.slots) - 1)
+
+
+@kernel
+def _locate(table: Table, data: Array, start: int, length: int) -> Any:
+    """The slot that holds a word, or else the free one for it."""
+    head, tail = _keys(data, start, length)
+    rest = tail
+    for at in range(start + 16, start + length):
+        rest = rest * _MIX ^ data[at]
+    slot = _home(table, head, rest)
     while table.slots[slot]:
         row = table.slots[slot]
-        same = (table.keys[row, 0] == head) & (table.keys[row, 1] == tail)
+        same = table.keys[row, 0] == head and table.keys[row, 1] == tail
         if same and (length < 16 or _same(table, row, data, start, length)):
             break
-        slot = slot + u64(1) & mask
-    return slot, head, tail
+        slot = slot + u64(1) & u64(len(table.slots) - 1)
+    return slot
 
 
 @kernel
 def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done: int) -> int:
     """Write the row of each span from `done` on, adding new words. Stops where the table is full."""
+    # Most words are short and sit in their home slot. Finding those takes no branch, so loads overlap.
     for k in range(u64(done), u64(len(spans))):
         start = i64(spans[k, 0])
         length = i64(spans[k, 1]) - start
-        slot, head, tail = _locate(table, data, start, length)
+        head, tail = _keys(data, start, length)
+        row = table.slots[_home(table, head, tail)]
+        rows[k] = row * ((table.keys[row, 0] == head) & (table.keys[row, 1] == tail) & (length < 16))
+    for k in range(u64(done), u64(len(spans))):
+        if rows[k]:
+            continue
+        start = i64(spans[k, 0])
+        length = i64(spans[k, 1]) - start
+        slot = _locate(table, data, start, length)
         if not table.slots[slot]:
-            row = size[0]
-            at = table.offsets[row]
-            if row == len(table.keys) or at + length + PADDING >= len(table.pool):
-                return i64(k)
+            new = size[0]
+            at = table.offsets[new]
+            if new == len(table.keys) or at + length + PADDING >= len(table.pool):
+                return int(i64(k))
             for n in range(length):
                 table.pool[at + n] = data[start + n]
             table.pool[at + length] = 10
-            table.offsets[row + 1] = at + length + 1
-            table.keys[row, 0], table.keys[row, 1] = head, tail
-            table.slots[slot] = row
+            table.offsets[new + 1] = at + length + 1
+            table.keys[new, 0], table.keys[new, 1] = _keys(data, start, length)
+            table.slots[slot] = new
             size[0] += 1
         rows[k] = table.slots[slot]
     return len(spans)
@@ -84,7 +101,7 @@ def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done
 @kernel
 def _find(table: Table, data: Array, offsets: Array, rows: Array) -> None:
     for k in range(len(rows)):
-        rows[k] = table.slots[_locate(table, data, offsets[k], offsets[k + 1] - offsets[k] - 1)[0]]
+        rows[k] = table.slots[_locate(table, data, offsets[k], offsets[k + 1] - offsets[k] - 1)]
 
 
 def find(table: Table, words: list[str]) -> Array:
