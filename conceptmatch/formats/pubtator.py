@@ -1,0 +1,77 @@
+"""PubTator: a title line, an abstract line, and a line per annotation."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from conceptmatch.annotations import Annotation
+from conceptmatch.documents import Document, Section
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.brat import entity_type, one_line
+from conceptmatch.formats.inputs import Input, Item, attempt
+from conceptmatch.formats.offsets import Claim, parse_number, place
+
+TITLE = re.compile(r"([^|\t\n]+)\|t\|(.*)")
+_ABSTRACT = re.compile(r"([^|\t\n]+)\|a\|(.*)")
+
+
+def split_ids(value: str, kind: str) -> tuple[str, ...]:
+    """The ids of a mention that may have several, or its type where it has none."""
+    ids = [id.strip() for id in re.split("[|;]", value)]
+    return tuple(id for id in ids if id not in ("", "-")) or (kind.strip(),)
+
+
+def read(file: Input) -> Iterator[Item]:
+    block: list[tuple[int, str]] = []
+    with file.text() as lines:
+        for number, line in enumerate(lines, 1):
+            if block and (TITLE.match(line) or _starts_another(line, block[-1][0] < number - 1, block[0][1])):
+                yield attempt(_document, file, block)
+                block = []
+            if line.strip():
+                block.append((number, line.removesuffix("\n")))
+    if block:
+        yield attempt(_document, file, block)
+
+
+def _starts_another(line: str, after_blank: bool, first: str) -> bool:
+    """Whether a document without a title line starts here, which must not spoil the one before."""
+    return after_blank and bool(line.strip()) and not line.startswith(first.partition("|")[0])
+
+
+def _document(file: Input, block: list[tuple[int, str]]) -> Document:
+    (number, line), *rest = block
+    if not (title := TITLE.match(line)):
+        raise ConceptMatchError(f"{file.at(number)}: expected 'ID|t|title' but found {line[:60]!r}.")
+    id, text = title[1].strip(), title[2]
+    sections = [Section("title", 0, len(text))]
+    claims = []
+    for number, line in rest:
+        where, cells = file.at(number), line.rstrip().split("\t")
+        abstract = _ABSTRACT.match(line)
+        if (abstract[1] if abstract else cells[0]).strip() != id or not (abstract or len(cells) > 3):
+            raise ConceptMatchError(
+                f"{where}: expected '{id}|a|abstract', or {id}, start, end, text, type and id between tabs, "
+                f"but found {line[:60]!r}."
+            )
+        if abstract and abstract[2]:
+            sections.append(Section("abstract", len(text) + 1, len(text) + 1 + len(abstract[2])))
+            text += "\n" + abstract[2]
+        elif not abstract and file.wants_mentions and not (cells[1][:1].isalpha() and len(cells) < 6):
+            _, start, end, quote, kind, ids, *_ = *cells, "", ""
+            if not (kind or ids):
+                raise ConceptMatchError(f"{where}: this annotation has no type or id. Is the file cut short?")
+            span = parse_number(start, where), parse_number(end, where)
+            claims.append(Claim(split_ids(ids, kind), (span,), quote, where))
+    return Document(id, text, place(claims, text), tuple(sections))
+
+
+def render(document: Document, annotations: Sequence[Annotation]) -> str:
+    """The format has no gaps, so a discontinuous annotation runs from its first character to its last."""
+    id, text = one_line(document.id).replace("|", "_"), one_line(document.text)
+    cut = len(document.text.partition("\n")[0])
+    lines = [f"{id}|t|{text[:cut]}", f"{id}|a|{text[cut + 1 :]}"]
+    lines += dict.fromkeys(
+        f"{id}\t{a.start}\t{a.end}\t{text[a.start : a.end]}\t{entity_type(a.id)}\t{one_line(a.id)}"
+        for a in annotations
+    )
+    return "\n".join(lines) + "\n\n"
