@@ -1,0 +1,61 @@
+"""`conceptmatch advise`."""
+
+import shlex
+from typing import Any
+
+import click
+
+from conceptmatch.cli import options
+from conceptmatch.parameters import Settings, spell
+
+
+def _as_flag(name: str, value: Any) -> str:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    return " ".join(f"--{flag} {shlex.quote(one)}" for one in (value if isinstance(value, list) else [value]))
+
+
+def _selection_flags(function: options.F) -> options.F:
+    for definition in reversed(Settings.parameters().values()):
+        function = options._flag(definition, "")(function)
+    return function
+
+
+@click.command("advise")
+@options.dictionary
+@options.encoding
+@_selection_flags
+def command(dictionaries: tuple[str, ...], encoding: str, **flags: Any) -> None:
+    """Suggest settings for an ontology, without gold."""
+    from conceptmatch.ontology import Ontology
+    from conceptmatch.tuning.advice import BASE_PRESET, advise
+
+    selection = options.given(flags)
+    advice = advise(Ontology(dictionaries, encoding=encoding), **selection)
+
+    def annotate(preset: str, **settings: Any) -> str:
+        given = {"dictionary": list(dictionaries), **selection, "preset": preset, **settings}
+        return f"  conceptmatch annotate {' '.join(_as_flag(*item) for item in given.items())} INPUT"
+
+    def paragraph(text: str, indent: str = "") -> str:
+        return click.wrap_text(text, 100, indent, indent)
+
+    lines = [
+        f"Start with the preset {advice.preset}:",
+        annotate(advice.preset),
+        "For fewer wrong annotations use the preset high-precision, and for fewer misses high-recall.",
+        "",
+        "The ontology",
+        *(f"  {name:<28} {value}" for name, value in advice.characteristics.described().items()),
+        "",
+        "ConceptMapper-style settings, after Funk et al. 2014",
+    ]
+    for name, value in advice.settings.items():
+        lines += [f"  {name} = {spell(value)}", paragraph(advice.reasons[name], " " * 6)]
+    lines += ["", annotate(BASE_PRESET, **advice.settings), ""]
+    lines += map(paragraph, advice.remarks)
+    lines.append(
+        "These are rules of thumb. With a few annotated documents, conceptmatch tune measures instead."
+    )
+    click.echo("\n".join(lines))

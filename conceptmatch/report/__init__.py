@@ -1,0 +1,1 @@
+"""One self-contained page that says which settings to use, and why."""

@@ -1,0 +1,153 @@
+"""The top of a report: which settings to use, and how sure that is."""
+
+from typing import Any
+
+from conceptmatch.evaluation.scores import F1, PRECISION, RECALL
+from conceptmatch.parameters import spell
+from conceptmatch.report.page import Block, Section, Snippets, Table, Text
+from conceptmatch.report.reproduce import snippet
+from conceptmatch.report.subject import Trial
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.tuning.advice import advice_for
+from conceptmatch.tuning.statistics import FOLDS, RESAMPLES, bootstrap, cross_validate, paired_bootstrap
+
+GOALS = {"F1": F1, "precision": PRECISION, "recall": RECALL}
+
+
+def held_out(trial: Trial, score: int) -> tuple[float, list[int]] | None:
+    """What choosing by this score earns on unseen documents, and the row that each fold chose."""
+    results = trial.results
+    outcome = cross_validate(results.counts, lambda totals: results.best(score, totals))
+    return outcome and (float(outcome[0][score]), outcome[1])
+
+
+def advised_row(trial: Trial) -> int | None:
+    """The row that `advise` would have chosen without gold, if the sweep has it."""
+    if not isinstance(trial.results.base, AnnotatorSettings):
+        return None
+    return trial.results.row(advice_for(trial.characteristics).settings)
+
+
+def lead(trial: Trial) -> Text:
+    results = trial.results
+    if not trial.found_any:
+        return Text(
+            f"No {results.base.title} setting found a single gold annotation, so none can be recommended and "
+            "nothing can be concluded about any parameter. The misses show what the dictionary lacks.",
+            "warning",
+        )
+    best = results.best()
+    precision, recall, f1 = results.scores[best]
+    interval = bootstrap(results.counts[best], F1)
+    which = (
+        f"The best of {len(results.settings):,} {results.base.title} settings"
+        if results.varied
+        else "The one setting tried"
+    )
+    text = f"{which} scores F1 {f1:.3f}{f' (95% interval {interval})' if interval else ''}, "
+    text += f"with precision {precision:.3f} and recall {recall:.3f}."
+    if unseen := held_out(trial, F1):
+        text += f" On unseen documents of the same kind, expect {unseen[0]:.3f}."
+    if trial.published:
+        text += f" The paper's best is {trial.published.f1:.2f}."
+    if (advised := advised_row(trial)) is not None:
+        text += f" The advice given without gold scores {results.scores[advised, F1]:.3f}."
+    return Text(text, "lead")
+
+
+def best_settings(trial: Trial) -> Table:
+    results, paper = trial.results, trial.published
+    columns: dict[str, dict[str, str]] = {}
+    for goal, score in GOALS.items():
+        row = results.best(score)
+        scores = {}
+        for name, k in GOALS.items():
+            interval = bootstrap(results.counts[row], k) if k == score else None
+            scores[name] = f"{results.scores[row, k]:.3f}" + (f" ({interval})" if interval else "")
+        counts = {"tp / fp / fn": " / ".join(f"{count:,}" for count in results.totals[row])}
+        columns[f"best {goal}"] = scores | counts | results.equivalents(row)
+        if paper and score == F1:
+            values = {name: " / ".join(map(spell, paper.setting.get(name, ["any"]))) for name in results.grid}
+            columns["the paper's best F1"] = {
+                name: f"{paper.scores[k]:.2f}" for name, k in GOALS.items()
+            } | values
+    return Table(
+        [
+            {"": name} | {title: column.get(name) for title, column in columns.items()}
+            for name in columns["best F1"]
+        ],
+        trial.file("best.csv"),
+        'The best setting for each goal, with a 95% interval. Where several values, or "any", are shown, they '
+        "give the very same counts.",
+    )
+
+
+def snippets(trial: Trial) -> Snippets:
+    return Snippets([snippet(trial, trial.results.best(score), goal) for goal, score in GOALS.items()])
+
+
+def difference(first: Any, second: Any) -> dict[str, str]:
+    """The cells that say whether the first counts per document beat the second in F1."""
+    if (interval := paired_bootstrap(first, second, F1)) is None:
+        return {}
+    verdict = "the same" if (first == second).all() else "worse" if interval.low > 0 else "not clearly worse"
+    return {"95% interval of the gap": str(interval), "verdict": verdict}
+
+
+def rivals(trial: Trial) -> Table:
+    results, paper = trial.results, trial.published
+    best = results.best()
+    rows = {
+        "the best F1": best,
+        "the advice, without gold": advised_row(trial),
+        "the starting point": results.row({}),
+    }
+    if paper:
+        values = {name: paper.setting.get(name, values)[0] for name, values in results.grid.items()}
+        rows["the paper's, run here"] = results.row(values)
+    return Table(
+        [
+            {"setting": name}
+            | {goal: float(results.scores[row, score]) for goal, score in GOALS.items()}
+            | (
+                {}
+                if name == "the best F1"
+                else {"F1 gap": float(results.scores[best, F1] - results.scores[row, F1])}
+                | difference(results.counts[best], results.counts[row])
+            )
+            for name, row in rows.items()
+            if row is not None
+        ],
+        trial.file("rivals.csv"),
+        "Other ways to choose, against the best F1, by a paired bootstrap over documents. The starting point "
+        f"is {f'the preset {trial.preset}' if trial.preset else 'the default'}, and the advice is that of conceptmatch advise.",
+    )
+
+
+def certainty(trial: Trial) -> Section:
+    results = trial.results
+    rows = []
+    for goal, score in GOALS.items():
+        if unseen := held_out(trial, score):
+            best = results.best(score)
+            agreeing = sum((results.totals[pick] == results.totals[best]).all() for pick in unseen[1])
+            rows.append(
+                {
+                    "chosen for": goal,
+                    "on all documents": float(results.scores[best, score]),
+                    "on unseen documents": unseen[0],
+                    "folds that chose alike": f"{agreeing} of {len(unseen[1])}",
+                }
+            )
+    blocks: list[Block] = [
+        Text(
+            f"The best of many settings flatters itself. So the documents are split into {min(FOLDS, len(results.documents))} "
+            "folds, and each fold is scored with the setting that was best on the others. Intervals come from "
+            f"{RESAMPLES:,} resamples of the documents."
+            if rows
+            else "With one document there is nothing to hold out or to resample."
+        ),
+        Table(rows, trial.file("cross-validation.csv"), "What each choice is worth, by cross-validation."),
+        rivals(trial),
+    ]
+    return Section("How sure that is", blocks)

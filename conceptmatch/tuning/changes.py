@@ -1,0 +1,89 @@
+"""The annotations gained and lost between two settings, compared as arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptmatch.annotations import END, ENTRY, GAP_END, GAP_START, START, Annotations
+from conceptmatch.documents import Document, covered_text
+from conceptmatch.strings import Array
+
+# A key is a document's number, a concept's, the start, the end, and the two ends of the gap.
+_KEY = np.dtype((np.void, 6 * 8))
+
+
+class Group(NamedTuple):
+    """Some annotations: how many, and the commonest texts, each with its concept's id and its count."""
+
+    size: int
+    commonest: list[tuple[str, str, int]]
+
+
+class Change(NamedTuple):
+    right_gained: Group
+    right_lost: Group
+    wrong_gained: Group
+    wrong_lost: Group
+
+
+class Comparer:
+    """Compares other results on some documents with one fixed result."""
+
+    def __init__(self, documents: Sequence[Document], fixed: Sequence[Annotations]) -> None:
+        self._documents = documents
+        self._numbers: dict[str, int] = {}
+        gold = [
+            (
+                n,
+                self._number(m.id),
+                m.start,
+                m.end,
+                *((m.spans[0][1], m.spans[1][0]) if m.spans[1:] else (0, 0)),
+            )
+            for n, document in enumerate(documents)
+            for m in document.mentions
+            if len(m.spans) <= 2
+        ]
+        self._gold = _as_keys(np.array(gold, np.int64))
+        self._fixed = self._keys(fixed)
+
+    def _number(self, id: str) -> int:
+        return self._numbers.setdefault(id, len(self._numbers))
+
+    def _keys(self, results: Sequence[Annotations]) -> set[bytes]:
+        tables = []
+        for n, found in enumerate(results):
+            matches, labels = found._matches, found._labels
+            concepts, places = np.unique(labels.codes[matches[:, ENTRY], 0], return_inverse=True)
+            numbers = np.array([self._number(id) for id in labels.ids.take(concepts)], np.int64)
+            spans = matches[:, [START, END, GAP_START, GAP_END]]
+            tables.append(np.column_stack([np.full(len(matches), n), numbers[places], spans]))
+        return _as_keys(np.concatenate(tables))
+
+    def _group(self, keys: set[bytes]) -> Group:
+        ids = list(self._numbers)
+        counts = Counter(
+            (
+                covered_text(
+                    self._documents[n].text, [(start, gap), (resume, end)] if gap else [(start, end)]
+                ),
+                ids[concept],
+            )
+            for n, concept, start, end, gap, resume in np.frombuffer(b"".join(keys), np.int64)
+            .reshape(-1, 6)
+            .tolist()
+        )
+        commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:3]
+        return Group(len(keys), [(text, id, count) for (text, id), count in commonest])
+
+    def change(self, results: Sequence[Annotations]) -> Change:
+        keys = self._keys(results)
+        gained, lost = keys - self._fixed, self._fixed - keys
+        parts = gained & self._gold, lost & self._gold, gained - self._gold, lost - self._gold
+        return Change(*map(self._group, parts))
+
+
+def _as_keys(table: Array) -> set[bytes]:
+    return set(np.ascontiguousarray(table, np.int64).reshape(-1, 6).view(_KEY).ravel().tolist())
