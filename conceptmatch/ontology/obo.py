@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import StrPath, open_text
 from conceptmatch.ontology.concept import Concept, Release, Synonym
 from conceptmatch.settings import SYNONYM_SCOPES
 
@@ -61,7 +60,7 @@ def concept_from_tags(tags: Iterable[tuple[str, str]], namespace: str) -> Concep
     return Concept(id, name, tuple(synonyms), namespace, tuple(parents), obsolete)
 
 
-def read(path: StrPath, encoding: str) -> Release:
+def read(stream: Iterable[str], path: str) -> Release:
     header: dict[str, str] = {}
     concepts: list[Concept] = []
     tags: list[tuple[str, str]] = []
@@ -78,29 +77,26 @@ def read(path: StrPath, encoding: str) -> Release:
         numbers.clear()
 
     numbers: list[int] = []
-    with open_text(path, encoding) as stream:
-        for number, line in enumerate(stream, 1):
-            tag, colon, value = line.partition(":")
-            if tag not in _TERM_TAGS:
-                tag = tag.strip().lower()
-            if tag in _TERM_TAGS and colon and stanza:
-                tags.append((tag, value.strip()))
-                numbers.append(number)
-            elif not tag or tag[0] == "!":
-                continue
-            elif tag[0] == "[" and "]" in tag:
-                close()
-                stanza, opened = tag[: tag.index("]") + 1], number
-            elif not stanza:
-                header.setdefault(tag, _plain(value.strip()))
-            elif not colon:
-                raise ConceptMatchError(
-                    f"{path}, line {number}: expected 'tag: value' but found {line.strip()[:60]!r}. "
-                    "Is the file cut short?"
-                )
+    for number, line in enumerate(stream, 1):
+        tag, colon, value = line.partition(":")
+        if tag not in _TERM_TAGS:
+            tag = tag.strip().lower()
+        if tag in _TERM_TAGS and colon and stanza:
+            tags.append((tag, value.strip()))
+            numbers.append(number)
+        elif not tag or tag[0] == "!":
+            continue
+        elif tag[0] == "[" and "]" in tag:
+            close()
+            stanza, opened = tag[: tag.index("]") + 1], number
+        elif not stanza:
+            header.setdefault(tag, _plain(value.strip()))
+        elif not colon:
+            raise ConceptMatchError(
+                f"{path}, line {number}: expected 'tag: value' but found {line.strip()[:60]!r}. "
+                "Is the file cut short?"
+            )
     close()
-    if not concepts:
-        raise ConceptMatchError(f"{path} is not an ontology: it has no OBO [Term] stanza.")
     if stanza == "[term]" and not line.endswith("\n") and (not concepts[-1].name or line.count('"') == 1):
         raise ConceptMatchError(f"{path}, line {number}: the file ends in the middle of a term.")
     return Release(concepts, header.get("ontology", ""), header.get("data-version") or header.get("date", ""))

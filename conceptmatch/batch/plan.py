@@ -1,0 +1,73 @@
+"""Which files a run reads, and where each one's output goes."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.formats import names
+from conceptmatch.formats.inputs import Options
+from conceptmatch.formats.reading import STDIN, document_files
+from conceptmatch.formats.writing import Writer
+
+
+class Plan(NamedTuple):
+    targets: dict[Path, Path]
+    """Each input file, in order, with the file (for brat, the folder) that its annotations go to."""
+    output: Path
+    is_folder: bool
+    protected: frozenset[tuple[int, int]]
+    """The `identity` of every file that is read."""
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """What is equal for all the names and links of one file."""
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def plan(
+    inputs: Sequence[str], output: str, options: Options, writer: Writer, also_read: Iterable[Path]
+) -> Plan:
+    out = Path(output)
+    is_folder = writer.per_document or out.is_dir() or output.endswith(("/", "\\"))
+    if is_folder and (out == STDIN or out.is_file()):
+        raise ConceptMatchError("This output is a folder of files. Name a folder with -o.")
+    sources = list(map(Path, inputs))
+    if not any(source == STDIN or source.exists() for source in sources):
+        raise ConceptMatchError(f"{sources[0]}: no such file or folder. To annotate a string, pipe it in.")
+    targets: dict[Path, Path] = {}
+    for source in sources:
+        for file in document_files(source, options, out):
+            below = file.parent.relative_to(source) if file != source else Path()
+            name = ("stdin" if file == STDIN else names.stem(file)) + writer.suffix
+            targets.setdefault(file, out / below / name if is_folder and not writer.per_document else out)
+    protected = frozenset(filter(None, map(identity, [*targets, *also_read])))
+    for target in set(targets.values()):
+        if identity(target) in protected:
+            raise ConceptMatchError(f"The output {target} is also an input. Choose another path.")
+    if writer.per_document:
+        if out.resolve() in {file.parent.resolve() for file in targets if file != STDIN}:
+            raise ConceptMatchError(f"The output would overwrite the input in {out}. Choose another folder.")
+    elif is_folder and (clash := _first_clash((f, str(t).casefold()) for f, t in targets.items())):
+        raise ConceptMatchError(
+            f"{clash[0]} and {clash[1]} would both be written to {targets[clash[1]]}. Rename one, or name "
+            "a folder that holds both."
+        )
+    elif clash := _first_clash(
+        (f, names.stem(f)) for f in targets if names.suffix(f) == ".txt" and not is_folder
+    ):
+        message = f"{clash[0]} and {clash[1]} have the same document id. Rename one to tell their rows apart."
+        warnings.warn(message, ConceptMatchWarning, stacklevel=2)
+    return Plan(targets, out, is_folder, protected)
+
+
+def _first_clash(keyed: Iterable[tuple[Path, str]]) -> tuple[Path, Path] | None:
+    seen: dict[str, Path] = {}
+    for path, key in keyed:
+        if seen.setdefault(key, path) != path:
+            return seen[key], path
+    return None

@@ -1,0 +1,39 @@
+"""`conceptmatch export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conceptmatch.cli import options
+
+
+@click.command("export")
+@options.dictionary
+@click.option("-o", "--output", default="-", metavar="FILE", help="[default: standard output]")
+@options.preset
+@options.encoding
+@options.parameters("conceptmapper")
+def command(
+    dictionaries: tuple[str, ...], output: str, preset: str | None, encoding: str, **flags: Any
+) -> None:
+    """Write a dictionary as ConceptMapper XML.
+
+    The file holds the entries that the settings select. How they are matched is up to its reader.
+    """
+    from conceptmatch import Ontology, presets
+    from conceptmatch.dictionary.build import build_entries
+    from conceptmatch.dictionary.entries import empty_dictionary
+    from conceptmatch.formats.writing import output_stream
+    from conceptmatch.ontology import conceptmapper
+    from conceptmatch.settings import AnnotatorSettings
+
+    options.refuse_overwrite(output, *dictionaries, preset)
+    settings = presets.resolve(AnnotatorSettings, preset, options.given(flags))
+    ontology = Ontology(dictionaries, encoding=encoding)
+    # The format cannot say that an entry holds only beside a certain word.
+    entries = [entry for entry in build_entries(ontology, settings) if not (entry.before or entry.after)]
+    if not entries:
+        raise empty_dictionary(ontology)
+    with output_stream(Path(output)) as stream:
+        stream.writelines(conceptmapper.render((entry.concept, entry.text) for entry in entries))

@@ -1,0 +1,102 @@
+"""The spaCy component: `nlp.add_pipe("conceptmatch", config={"dictionary": "cl.obo"})`.
+
+spaCy imports this module whenever it makes a pipeline, so the annotator is imported only when it is used.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+import conceptmatch
+from conceptmatch.errors import ConceptMatchError
+
+
+@Language.factory(
+    "conceptmatch",
+    assigns=["doc.spans", "doc.ents"],
+    default_config={
+        "dictionary": None,
+        "preset": None,
+        "parameters": {},
+        "spans_key": "conceptmatch",
+        "annotate_ents": False,
+    },
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    dictionary: Any,
+    preset: str | None,
+    parameters: dict[str, Any],
+    spans_key: str,
+    annotate_ents: bool,
+) -> "Component":
+    return Component(dictionary, preset, parameters, spans_key, annotate_ents)
+
+
+class Component:
+    """Fills `doc.spans[spans_key]`. A span's `label_`, `id_` and `kb_id_` are the concept's id.
+
+    The group's `attrs["annotations"]` has each span's name and exact character spans, since a match may
+    cover part of a token or have a gap.
+    """
+
+    def __init__(
+        self, dictionary: Any, preset: str | None, parameters: dict[str, Any], spans_key: str, ents: bool
+    ) -> None:
+        self._dictionary, self._preset, self._parameters = dictionary, preset, dict(parameters)
+        self._spans_key, self._ents = spans_key, ents
+        self._system: Any = None
+
+    @property
+    def annotator(self) -> Any:
+        """Built at first use: a saved pipeline is made from its config before its index is loaded."""
+        if self._system is None:
+            if self._dictionary is None:
+                raise ConceptMatchError('The component needs a dictionary: config={"dictionary": "cl.obo"}.')
+            self._system = conceptmatch.load(self._dictionary, preset=self._preset, **self._parameters)
+        return self._system
+
+    def __call__(self, doc: Doc) -> Doc:
+        spans, details = [], []
+        for a in self.annotator.annotate(doc.text):
+            if span := doc.char_span(a.start, a.end, alignment_mode="expand"):
+                spans.append(Span(doc, span.start, span.end, label=a.id, kb_id=a.id, span_id=a.id))
+                details.append({"id": a.id, "name": a.name, "spans": [list(part) for part in a.spans]})
+        doc.spans[self._spans_key] = spans
+        doc.spans[self._spans_key].attrs["annotations"] = details
+        if self._ents:
+            # An entity is one unbroken span, and those of earlier components stay.
+            taken = {token.i for entity in doc.ents for token in entity}
+            free = [
+                span
+                for span, detail in zip(spans, details, strict=True)
+                if len(detail["spans"]) == 1 and taken.isdisjoint(range(span.start, span.end))
+            ]
+            doc.set_ents(filter_spans(free), default="unmodified")
+        return doc
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        if not hasattr(self.annotator, "save"):
+            raise ConceptMatchError(f"A pipeline with a {type(self.annotator).__name__} cannot be saved.")
+        self.annotator.save(Path(path, "dictionary"))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
+        self._system = conceptmatch.load(Path(path, "dictionary"))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            return Path(folder, "dictionary").read_bytes()
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
+        # The index stays mapped, which on Windows keeps its file from being removed.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            Path(folder, "dictionary").write_bytes(data)
+            return self.from_disk(folder)
