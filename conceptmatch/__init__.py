@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from conceptmatch.systems.metamap import MetaMapAnnotator
     from conceptmatch.systems.ncbo import NcboAnnotator
     from conceptmatch.tuning.advice import advise
-    from conceptmatch.tuning.fitting import fit
+    from conceptmatch.fitting import fit
 
 # Each name is imported when first used, so that nobody waits for pandas or torch who does not need them.
 _MODULES = {
@@ -40,7 +40,7 @@ _MODULES = {
     "Tagger": "neural",
     "advise": "tuning.advice",
     "evaluate": "evaluation.evaluate",
-    "fit": "tuning.fitting",
+    "fit": "fitting",
     "load": "loading",
     "read_documents": "formats.reading",
     "train": "neural",

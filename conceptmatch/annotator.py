@@ -2,15 +2,19 @@
 
 import threading
 from collections.abc import Iterable
+from os import PathLike
 from typing import Any
 
 from conceptmatch import presets
 from conceptmatch.annotations import Annotations, System, check_input
+from conceptmatch.bulk import building
 from conceptmatch.dictionary.build import build_entries
 from conceptmatch.dictionary.entries import empty_dictionary
+from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.files import StrPath
+from conceptmatch.formats.lessons import read_lessons
 from conceptmatch.matching import storage
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
@@ -25,17 +29,35 @@ class Annotator(System):
 
     `ontology` is a path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
     `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md.
+    `learned` is a table that `fit` wrote, or another annotator's `learned`.
     """
 
-    def __init__(self, ontology: Source, *, preset: StrPath | None = None, **parameters: Any) -> None:
+    def __init__(
+        self,
+        ontology: Source,
+        *,
+        preset: StrPath | None = None,
+        learned: StrPath | Iterable[Lesson] = (),
+        **parameters: Any,
+    ) -> None:
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
         source = as_ontology(ontology)
-        index = Dictionary(build_entries(source, settings), settings.tokenizer).index(settings)
+        if isinstance(learned, str | PathLike):
+            learned = read_lessons(learned, source, settings.tokenizer)
+        lessons = [Lesson(*lesson) for lesson in learned]
+        with building():
+            entries = build_entries(source, settings) + (
+                learned_entries(lessons, source, settings) if lessons else []
+            )
+            index = Dictionary(entries, settings.tokenizer).index(settings)
         if not len(index.lexicon.ids):
             raise empty_dictionary(source)
-        self._adopt(index, settings, source.name, source.version)
+        self._adopt(index, settings, lessons, source.name, source.version)
 
-    def _adopt(self, index: Index, settings: AnnotatorSettings, name: str, version: str) -> None:
+    def _adopt(
+        self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], name: str, version: str
+    ) -> None:
+        self.learned = tuple(Lesson(*lesson) for lesson in lessons)
         self._index, self._settings = index, settings
         self.ontology_name, self.ontology_version = name, version
         for structure in structures_of(settings):
@@ -66,7 +88,14 @@ class Annotator(System):
                 )
         ontology = {"name": self.ontology_name, "version": self.ontology_version}
         storage.save(
-            path, self._index, {"made_by": __version__, "ontology": ontology, "settings": self.settings}
+            path,
+            self._index,
+            {
+                "made_by": __version__,
+                "ontology": ontology,
+                "settings": self.settings,
+                "learned": self.learned,
+            },
         )
 
     @classmethod
@@ -78,11 +107,17 @@ class Annotator(System):
         except ConceptMatchError as error:
             raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
         annotator = cls.__new__(cls)
-        annotator._adopt(index, settings, **description["ontology"])
+        annotator._adopt(index, settings, description.get("learned", ()), **description["ontology"])
         return annotator
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return storage.flatten(self._index), self._settings, self.ontology_name, self.ontology_version
+        return (
+            storage.flatten(self._index),
+            self._settings,
+            self.learned,
+            self.ontology_name,
+            self.ontology_version,
+        )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._adopt(storage.assemble(state[0]), *state[1:])

@@ -62,8 +62,9 @@ class AnnotatorSettings(Settings):
     find_all_matches: bool = parameter(False, "Report nested and crossing matches too.", grid=BOTH)
     synonyms: str | tuple[str, ...] = parameter(
         "exact",
-        "Which synonyms become entries, beside each concept's name.",
-        choices=("exact", "all", "none"),
+        "Which synonyms become entries, beside each concept's name. specific takes the exact ones, and the "
+        "related symbols and formulae of an ontology where most concepts have one.",
+        choices=("exact", "all", "none", "specific"),
         aliases={"exactonly": "exact"},
         grid=("exact", "all"),
         collection=True,
@@ -79,20 +80,49 @@ class AnnotatorSettings(Settings):
     match_obsolete: bool = parameter(
         False, "Let obsolete concepts take part in lookup, hiding shorter matches. They are never reported."
     )
+    drop_tags: bool = parameter(False, 'Also match an entry without a tag such as "(sensu Fungi)".')
+    optional_heads: tuple[str, ...] = parameter(
+        (), 'Final words that a text may leave off, such as GO\'s "activity".', collection=True
+    )
+    optional_modifiers: tuple[str, ...] = parameter(
+        (), 'Words that a text may leave off before an action, as in "(cell) division".', collection=True
+    )
+    swap_of: bool = parameter(False, 'Match "X of Y" as "Y X", and "Y X" as "X of Y" where X is an action.')
+    derivations: str = parameter(
+        "none",
+        'Also match an entry\'s last noun as its adjectives ("nuclear"), or as its verbs too ("secreted").',
+        choices=("none", "adjectives", "all"),
+    )
+    genus_initials: bool = parameter(False, 'Match "Escherichia coli" as "E. coli".')
+    symbol_variants: bool = parameter(False, 'Match "BMP4" as "BMP-4", and the other way round.')
+    common_words: str = parameter(
+        "keep",
+        "guard drops entries that are function words or small numbers, and loose synonyms that are one "
+        'English word. strict also drops Capitalised English words, such as the genus "Cancer".',
+        choices=("keep", "guard", "strict"),
+    )
+    abbreviations: bool = parameter(
+        False, "Read a short form that the document defines as its long form, and reject other readings."
+    )
+    coordination: bool = parameter(
+        False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.'
+    )
     signs: bool = parameter(
         False, 'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.'
     )
     prefer_closest: bool = parameter(
         False,
         "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
-        "one. Where nothing tells them apart, all are kept.",
+        "one, then a concept that the document names unambiguously. Where nothing tells them apart, all are kept.",
     )
 
     @property
     def scopes(self) -> tuple[str, ...]:
         if isinstance(self.synonyms, tuple):
             return self.synonyms
-        return {"exact": ("exact",), "all": SYNONYM_SCOPES, "none": ()}[self.synonyms]
+        return {"exact": ("exact",), "all": SYNONYM_SCOPES, "specific": ("exact", "related"), "none": ()}[
+            self.synonyms
+        ]
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,14 @@ from conceptmatch.matching.arrays import (
     BEFORE,
     CLOSEST,
     FOLDED,
+    LISTED,
+    LOOSE,
     PER_ENTRY,
     RANK,
     SIGN,
     SIGNS,
     SPELLING,
+    TIER,
     TRAITS,
     Lexicon,
     Tokens,
@@ -26,17 +29,39 @@ from conceptmatch.matching.signs import (
     trailing_sign,
 )
 from conceptmatch.strings import Array
-from conceptmatch.text.traits import COMPOUND, FORMULA, HOMOGRAPH, ION, SHOUTED, SYMBOL
+from conceptmatch.text.tokens import is_digit
+from conceptmatch.text.traits import (
+    ACRONYM,
+    COMPOUND,
+    FORMULA,
+    FUNCTION,
+    HOMOGRAPH,
+    ION,
+    LOWER_WORD,
+    SHOUTED,
+    SYMBOL,
+    TINY,
+)
 
 REJECTED = -1
+_HYPHEN = ord("-")
 _SAME, _RECASED, _INFLECTED = range(3)
 
 
 @inlined
-def _tolerance(wanted: int, found: int, alone: bool) -> int:
+def _tolerance(wanted: int, found: int, first: bool, alone: bool, loose: bool) -> int:
     """How far a text's word may differ from an entry's, given the traits of the two."""
     either = wanted | (0 if found & SHOUTED else found)
-    if wanted & COMPOUND or (alone and (either & HOMOGRAPH or wanted & found & FORMULA)):
+    if wanted & COMPOUND or (first and wanted & HOMOGRAPH and found & FUNCTION):
+        return _SAME
+    if alone and (
+        either & HOMOGRAPH or wanted & found & FORMULA or (either & SYMBOL and wanted & LOWER_WORD)
+    ):
+        return _SAME
+    # The symbols of a gene, which ontologies give as related synonyms, change case from species to species.
+    if alone and wanted & ACRONYM and not loose:
+        return _SAME
+    if alone and wanted & TINY and found & LOWER_WORD:
         return _SAME
     return _RECASED if either & SYMBOL else _INFLECTED
 
@@ -54,7 +79,9 @@ def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int
     for k in range(size):
         wanted, found = lexicon.forms[offset + k], tokens.forms[tokens.words[path[k]]]
         differs = int(wanted[SPELLING] != found[SPELLING]) + int(wanted[FOLDED] != found[FOLDED])
-        if lexicon.checks & PER_ENTRY and differs > _tolerance(wanted[TRAITS], found[TRAITS], size == 1):
+        if lexicon.checks & PER_ENTRY and differs > _tolerance(
+            wanted[TRAITS], found[TRAITS], k == 0, size == 1, lexicon.terms[entry, LOOSE]
+        ):
             return REJECTED
         if lexicon.checks & SIGNS:
             start, end = i64(tokens.spans[path[k], 0]), i64(tokens.spans[path[k], 1])
@@ -63,7 +90,12 @@ def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int
                 return REJECTED
             differs += 4 * (sign != wanted[SIGN])
         distance += differs
-    return int(lexicon.terms[entry, RANK] + (min(distance, 255) if lexicon.checks & CLOSEST else 0))
+    end = i64(tokens.spans[last, 1])
+    numbered = tokens.data[end] == _HYPHEN and is_digit(tokens.data[end + 1])
+    if lexicon.checks & PER_ENTRY and numbered and lexicon.forms[offset + size - 1, TRAITS] & ACRONYM:
+        return REJECTED  # "IL-6" is not "IL".
+    rank = lexicon.terms[entry, RANK]
+    return int(rank + (min(distance, 255) if lexicon.checks & CLOSEST or rank < LISTED * TIER else 0))
 
 
 @inlined

@@ -11,12 +11,12 @@ UNKNOWN, STOP = 0, -1
 # The columns of `forms`: two stricter ids than the token's, the word's traits, and an entry's sign.
 SPELLING, FOLDED, TRAITS, SIGN = range(4)
 # The columns of `Lexicon.terms`.
-CONCEPT, HIDDEN, RANK, BEFORE, AFTER = range(5)
+CONCEPT, HIDDEN, RANK, BEFORE, AFTER, LOOSE = range(6)
 # Of the matches of one span, only the cheapest stay. A cost is a tier times TIER, plus finer differences.
 TIER = 1 << 24
 IN_CONTEXT, LEARNED, DEFINED, LISTED = range(4)
 # The bits of `Lexicon.checks`.
-PER_ENTRY, SIGNS, CLOSEST, CONTEXT = 1, 2, 4, 8
+PER_ENTRY, SIGNS, CLOSEST, RANKED = 1, 2, 4, 8
 
 
 class Lexicon(NamedTuple):
@@ -46,7 +46,7 @@ class Tokens(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's working memory. Kernels leave `upcoming` and `filed` as they found them."""
+    """One thread's working memory. Kernels leave `upcoming`, `filed` and `attested` as they found them."""
 
     path: Array
     """Per token of the entry in hand, the position of the text's token that it matches."""
@@ -54,6 +54,7 @@ class Scratch(NamedTuple):
     upcoming: Array
     filed: Array
     links: Array
+    attested: Array
 
     @classmethod
     def of(cls, lexicon: Lexicon, vocabulary_size: int) -> "Scratch":
@@ -64,6 +65,7 @@ class Scratch(NamedTuple):
             np.full(vocabulary_size, ABSENT, np.int32),
             np.zeros(vocabulary_size, np.int32),
             np.empty((len(lexicon.ids) + 1, 2), np.int32),
+            np.zeros(len(lexicon.terms), bool),
         )
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from conceptmatch.annotations import COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA, WIDTH
 from conceptmatch.compiled import inlined, kernel
-from conceptmatch.matching.arrays import CONCEPT, HIDDEN
+from conceptmatch.matching.arrays import CLOSEST, CONCEPT, DEFINED, HIDDEN, TIER, Lexicon, Scratch
 from conceptmatch.strings import Array
+from conceptmatch.text.scan import Scan
 
 # The entry of a match that only says that its span is none of the dictionary's concepts.
 NO_ENTRY = -1
@@ -50,7 +51,7 @@ def _sort(matches: Array, terms: Array, order: Array, spare: Array) -> None:
 @inlined
 def _mark_nested(matches: Array, order: Array, nested: Array) -> None:
     """Mark each match inside a longer one, unless both are direct: the strategy has ruled on those."""
-    reach_direct = reach_other = low = 0
+    reach_direct = reach_other = resume = finish = low = 0
     while low < len(order):
         high = low
         while high < len(order) and matches[order[high], START] == matches[order[low], START]:
@@ -65,13 +66,24 @@ def _mark_nested(matches: Array, order: Array, nested: Array) -> None:
         for row in order[low:high]:
             end = matches[row, END]
             nested[row] = end <= reach_other or end < longest_other
-            if matches[row, VIA] != DIRECT:
+            if matches[row, VIA] == DIRECT:
+                nested[row] |= resume <= matches[row, START] and end <= finish
+            else:
                 nested[row] |= end <= reach_direct or end < longest_direct
+                if matches[row, GAP_START]:
+                    resume, finish = matches[row, GAP_END], end
         reach_direct, reach_other, low = (
             max(reach_direct, longest_direct),
             max(reach_other, longest_other),
             high,
         )
+
+
+@inlined
+def _copy(matches: Array, row: int, out: Array, count: int) -> int:
+    for column in range(WIDTH):
+        out[count, column] = matches[row, column]
+    return count + 1
 
 
 @kernel
@@ -98,9 +110,7 @@ def _choose(matches: Array, terms: Array, drop_nested: bool, spare: Array, out: 
             ):
                 continue
             concept, gap = terms[entry, CONCEPT], matches[row, GAP_START]
-            for column in range(WIDTH):
-                out[count, column] = matches[row, column]
-            count += 1
+            count = _copy(matches, row, out, count)
         low = high
     return count
 
@@ -120,9 +130,48 @@ def _to_points(matches: Array, wide: Array) -> None:
                 matches[row, column] -= inside
 
 
-def finish(matches: Array, terms: Array, wide: Array, drop_nested: bool) -> Array:
+@kernel
+def _prefer_attested(matches: Array, terms: Array, documents: Array, attested: Array, out: Array) -> int:
+    """Of the concepts that share a span, copy those that have one to themselves in the same document, if any.
+
+    `attested` is false for every concept, before and after.
+    """
+    count = first = 0
+    for document in range(1, len(documents)):
+        stop = first
+        while stop < len(matches) and matches[stop, START] < documents[document]:
+            stop += 1
+        for choosing in False, True:
+            low = first
+            while low < stop:
+                high, any_attested = low, False
+                while high < stop and (matches[high, START], matches[high, END]) == (
+                    matches[low, START],
+                    matches[low, END],
+                ):
+                    any_attested |= attested[terms[matches[high, ENTRY], CONCEPT]]
+                    high += 1
+                for row in range(low, high):
+                    concept = terms[matches[row, ENTRY], CONCEPT]
+                    attested[concept] |= high == low + 1
+                    # Two readings that were both learned are both meant.
+                    if choosing and (
+                        attested[concept] or not any_attested or matches[row, COST] < DEFINED * TIER
+                    ):
+                        count = _copy(matches, row, out, count)
+                low = high
+        for row in range(first, stop):
+            attested[terms[matches[row, ENTRY], CONCEPT]] = False
+        first = stop
+    return count
+
+
+def finish(matches: Array, lexicon: Lexicon, scan: Scan, scratch: Scratch, drop_nested: bool) -> Array:
     out = np.empty_like(matches)
-    out = out[: _choose(matches, terms, drop_nested, np.empty((2, len(matches)), np.int64), out)]
-    if len(wide):
-        _to_points(out, wide)
+    out = out[: _choose(matches, lexicon.terms, drop_nested, np.empty((2, len(matches)), np.int64), out)]
+    if lexicon.checks & CLOSEST:
+        chosen, out = out, np.empty_like(out)
+        out = out[: _prefer_attested(chosen, lexicon.terms, scan.documents, scratch.attested, out)]
+    if len(scan.buffer.wide):
+        _to_points(out, scan.buffer.wide)
     return out

@@ -1,6 +1,6 @@
 """Building an index: entries in, flat integer arrays out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from conceptmatch import limits, resources
 from conceptmatch.annotations import Labels
 from conceptmatch.compiled import frozen, offsets_of
-from conceptmatch.dictionary.entries import Entry, labels_of
+from conceptmatch.dictionary.entries import SCOPES, Entry, labels_of
 from conceptmatch.matching import arrays, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.signs import read_signs
@@ -22,13 +22,24 @@ from conceptmatch.text.traits import traits
 from conceptmatch.text.wordtable import Interner, Table, find
 
 # The parameters that turn entries into an index. Settings that agree on them share it.
-PARAMETERS = ("case_match", "stemmer", "stop_words", "signs", "prefer_closest")
+PARAMETERS = (
+    "case_match",
+    "stemmer",
+    "stop_words",
+    "signs",
+    "prefer_closest",
+    "abbreviations",
+    "coordination",
+)
 # The structures that strategies search, each with its type and its builder.
 STRUCTURES: dict[str, tuple[Any, Any]] = {
     "trie": (trie.Trie, trie.build),
     "bags": (trie.Trie, unordered.build),
     "anchors": (skip_any.Anchors, skip_any.build),
 }
+
+
+_SCOPE_COST = {"learned": 0, "name": 0, "exact": 3, "narrow": 8, "related": 8, "broad": 8}
 
 
 def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
@@ -99,6 +110,16 @@ def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
     return frozen(lexicon._replace(offsets=offsets, ids=lexicon.ids[kept], forms=forms))
 
 
+def _looseness(entry: Entry) -> int:
+    """What counts against an entry when several match one span; a token's case counts 1, its ending 2."""
+    return (
+        _SCOPE_COST[entry.scope]
+        + 4 * bool(entry.rule)
+        + 4 * entry.rule.count("+")
+        + 1024 * entry.concept.obsolete
+    )
+
+
 class Dictionary:
     """Entries, tokenised once for any number of indexes."""
 
@@ -108,7 +129,7 @@ class Dictionary:
         self._scan = scan_joined([entry.text for entry in entries], tokenizer, interner, split=False)
         self._words = Words(interner.words().tolist())
         self._offsets = np.searchsorted(self._scan.spans[:, 0], self._scan.documents)
-        self._contextual = [n for n, entry in enumerate(entries) if entry.scope == "learned"]
+        self._learned = [n for n, entry in enumerate(entries) if entry.scope == "learned"]
         if entries:
             longest = int(np.diff(self._offsets).argmax())
             size = int(self._offsets[longest + 1] - self._offsets[longest])
@@ -118,14 +139,18 @@ class Dictionary:
     def labels(self) -> Labels:
         return labels_of(self.entries)
 
-    def within(self, corpus: Words, settings: AnnotatorSettings, stop_words: Iterable[Any]) -> "Dictionary":
-        """Only the entries that a corpus has the words for, under any of these `stop_words` values."""
-        normaliser = normaliser_of(settings)
+    def within(self, corpus: Words, batch: Sequence[AnnotatorSettings]) -> "Dictionary":
+        """Only the entries that a corpus has the words for, under settings that normalise alike."""
+        normaliser = normaliser_of(batch[0])
         present = set(corpus.normal(normaliser))
-        skipped = {word.lower() for value in stop_words for word in resources.stop_words(value)}
+        skipped = {word.lower() for one in batch for word in resources.stop_words(one.stop_words)}
         lacking = [w not in present and w.lower() not in skipped for w in normaliser(self._words.words)]
         alive = np.diff(offsets_of(np.array(lacking)[self._scan.words])[self._offsets]) == 0
-        return Dictionary([self.entries[n] for n in np.flatnonzero(alive).tolist()], settings.tokenizer)
+        entries = [self.entries[n] for n in np.flatnonzero(alive).tolist()]
+        if any(one.abbreviations for one in batch):  # A short form is judged by its concept's other names.
+            ids = {entry.concept.id for entry in entries}
+            entries = [entry for entry in self.entries if entry.concept.id in ids]
+        return Dictionary(entries, normaliser.tokenizer)
 
     @cached_property
     def _signs(self) -> Array:
@@ -138,18 +163,30 @@ class Dictionary:
             arrays.PER_ENTRY * (settings.case_match == "per_entry")
             | arrays.SIGNS * settings.signs
             | arrays.CLOSEST * settings.prefer_closest
-            | arrays.CONTEXT * bool(self._contextual)
+            | arrays.RANKED * (settings.abbreviations or settings.coordination or bool(self._learned))
         )
         interner = Interner(len(self._words.words) + 1)
         ids, forms = encode(self._words, settings, checks, interner.add_words)
         if checks:
             forms = forms[self._scan.words]
             forms[:, arrays.SIGN] = self._signs if settings.signs else 0
-        terms = np.zeros((len(self.entries), 5), np.int32)
+        terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
             self.labels.codes[:, 0],
             [entry.concept.obsolete for entry in self.entries],
         )
         terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
+        if checks:
+            loose = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
+            terms[:, arrays.LOOSE] = np.isin(terms[:, arrays.CONCEPT], loose)
+        if settings.prefer_closest:
+            terms[:, arrays.RANK] += [_looseness(entry) for entry in self.entries]
+        for number in self._learned:
+            entry = self.entries[number]
+            terms[number, arrays.RANK] = arrays.TIER * (arrays.IN_CONTEXT if entry.rule else arrays.LEARNED)
+        for column, words in (arrays.BEFORE, "before"), (arrays.AFTER, "after"):
+            if rows := [number for number in self._learned if getattr(self.entries[number], words)]:
+                context = [getattr(self.entries[number], words) for number in rows]
+                terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
         lexicon = Lexicon(self._offsets, ids[self._scan.words], forms, terms, checks)
         return Index(frozen(interner.table()), _keeping(lexicon, lexicon.ids != STOP), self.labels)

@@ -8,7 +8,7 @@ import numpy as np
 from conceptmatch import limits
 from conceptmatch.annotations import WIDTH
 from conceptmatch.compiled import kernel, u64
-from conceptmatch.matching import contiguous, custom, skip_any, unordered
+from conceptmatch.matching import contiguous, coordination, custom, short_forms, skip_any, unordered
 from conceptmatch.matching.arrays import STOP, Scratch, Tokens
 from conceptmatch.matching.finish import finish
 from conceptmatch.matching.index import Encoded, Index
@@ -54,11 +54,12 @@ def tokens_of(scan: Scan, encoded: Encoded) -> Tokens:
 
 def structures_of(settings: AnnotatorSettings) -> list[str]:
     """The structures that a lookup with these settings searches, the strategy's own first."""
+    names = ["trie"] * (settings.abbreviations or settings.coordination)
     if callable(settings.search_strategy):
-        return []
+        return names
     if settings.search_strategy != "contiguous":
-        return ["anchors"]
-    return ["bags" if settings.order_independent else "trie"]
+        return ["anchors", *names]
+    return ["bags" if settings.order_independent else "trie", *names]
 
 
 class Lookup:
@@ -99,5 +100,16 @@ class Lookup:
 
     def matches(self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: list[str]) -> Array:
         """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
-        count = self._run(self._strategy(settings, tokens, normal))
-        return finish(self._out[:count], self.index.lexicon.terms, scan.buffer.wide, False)
+        lexicon = self.index.lexicon
+        count = direct = self._run(self._strategy(settings, tokens, normal))
+        if settings.abbreviations or settings.coordination:
+            common = lexicon, self.index.structure("trie"), tokens, self._scratch
+            if settings.abbreviations:
+                documents = np.searchsorted(scan.sentences[:, 0], scan.documents)
+                count = self._run(
+                    partial(short_forms.search, *common, documents, short_forms.work_space(tokens)), count
+                )
+            if settings.coordination:
+                count = self._run(partial(coordination.search, *common), count)
+        drop_nested = count > direct and not settings.find_all_matches
+        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested)

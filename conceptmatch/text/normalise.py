@@ -13,6 +13,7 @@ _GREEK_NAMES = (
     "tau upsilon phi chi psi omega"
 )
 _GREEK = {ord("α") + n: name for n, name in enumerate(_GREEK_NAMES.split())}
+GREEK_NAMES = frozenset(_GREEK.values())
 _GREEK |= {ord(chr(point).upper()): name.capitalize() for point, name in _GREEK.items()}
 _CAPITALISED = re.compile("[A-Z][a-z]+").fullmatch
 _DIGIT = re.compile("[0-9]").search

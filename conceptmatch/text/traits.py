@@ -13,7 +13,9 @@ COMPOUND = 16  # A formula that its mixed case gives away: "NaCl", "HCl".
 ION = 32  # One element with an optional count, as stands before a charge: "Ca2", "Na".
 CONJUNCTION = 64
 FUNCTION = 128
-CAPITAL_WORD = 256  # A Capitalised English word.
+LOWER_WORD = 256  # All lower-case letters.
+ACRONYM = 512  # A symbol of letters alone.
+TINY = 1024  # Up to three letters with a capital, and no English word.
 
 _ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
 _FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
@@ -25,12 +27,11 @@ def traits(word: str) -> int:
     lower = word.lower()
     bits = FUNCTION * (lower in resources.words("function-words")) | CONJUNCTION * (word in ("and", "or"))
     if word == lower:
-        return bits | SYMBOL * (not word.isalpha())
-    known = lower in english.known_words()
-    if word.isalpha() and word[1:] == lower[1:]:
-        bits |= CAPITAL_WORD * known
-    else:
-        bits |= SYMBOL | HOMOGRAPH * known | SHOUTED * (len(word) > 4 and word.isalpha() and word.isupper())
+        return bits | (LOWER_WORD if word.isalpha() else SYMBOL)
+    if not word.isalpha() or word[1:] != lower[1:]:
+        bits |= SYMBOL | HOMOGRAPH * (lower in english.known_words()) | ACRONYM * word.isalpha()
+        bits |= SHOUTED * (len(word) > 4 and word.isalpha() and word.isupper())
+    bits |= HOMOGRAPH * (word in ("A", "I")) | TINY * (len(word) <= 3 and lower not in english.known_words())
     if len(word) < 40 and _FORMULA(word):
         bits |= FORMULA | COMPOUND * bool(_INNER_CAPITAL(word))
     return bits | ION * bool(_ION(word))

@@ -79,7 +79,9 @@ class Engine(ABC, Generic[S]):
         matches = matches.copy()
         for column in START, END, GAP_START, GAP_END:
             matches[:, column] = np.maximum(matches[:, column] - shifts, 0)
-        return [Annotations(text, matches[bounds[n] : bounds[n + 1]], labels) for n, text in enumerate(self.texts)]
+        return [
+            Annotations(text, matches[bounds[n] : bounds[n + 1]], labels) for n, text in enumerate(self.texts)
+        ]
 
 
 class AnnotatorEngine(Engine[AnnotatorSettings]):
@@ -109,9 +111,8 @@ class AnnotatorEngine(Engine[AnnotatorSettings]):
 
         if any(callable(one.search_strategy) for one in batch):
             return whole().index(settings)  # A user's strategy may match any entry.
-        stop_words = frozenset(one.stop_words for one in batch)
-        usable = self._usable.get((outer, inner, stop_words), lambda: whole().within(words, settings, stop_words))
-        return usable.index(settings)
+        variety = frozenset((one.stop_words, one.abbreviations) for one in batch)
+        return self._usable.get((outer, inner, variety), lambda: whole().within(words, batch)).index(settings)
 
     def run(self, batch: list[AnnotatorSettings]) -> Iterator[tuple[Array, Labels]]:
         tokenizer = batch[0].tokenizer

@@ -1,0 +1,106 @@
+"""Rules that give an entry's other spellings. Each states a fact about English or about ontologies."""
+
+import heapq
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
+from operator import add
+
+from conceptmatch import resources
+from conceptmatch.dictionary.entries import Entry
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.text import derivations, english
+
+Rule = Callable[[str], Iterable[str]]
+
+_TAG = re.compile(r" (?:\((?:sensu |[a-z][a-z ]{3,}\)$)[^()]*\)?|<[^<>]+>$)")
+_BINOMIAL = re.compile(r"([A-Z])[a-z]{2,} ([a-z]{3,})").fullmatch
+# A symbol is a stem, then up to three numbers, Greek letters or single letters, joined in any way.
+_PIECE = r"\d+(?!\d)[+]?|alpha|beta|gamma|delta|epsilon|kappa|zeta|(?<![A-Za-z])[A-Za-z](?![A-Za-z])"
+_SYMBOL = re.compile(rf"([A-Za-z]{{2,}}?)((?:[- (.]?(?:{_PIECE})\)?){{1,3}})").fullmatch
+_PIECES = re.compile(_PIECE).findall
+# The most species that may share one abbreviated name.
+_NAMESAKES = 3
+
+
+def drop_tags(text: str) -> tuple[str, ...]:
+    return (_TAG.sub("", text),) if text[-1] in ")>" or "(sensu" in text else ()
+
+
+def optional_heads(heads: tuple[str, ...]) -> Rule:
+    endings = tuple(f" {head}" for head in heads)
+    return lambda text: [text.removesuffix(end) for end in endings] if text.endswith(endings) else ()
+
+
+def optional_modifiers(modifiers: tuple[str, ...]) -> Rule:
+    def rule(text: str) -> tuple[str, ...]:
+        modifier, _, head = text.partition(" ")
+        return (head,) if modifier in modifiers and head.isalpha() and derivations.is_action(head) else ()
+
+    return rule
+
+
+def swap_of(text: str) -> list[str]:
+    function_words = resources.words("function-words")
+    head, of, rest = text.partition(" of ")
+    if of:
+        rest = rest.removeprefix("the ")
+        simple = " " not in head and function_words.isdisjoint(rest.split())
+        return [f"{head} of {rest}", f"{head} of the {rest}", *[f"{rest} {head}"] * simple]
+    rest, _, head = text.rpartition(" ")
+    if rest and derivations.is_action(head) and function_words.isdisjoint(rest.split()):
+        return [f"{head} of {rest}", f"{head} of the {rest}"]
+    return []
+
+
+def derived(verbs: bool) -> Rule:
+    def rule(text: str) -> list[str]:
+        rest, space, head = text.rpartition(" ")
+        if not head.isalpha() or rest.count(" ") > 1 or " of " in text:
+            return []
+        # A capital marks a proper name, such as a species, unless the word is an English one.
+        if text[0].isupper() and text[1:].islower() and head.lower() not in english.known_words():
+            return []
+        head = head if head[1:].isupper() else head.lower()
+        words = derivations.adjectives(head) + (derivations.verbs(head) if verbs else ())
+        return [rest + space + word for word in words]
+
+    return rule
+
+
+def genus_initials(entries: Sequence[Entry]) -> Rule:
+    """Where many species share a short name, only those with the most synonyms, the best studied, get it."""
+    namesakes: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if (binomial := _BINOMIAL(entry.text)) and binomial[2] not in english.known_words():
+            namesakes.setdefault(f"{binomial[1]}. {binomial[2]}", []).append(entry)
+    short = {
+        entry.text: (name,)
+        for name, group in namesakes.items()
+        for entry in heapq.nlargest(_NAMESAKES, group, key=lambda entry: len(entry.concept.synonyms))
+    }
+    return lambda text: short.get(text, ())
+
+
+def symbol_variants(text: str) -> Iterator[str]:
+    parts = _SYMBOL(text) if len(text) < 20 and not (text.isalpha() and text[1:].islower()) else None
+    if parts and parts[1].lower() not in english.known_words():
+        pieces = _PIECES(parts[2])
+        for joints in product(("", "-"), repeat=len(pieces)):
+            ending = "".join(map(add, joints, pieces))
+            if _PIECES(ending) == pieces and (joints[0] or len(pieces[0]) > 1 or pieces[0].isdigit()):
+                yield parts[1] + ending
+
+
+def chosen(settings: AnnotatorSettings, entries: Sequence[Entry]) -> list[tuple[str, Rule]]:
+    """The rules that are switched on, by their parameter, in the order in which they apply."""
+    rules: list[tuple[str, Rule]] = [
+        ("drop_tags", drop_tags),
+        ("optional_heads", optional_heads(settings.optional_heads)),
+        ("optional_modifiers", optional_modifiers(settings.optional_modifiers)),
+        ("swap_of", swap_of),
+        ("derivations", derived(settings.derivations == "all")),
+        ("genus_initials", genus_initials(entries if settings.genus_initials else ())),
+        ("symbol_variants", symbol_variants),
+    ]
+    return [(name, rule) for name, rule in rules if getattr(settings, name) not in (False, (), "none")]

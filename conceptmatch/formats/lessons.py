@@ -1,0 +1,74 @@
+"""The table of what `fit` learned, which a curator can edit and build from."""
+
+import re
+import warnings
+from collections.abc import Iterable
+
+from conceptmatch.dictionary.learned import Lesson
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.files import ENCODING, StrPath, open_text
+from conceptmatch.formats.spreadsheets import read_table, write_table
+from conceptmatch.ontology import Ontology
+from conceptmatch.text.tokens import tokenize
+
+FORMAT_VERSION = 1
+_TITLE = "conceptmatch learned table; format"
+_HEADER = ("action", "text", "id", "name", "before", "after", "right", "wrong")
+
+
+def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology) -> None:
+    rows = (
+        ("add" if id else "suppress", text, id, ontology[id].name if id in ontology else "", *rest)
+        for text, id, *rest in lessons
+    )
+    write_table(path, [f"{_TITLE} {FORMAT_VERSION}"], [_HEADER, *rows])
+
+
+def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:
+    action, text, id = cells["action"].lower(), cells["text"], cells["id"]
+    before, after = cells.get("before", ""), cells.get("after", "")
+    if action not in ("add", "suppress"):
+        raise ConceptMatchError(f"the action must be add or suppress, not {cells['action']!r}.")
+    if not len(tokenize(text, tokenizer)):
+        raise ConceptMatchError(f"the text {text!r} has no word to match.")
+    if action == "add" and not id:
+        raise ConceptMatchError(f"adding {text!r} needs an id.")
+    for word in filter(None, (before, after)):
+        if tokenize(word, tokenizer).tolist() != [[0, len(word)]]:
+            raise ConceptMatchError(f"before and after take one word, without punctuation, not {word!r}.")
+    right, wrong = (
+        int(cell) if (cell := cells.get(key, "")).isdecimal() else 0 for key in ("right", "wrong")
+    )
+    return Lesson(text, id if action == "add" else "", before, after, right, wrong)
+
+
+def read_lessons(path: StrPath, ontology: Ontology, tokenizer: str, encoding: str = ENCODING) -> list[Lesson]:
+    with open_text(path, encoding) as lines:
+        title = re.search(r"learned table\W+format (\d+)", lines.readline())
+    if title and int(title[1]) > FORMAT_VERSION:
+        raise ConceptMatchError(
+            f"{path} has format {title[1]}, newer than this release. Upgrade conceptmatch."
+        )
+    lessons, strangers = [], []
+    readings: dict[tuple[str, str, str], tuple[int, bool]] = {}
+    for line, cells in read_table(path, ("action", "text", "id"), encoding):
+        try:
+            lesson = _lesson(cells, tokenizer)
+            earlier, adds = readings.setdefault(
+                (lesson.text, lesson.before, lesson.after), (line, bool(lesson.id))
+            )
+            if adds != bool(lesson.id):
+                raise ConceptMatchError(f"{lesson.text!r} is both added and suppressed; see row {earlier}.")
+        except ConceptMatchError as error:
+            raise ConceptMatchError(f"{path}, row {line}: {error}") from None
+        lessons.append(lesson)
+        if lesson.id and lesson.id not in ontology:
+            strangers.append(f"{lesson.id} in row {line}")
+    if strangers:
+        warnings.warn(
+            f"{path}: the ontology lacks the id of {len(strangers)} rows, which are used all the same: "
+            f"{', '.join(strangers[:5])}{', ...' * (len(strangers) > 5)}.",
+            ConceptMatchWarning,
+            stacklevel=3,
+        )
+    return lessons

@@ -1,0 +1,205 @@
+"""Reading each short form that a document defines as its long form, and as nothing else."""
+
+from typing import Any
+
+import numpy as np
+
+from conceptmatch.annotations import BY_ABBREVIATION, COST, ENTRY, VIA
+from conceptmatch.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.matching.accept import record
+from conceptmatch.matching.arrays import CONCEPT, DEFINED, LISTED, TIER, Lexicon, Scratch, Tokens
+from conceptmatch.matching.finish import NO_ENTRY
+from conceptmatch.matching.splice import longest, report_path, separator, walk
+from conceptmatch.matching.trie import Trie, mix
+from conceptmatch.strings import Array
+from conceptmatch.text.abbreviations import (
+    LONG_FIRST,
+    SHORT_FIRST,
+    SHORT_LAST,
+    find_definitions,
+    without_plural,
+)
+
+# The most tokens before a short form that may belong to the same entry.
+_LEAD = 3
+_CLOSE = ord(")")
+_NEXT = 3  # The column that chains the definitions of one bucket.
+
+
+def work_space(tokens: Tokens) -> tuple[Array, Array]:
+    """Room for the definitions, and the buckets that find them by their first token."""
+    buckets = 1 << max(10, (len(tokens.ids) // 256).bit_length())
+    return np.empty((len(tokens.ids) // 2 + 1, 4), np.int32), np.empty(buckets, np.int32)
+
+
+@inlined
+def _bucket(tokens: Tokens, at: Any, buckets: Array) -> Any:
+    """By a token's first two bytes and third, unless that may be a plural s."""
+    head = load8(tokens.data, tokens.spans[u64(at), 0])
+    length = i64(tokens.spans[u64(at), 1]) - i64(tokens.spans[u64(at), 0])
+    third = (length > 2) & (head >> u64(16) & u64(255) != 115)
+    kept = u64(0xFF | 0xFF00 * (length > 1) | 0xFF0000 * third)
+    return mix(head & kept) >> u64(32) & u64(len(buckets) - 1)
+
+
+@inlined
+def _spells(tokens: Tokens, at: int, stop: int, definition: Array) -> bool:
+    """Whether a definition's short form stands at `at`, singular or plural."""
+    data, spans, first = tokens.data, tokens.spans, definition[SHORT_FIRST]
+    last = at + definition[SHORT_LAST] - first
+    if last >= stop:
+        return False
+    one, other = i64(spans[first, 0]), i64(spans[at, 0])
+    size = without_plural(data, one, i64(spans[definition[SHORT_LAST], 1])) - one
+    if size != without_plural(data, other, i64(spans[last, 1])) - other:
+        return False
+    while size and data[one + size - 1] == data[other + size - 1]:
+        size -= 1
+    return size == 0
+
+
+@inlined
+def _may_mean(lexicon: Lexicon, tokens: Tokens, entry: int, definition: Array) -> bool:
+    """Whether one of a concept's longer names has half the words of a long form, or it has no such name."""
+    long_form = tokens.ids[definition[LONG_FIRST] : definition[SHORT_FIRST]]
+    concept, low, named = lexicon.terms[entry, CONCEPT], entry, False
+    short = lexicon.ids[lexicon.offsets[entry]]
+    while low and lexicon.terms[low - 1, CONCEPT] == concept:
+        low -= 1
+    while low < len(lexicon.terms) and lexicon.terms[low, CONCEPT] == concept:
+        name = lexicon.ids[lexicon.offsets[low] : lexicon.offsets[low + 1]]
+        shared = 0
+        for token in long_form:
+            found = False
+            for other in name:
+                found |= other == token
+            shared += found
+        if 2 * shared >= len(long_form):
+            return True
+        named |= len(name) > 0 and name[0] != short
+        low += 1
+    return not named
+
+
+@inlined
+def _promote(out: Array, low: int, high: int) -> None:
+    """Let what the document defines come before the dictionary's other readings of the span."""
+    for row in range(low, min(high, len(out))):
+        out[row, COST] -= TIER * (LISTED - DEFINED) * (out[row, COST] >= LISTED * TIER)
+
+
+@kernel
+def _expand(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    definition: Array,
+    at: int,
+    sentence: Array,
+    out: Array,
+    count: int,
+) -> int:
+    """Record the longest entry that holds the whole long form in place of the short form at `at`."""
+    long_first, short_first = i64(definition[LONG_FIRST]), i64(definition[SHORT_FIRST])
+    last = at + definition[SHORT_LAST] - short_first
+    pause = separator(tokens, last) if last + 1 < sentence[1] else -1
+    defining = pause == _CLOSE and tokens.data[tokens.spans[at, 0] - 1] == 40
+    stop = sentence[1] if defining or not pause else last + 1
+    first = at
+    while first > max(sentence[0], at - _LEAD) and not separator(tokens, first - 1):
+        first -= 1
+    for first in range(first, at + 1):  # noqa: B020
+        least = at - first + short_first - long_first
+        length = walk(trie, tokens, scratch, 0, first, at)
+        if length < at - first or walk(trie, tokens, scratch, length, long_first, short_first) < least:
+            continue
+        size = longest(
+            lexicon, trie, tokens, scratch, least, walk(trie, tokens, scratch, least, last + 1, stop)
+        )
+        if size:
+            end, before = last + size - least, count
+            resume = last + int(defining and end > last)
+            count = report_path(
+                lexicon, trie, tokens, scratch, size, (first, end, last, resume), BY_ABBREVIATION, out, count
+            )
+            if resume > last and at == short_first:
+                place = long_first, end, at - 1, resume
+                count = report_path(lexicon, trie, tokens, scratch, size, place, BY_ABBREVIATION, out, count)
+            _promote(out, before, count)
+            break
+    return count
+
+
+@kernel
+def _judge(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    definition: Array,
+    at: int,
+    out: Array,
+    count: int,
+) -> int:
+    """Of the entries that spell the short form itself, keep those that the long form bears out."""
+    last = at + definition[SHORT_LAST] - definition[SHORT_FIRST]
+    size, kept = last + 1 - at, count
+    if walk(trie, tokens, scratch, 0, at, last + 1) < size:
+        return count
+    high = report_path(
+        lexicon, trie, tokens, scratch, size, (at, last, last, last), BY_ABBREVIATION, out, count
+    )
+    if high == count or high > len(out):
+        return high
+    for row in range(count, high):
+        if _may_mean(lexicon, tokens, out[row, ENTRY], definition):
+            for column in range(out.shape[1]):
+                out[kept, column] = out[row, column]
+            kept += 1
+    _promote(out, count, kept)
+    if kept == count:
+        kept = record(lexicon, tokens, NO_ENTRY, at, last, LISTED * TIER - 1, out, count)
+        out[count, VIA] = BY_ABBREVIATION
+    return kept
+
+
+@kernel
+def search(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    documents: Array,
+    space: tuple[Array, Array],
+    out: Array,
+) -> int:
+    """Record what short forms stand for. `documents` has the number of each one's first sentence."""
+    definitions, buckets = space
+    count = 0
+    for document in range(len(documents) - 1):
+        sentences = tokens.sentences[documents[document] : documents[document + 1]]
+        found = find_definitions(tokens.data, tokens.spans, sentences, definitions)
+        for bucket in range(len(buckets)):
+            buckets[bucket] = -1
+        for number in range(found):
+            first = i64(definitions[number, SHORT_FIRST])
+            slot = _bucket(tokens, first, buckets)
+            earlier = buckets[slot]
+            while earlier >= 0 and not _spells(tokens, first, len(tokens.ids), definitions[earlier]):
+                earlier = definitions[earlier, _NEXT]
+            if earlier < 0:
+                definitions[number, _NEXT], buckets[slot] = buckets[slot], number
+        for sentence in range(len(sentences) if found else 0):
+            for at in range(sentences[sentence, 0], sentences[sentence, 1]):
+                number = buckets[_bucket(tokens, at, buckets)]
+                while number >= 0 and not _spells(tokens, at, sentences[sentence, 1], definitions[number]):
+                    number = definitions[number, _NEXT]
+                if number >= 0:
+                    before, definition = count, definitions[number]
+                    count = _expand(
+                        lexicon, trie, tokens, scratch, definition, at, sentences[sentence], out, count
+                    )
+                    if count == before:
+                        count = _judge(lexicon, trie, tokens, scratch, definition, at, out, count)
+    return count

@@ -1,0 +1,73 @@
+"""Looking up tokens that are not adjacent in the text, for abbreviations and coordination."""
+
+from conceptmatch.annotations import GAP_END, GAP_START, START, VIA
+from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.matching.accept import REJECTED, cost_of, record
+from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
+from conceptmatch.matching.trie import Trie, child
+from conceptmatch.strings import Array
+
+
+@inlined
+def walk(trie: Trie, tokens: Tokens, scratch: Scratch, length: int, start: int, stop: int) -> int:
+    """Lengthen the path by the tokens from `start` to `stop`, as far as the trie goes."""
+    for at in range(start, stop):
+        node = child(trie, scratch.nodes[length - 1] if length else 0, tokens.ids[at])
+        if not node:
+            break
+        scratch.path[length], scratch.nodes[length] = at, node
+        length += 1
+    return length
+
+
+@kernel
+def longest(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, least: int, length: int) -> int:
+    """The greatest length, from `least` up, at which the path matches an entry; or 0."""
+    path = scratch.path
+    for size in range(length, least - 1, -1):
+        node = scratch.nodes[size - 1]
+        for entry in trie.entries[trie.offsets[node] : trie.offsets[node + 1]]:
+            if cost_of(lexicon, tokens, entry, path, path[0], path[size - 1]) != REJECTED:
+                return size
+    return 0
+
+
+@kernel
+def report_path(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    size: int,
+    place: tuple[int, int, int, int],
+    via: int,
+    out: Array,
+    count: int,
+) -> int:
+    """Record the entries at the end of the path.
+
+    `place` is the match's first and last token, and the two that its gap lies between (equal if none).
+    """
+    first, last, before_gap, after_gap = place
+    node = scratch.nodes[size - 1]
+    for entry in trie.entries[trie.offsets[node] : trie.offsets[node + 1]]:
+        cost = cost_of(lexicon, tokens, entry, scratch.path, first, last)
+        if cost != REJECTED:
+            count = record(lexicon, tokens, entry, first, last, cost, out, count)
+            if count <= len(out):
+                out[count - 1, VIA] = via
+                if before_gap < after_gap:
+                    out[count - 1, START] = tokens.spans[first, 0]  # Brackets in the gap need no partner.
+                    out[count - 1, GAP_START] = tokens.spans[before_gap, 1]
+                    out[count - 1, GAP_END] = tokens.spans[after_gap, 0]
+    return count
+
+
+@inlined
+def separator(tokens: Tokens, after: int) -> int:
+    """The punctuation between a token and the next: 0 for spaces and hyphens, its byte if one, else -1."""
+    found = 0
+    for byte in tokens.data[i64(tokens.spans[after, 1]) : i64(tokens.spans[after + 1, 0])]:
+        if 32 < byte < 128 and byte != 45:
+            found = -1 if found else i64(byte)
+    return found

@@ -1,0 +1,65 @@
+"""The adjectives and verbs that belong to a noun, by English and Latin word formation.
+
+A rule may make a string that is no word. That is harmless, since no text holds it.
+"""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from conceptmatch import resources
+from conceptmatch.text import english
+
+
+@cache
+def _rules(name: str) -> dict[str, tuple[str, ...]]:
+    return {row[0]: row[1:] for row in resources.rows(name)}
+
+
+def _derive(noun: str, name: str) -> Iterator[str]:
+    """Apply the rule for the whole word, or else for its longest ending."""
+    rules = _rules(name)
+    if noun in rules:
+        yield from rules[noun]
+        return
+    for cut in range(2, len(noun)):
+        if (endings := rules.get("-" + noun[cut:])) is not None:
+            yield from (noun[:cut] + ending[1:] for ending in endings)
+            return
+
+
+@lru_cache(2**16)
+def adjectives(noun: str) -> tuple[str, ...]:
+    """ "nucleus" gives "nuclear", and "apoptosis" gives "apoptotic"."""
+    return tuple(word for word in _derive(noun, "adjective-endings") if word not in english.lexicon().verb)
+
+
+@cache
+def _inflections() -> dict[str, list[str]]:
+    forms: dict[str, list[str]] = {}
+    for form, lemmas in english.lexicon().verb.items():
+        for lemma in lemmas.split("/"):
+            forms.setdefault(lemma, []).append(form)
+    return forms
+
+
+def _is_verbal(form: str) -> bool:
+    """ "signal" and "segments" are nouns far more often than forms of "signaling" and "segmentation"."""
+    return form.endswith(("ed", "ing")) or form not in english.lexicon().noun
+
+
+@lru_cache(2**16)
+def verbs(noun: str) -> tuple[str, ...]:
+    """Every form of the verb that a noun of action comes from: "expression" gives "expressed" and so on."""
+    candidates = list(_derive(noun, "verb-endings"))
+    for verb in candidates:
+        if verb in _inflections():
+            return tuple(form for form in _inflections()[verb] if form != noun and _is_verbal(form))
+    for verb in candidates[:1]:
+        if verb.endswith(("ate", "ize", "ise", "ose", "yze")) and noun not in english.known_words():
+            return verb, verb + "s", verb + "d", verb[:-1] + "ing"
+    return ()
+
+
+def is_action(noun: str) -> bool:
+    """Whether a noun names an action, so that "Y X" can be said as "X of Y"."""
+    return noun.endswith(("sis", "ism")) or bool(verbs(noun)) or noun in resources.words("action-nouns")
