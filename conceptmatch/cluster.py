@@ -37,6 +37,7 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
     try:
         import cloudpickle
         import distributed
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise missing_extra("Running on a cluster", "dask") from None
 
@@ -47,7 +48,8 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
             self.payload, self.call = payload, None
 
     try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        connect: Any = distributed.Client
+        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConceptMatchError(
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, "
@@ -73,7 +75,7 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
             raise ConceptMatchError(
                 f"Several workers of {address} died on one task. Give each more memory, and see their logs."
             ) from None
-        except (CancelledError, distributed.comm.CommClosedError):
+        except (CancelledError, CommClosedError):
             raise ConceptMatchError(
                 f"The scheduler at {address} went away. Start it and run again."
             ) from None

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from conceptmatch.files import write_text
+from conceptmatch.formats.reading import is_stored
 from conceptmatch.version import __version__
 
 FORMAT_VERSION = 1
@@ -17,7 +18,7 @@ NAME = ".conceptmatch-done.jsonl"
 
 def stamp(path: Path) -> list[int] | None:
     """What any write to a file changes, even one that restores its size and date. A pipe has none."""
-    if not path.is_file() or path.parts[:2] == ("/", "dev"):
+    if not is_stored(path):
         return None
     status = path.stat()
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]

@@ -8,7 +8,7 @@ from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.reading import STDIN, read_file
+from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.formats.writing import Rendered, Writer
 
 # In both streams, None marks the start of the next file.
@@ -52,7 +52,7 @@ def tasks(files: Sequence[Path], options: Options, workers: int) -> Iterator[lis
     task: list[Step] = []
     size = 0
     for path in files:
-        whole = len(files) >= workers and path != STDIN and path.is_file() and path.parts[:2] != ("/", "dev")
+        whole = len(files) >= workers and is_stored(path)
         for step in [path] if whole else _opened(path, options):
             task.append(step)
             size += _COST_OF_A_STEP

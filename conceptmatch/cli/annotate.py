@@ -59,7 +59,7 @@ def command(
     system: str | None,
     preset: str | None,
     **flags: Any,
-) -> int:
+) -> None:
     """Find concepts in files, folders or standard input.
 
     -d takes a saved index or a model too. A bad document is named and the rest are kept; the exit status is
@@ -90,11 +90,13 @@ def command(
     parameters = options.given(flags)
     stamp = fingerprint((system, preset, parameters, reading, writer.suffix), sources)
     loaded = load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
+    # On a terminal a message must make room for the progress bar.
+    say: Any = tqdm.write if sys.stderr.isatty() else print
     run = Run(
         Job(loaded, reading, writer),
         planned,
         stamp,
-        report=lambda message: tqdm.write(f"Error: {message}", sys.stderr),
+        report=lambda message: say(f"Error: {message}", file=sys.stderr),
         workers=workers,
         scheduler=scheduler,
         index=sources[0] if is_index(sources[0]) else None,
@@ -106,4 +108,5 @@ def command(
         notes += [f"{run.skipped:,} finished file(s) skipped"] * bool(run.skipped)
         notes += [f"{run.failures:,} failed"] * bool(run.failures)
         click.echo("; ".join(notes) + ".", err=True)
-    return int(run.failures > 0)
+    if run.failures:
+        sys.exit(1)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
 
@@ -44,7 +45,7 @@ class Input:
     def id(self) -> str:
         return document_id(self.path)
 
-    @property
+    @cached_property
     def start(self) -> str:
         """The first lines, to tell the format by."""
         return self.head.decode(self.options.encoding, "replace").lstrip()
@@ -56,7 +57,7 @@ class Input:
     def text(self, newline: str | None = None) -> AbstractContextManager[TextIO]:
         return decoded(self.stream, self.path, self.options.encoding, newline)
 
-    def at(self, line: int | None) -> str:
+    def at(self, line: object) -> str:
         return f"{self.path}, line {line}"
 
 

@@ -44,7 +44,8 @@ def _document(file: Input, article: markup.Element) -> Document:
 
 
 def _blocks(part: markup.Element, kind: str, file: Input) -> Iterator[tuple[str, str]]:
-    kinds, pieces = [kind], []
+    kinds = [kind]
+    pieces: list[str] = []
     walk = etree.iterwalk(part, ("start", "end"))
     for event, node in walk:
         tag = markup.local_name(node)
@@ -57,6 +58,6 @@ def _blocks(part: markup.Element, kind: str, file: Input) -> Iterator[tuple[str,
             continue
         kinds.append(_KINDS.get(tag, "paragraph") if kinds[-1] == "paragraph" else kinds[-1])
         if tag in _NO_PROSE:
-            walk.skip_subtree()  # type: ignore[attr-defined, unused-ignore]
+            walk.skip_subtree()
         else:
             pieces.append((node.text or "") if tag else markup.entity_text(node, file.name))

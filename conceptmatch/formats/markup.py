@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html.entities import html5
+from typing import Any
 
 from lxml import etree
 
@@ -16,20 +17,20 @@ _HEAD_SIZE = 2**16
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def with_head(stream: io.BufferedIOBase) -> tuple[io.BufferedReader, bytes]:
-    """The stream, still at its start, and enough of its first bytes to tell its format by."""
-    buffered = io.BufferedReader(stream, _HEAD_SIZE)  # type: ignore[arg-type, type-var, unused-ignore]
+def with_head(stream: Any) -> tuple[io.BufferedReader, bytes]:
+    """A stream of bytes, still at its start, and enough of its first bytes to tell its format by."""
+    buffered: io.BufferedReader = io.BufferedReader(stream, _HEAD_SIZE)
     return buffered, buffered.peek(_HEAD_SIZE)
 
 
-def _root(head: bytes) -> Element | None:
+def _root(head: bytes) -> Any:
     parser = etree.XMLPullParser(("start",), resolve_entities=False)
     with suppress(etree.XMLSyntaxError):
         for start in range(0, len(head), 512):
             parser.feed(head[start : start + 512])
             for _, element in parser.read_events():
-                return element  # type: ignore[return-value, unused-ignore]
-    return next((element for _, element in parser.read_events()), None)  # type: ignore[misc, unused-ignore]
+                return element
+    return next((element for _, element in parser.read_events()), None)
 
 
 def local_name(element: Element) -> str:
@@ -47,7 +48,7 @@ def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Eleme
     head = stream.peek(_HEAD_SIZE)
     blank = stream.read(len(head) - len(head.lstrip())).count(b"\n")
     root = _root(head.lstrip())
-    dtd = None if root is None else root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    dtd = None if root is None else root.getroottree().docinfo.internalDTD
     events = etree.iterparse(
         stream,
         tag=[f"{{*}}{tag}" for tag in tags] or None,

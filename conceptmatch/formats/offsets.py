@@ -13,6 +13,7 @@ from conceptmatch.strings import Array
 # Eighteen digits fit any integer array.
 NUMBER = "[0-9]{1,18}"
 _SPANS = re.compile(rf"{NUMBER} +{NUMBER}(?: *; *{NUMBER} +{NUMBER})*")
+_GAP = re.compile(r"[][.…;]")
 
 
 class Claim(NamedTuple):
@@ -93,11 +94,14 @@ def _agrees(claim: Claim, text: str) -> bool:
     """Tools differ in the white space of a quote, and in what they put for a gap."""
     if any(end > len(text) for _, end in claim.spans):
         return False
-    if not claim.quote.strip():
+    if not (quote := _squeezed(claim.quote)):
         return True
     if len(claim.spans) == 1:
         return covered_text(text, claim.spans).split() == claim.quote.split()
-    return all(_squeezed(text[start:end]) in _squeezed(claim.quote) for start, end in claim.spans)
+    for spans in claim.spans, sorted(claim.spans), [(min(claim.spans)[0], max(claim.spans)[1])]:
+        if _GAP.sub("", quote) == _GAP.sub("", _squeezed(covered_text(text, spans))):
+            return True
+    return False
 
 
 def _disagreement(claim: Claim, text: str) -> ConceptMatchError:

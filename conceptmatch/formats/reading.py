@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -84,10 +84,15 @@ def read_predictions(
     return list(merged.values())
 
 
+def is_stored(path: Path) -> bool:
+    """Whether any process can read this input again, as it cannot a pipe or an inherited descriptor."""
+    return path != STDIN and path.is_file() and not path.as_posix().startswith(("/dev/std", "/dev/fd/"))
+
+
 @contextmanager
 def _opened(path: Path, options: Options) -> Iterator[Input]:
     with nullcontext(sys.stdin.buffer) if path == STDIN else open_bytes(path) as stream:
-        yield Input(Path("stdin") if path == STDIN else path, *markup.with_head(stream), options)  # type: ignore[arg-type]
+        yield Input(Path("stdin") if path == STDIN else path, *markup.with_head(stream), options)
 
 
 def _walk(folder: Path, leave_out: Path | None = None) -> list[Path]:
@@ -113,13 +118,10 @@ def _warn(problem: str, places: Sequence[object]) -> None:
 
 
 def document_files(source: Path, options: Options, output: Path | None = None) -> list[Path]:
-    """The file itself, or a folder's files of documents, apart from earlier results at `output`."""
+    """The file itself, or a folder's files of documents, apart from those in the folder `output`."""
     if source == STDIN or not source.is_dir():
         return [source]
-    output = output and output.resolve()
-    # Standoff files are expected beside their texts.
-    paths = [p for p in _walk(source, output) if names.suffix(p) not in (".ann", ".bionlp")]
-    paths = [p for p in paths if not (output and p.name == output.name and _holds_annotations(p, options))]
+    paths = [p for p in _walk(source, output and output.resolve()) if not _holds_annotations(p, options)]
     chosen = [p for p in paths if options.format or names.suffix(p) in registry.SUFFIXES]
     if not chosen:
         raise ConceptMatchError(
@@ -131,8 +133,11 @@ def document_files(source: Path, options: Options, output: Path | None = None) -
 
 
 def _holds_annotations(path: Path, options: Options) -> bool:
-    with _opened(path, options._replace(format=None)) as file:
-        return not file.head or "documents" not in registry.identify(file).roles
+    """Standoff files and earlier results are expected beside their texts."""
+    if (suffix := names.suffix(path)) in (".xml", ".tsv", ".jsonl"):
+        with suppress(ConceptMatchError, OSError), _opened(path, options._replace(format=None)) as file:
+            return "documents" not in registry.identify(file).roles
+    return suffix in (".ann", ".bionlp")
 
 
 def read_file(path: Path, options: Options) -> Iterator[Item]:

@@ -40,7 +40,8 @@ def _starts(pattern: str) -> Callable[[Input], object]:
 
 
 def _has_rows(file: Input) -> object:
-    return find_header(file.start.splitlines(), rows.REQUIRED)
+    top = file.start[:4096]
+    return "document" in top.lower() and find_header(top.splitlines(), rows.REQUIRED)
 
 
 def _has_objects(file: Input) -> bool:
@@ -52,6 +53,7 @@ _TEXTS: tuple[Role, ...] = ("documents",)
 _STANDOFF: tuple[Role, ...] = ("gold", "predictions")
 _XML, _TABLE, _JSON = (".xml", ".bioc"), (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
 _BIOC_JSON = r'(?s)(\[\s*)?\{.*?"(documents|PubTator3)"\s*:\s*\[\s*(\]\s*(,|\}\s*$)|\{.*"passages"|\{[^\]]*$)'
+_PUBTATOR = r"([^\n]*\n){0,5}?[^|\t\n]+\|t\|"
 
 # The first that fits a file is taken.
 FORMATS = (
@@ -66,11 +68,12 @@ FORMATS = (
     Format("jats", jats.read, _TEXTS, (*_XML, ".nxml"), _root("article", "pmc-articleset", "OAI-PMH")),
     Format("knowtator", knowtator.read, _STANDOFF, (*_XML, ".knowtator"), _root("annotations")),
     Format("bioc-json", bioc.read_json, _TEXTS + _STANDOFF, (".json", ".bioc"), _starts(_BIOC_JSON)),
-    Format("pubtator", pubtator.read, _TEXTS + _STANDOFF, (".txt", ".tsv"), _starts(pubtator.TITLE.pattern)),
+    Format("pubtator", pubtator.read, _TEXTS + _STANDOFF, (".txt", ".tsv"), _starts(_PUBTATOR)),
     Format("pubtator", pubtator.read, _TEXTS + _STANDOFF, (".pubtator",)),
     Format("brat", brat.read, _STANDOFF, (".ann", ".bionlp")),
     Format("tsv", rows.read_tsv, ("predictions",), (*_TABLE, ".txt"), _has_rows),
     Format("jsonl", rows.read_jsonl, ("predictions",), _JSON, _has_objects),
+    Format("jsonl", records.read_jsonl, _TEXTS, (), _starts(r'(?i)\{.*"(text|abstract)"\s*:')),
     Format("jsonl", records.read_jsonl, _TEXTS, _JSON),
     Format("csv", records.read_table, _TEXTS, _TABLE),
     Format("text", plain.read, _TEXTS, (".txt", ".text")),

@@ -45,7 +45,7 @@ def trimmed(table: Iterable[Row | ConceptMatchError]) -> Iterator[Row]:
     for row in table:
         if isinstance(row, ConceptMatchError):
             raise row
-        yield row[0], {key: from_text(cell.strip()) for key, cell in row[1].items()}
+        yield row[0], {key: from_text(cell.strip()).strip() for key, cell in row[1].items()}
 
 
 def heading(cell: str) -> str:

@@ -40,10 +40,9 @@ class Writer(NamedTuple):
         # A lone surrogate becomes JSON's own escape, or else one character, so that offsets stay true.
         errors = "backslashreplace" if ".json" in self.suffix else "replace"
         body = self.body(document, list(annotations)).encode(errors=errors)
-        text = document.text.encode(errors=errors) if self.per_document else b""
-        # A reader drops one byte order mark, which must not be the text's own first character.
-        mark = "\ufeff".encode()
-        return Rendered(document.id, body, mark * text.startswith(mark) + text, len(annotations))
+        # Some readers count a byte order mark and some drop it, but all count a space.
+        text = document.text.replace("\ufeff", " ", document.text.startswith("\ufeff")) * self.per_document
+        return Rendered(document.id, body, text.encode(errors=errors), len(annotations))
 
 
 WRITERS = {

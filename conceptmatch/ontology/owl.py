@@ -1,7 +1,10 @@
 """OWL in RDF/XML, streamed. Only named classes, their labels, synonyms and named parents are kept."""
 
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 from urllib.parse import urljoin
 
 from conceptmatch.formats import markup
@@ -34,7 +37,10 @@ Fact = tuple[str, str]
 
 def read(stream: io.BufferedReader, name: str) -> Release:
     facts: dict[str, list[Fact]] = {}
+    abbreviates = re.search(rb"xmlns[^=]*=\s*.&", stream.peek(1).replace(b"\0", b""))
     for node in markup.elements(stream, name):
+        if abbreviates:
+            _spell_out_namespaces(node)
         for subject, fact in _facts(node, name):
             facts.setdefault(subject, []).append(fact)
     concepts, title, version = [], "", ""
@@ -46,6 +52,20 @@ def read(stream: io.BufferedReader, name: str) -> Release:
         elif _CLASSES.intersection(types) and not subject.startswith(iris.BUILT_IN):
             concepts.append(_concept(subject, known))
     return Release([concept for concept in concepts if concept.name or concept.synonyms], title, version)
+
+
+def _spell_out_namespaces(node: Any) -> None:
+    """Older editors abbreviate IRIs as entities. The parser reads those in all attributes but `xmlns`."""
+    dtd = node.getroottree().docinfo.internalDTD
+    known = {f"&{entity.name};": entity.content or "" for entity in dtd.entities()} if dtd is not None else {}
+
+    def spelled(tag: str) -> str:
+        return re.sub(r"&[^;]+;", lambda match: known.get(match[0], match[0]), tag)
+
+    with suppress(ValueError):  # What is no IRI cannot be one that matters here.
+        for element in node.iter("*"):
+            element.tag = spelled(element.tag)
+            element.attrib.update({spelled(key): value for key, value in element.items() if "&" in key})
 
 
 def _values(facts: list[Fact], *meanings: str) -> list[str]:
@@ -90,9 +110,9 @@ def _facts(top: markup.Element, name: str) -> Iterator[tuple[str, Fact]]:
         if (subject := _iri(node, "about")) is None:
             continue
         yield subject, ("type", node.tag[1:].replace("}", ""))
-        for attribute, value in node.items():
+        for attribute, literal in node.items():
             if attribute in _MEANINGS:
-                yield subject, (_MEANINGS[str(attribute)], str(value).strip())
+                yield subject, (_MEANINGS[str(attribute)], str(literal).strip())
         for child in node:
             if (meaning := _MEANINGS.get(child.tag)) and (value := _value(child, name)):
                 language = (child.get(f"{_XML}lang") or "en").lower()

@@ -54,7 +54,7 @@ def _read_file(path: Path, encoding: str) -> Release:
         if not start:
             raise ConceptMatchError(f"{path} is empty. An ontology is {_FORMATS}.")
         if root:
-            release = (owl if root == "RDF" else conceptmapper).read(stream, name)
+            release = (owl.read if root == "RDF" else conceptmapper.read)(stream, name)
         else:
             lines = start.splitlines()
             is_obo = re.search(r"(?im)^\s*(format-version\s*:|\[(term|typedef)\])", "\n".join(lines))

@@ -1,0 +1,208 @@
+"""`conceptmatch annotate`. Most runs are in this process; those about processes and signals are not."""
+
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning
+from conceptmatch.cli.annotate import command
+from conceptmatch.formats.reading import read_gold, read_predictions
+
+TERMS = "id,name\nCL:1,mast cell\nCL:2,neuron\n"
+DICTIONARY = "-d", "terms.csv", "--preset", "conceptmapper"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
+
+
+def records(ids, repeat=1):
+    return "".join(json.dumps({"id": id, "text": "β mast cells. " * repeat}) + "\n" for id in ids)
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    for name, text in ("terms.csv", TERMS), ("in/a.txt", "β\r\nmast cells"), ("in/b.txt", "Neurons"):
+        Path(name).write_bytes(text.encode())
+
+
+def annotate(*arguments, status=0, stdin=None, dictionary=DICTIONARY):
+    result = CliRunner().invoke(command, [*dictionary, *arguments], input=stdin, catch_exceptions=False)
+    assert result.exit_code == status, result.stderr
+    return result
+
+
+def test_files_to_tsv_and_standard_input_to_jsonl():
+    assert annotate("in").stdout.splitlines() == [
+        "document\tstart\tend\tid\tname\ttext\tspans",
+        "a\t3\t13\tCL:1\tmast cell\tmast cells\t",
+        "b\t0\t7\tCL:2\tneuron\tNeurons\t",
+    ]
+    row = {"document": "stdin", "start": 2, "end": 8, "id": "CL:2", "name": "neuron", "text": "neuron"}
+    assert json.loads(annotate("--format", "jsonl", stdin="β neuron").stdout) == row
+    assert annotate("-", "--input-format", "csv", stdin="id,text\n7,neuron").stdout.count("\n7\t0\t6") == 1
+
+
+def test_flags_and_saved_indexes():
+    assert len(annotate("in", "--stemmer", "none").stdout.splitlines()) == 1
+    Annotator("terms.csv", preset="conceptmapper").save("index")
+    assert annotate("in", dictionary=["-d", "index"]).stdout == annotate("in").stdout
+    with pytest.raises(ConceptMatchError, match="holds its own settings"):
+        annotate("in", "--stemmer", "none", dictionary=["-d", "index"])
+
+
+def test_ids_and_spans_agree_with_brat_gold():
+    annotate("in", "-o", "gold", "--format", "brat")
+    annotate("gold", "-o", "found.jsonl")
+    assert [(d.id, d.mentions) for d in read_predictions("found.jsonl")] == [
+        (d.id, d.mentions) for d in read_gold("gold")
+    ]
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_bad_documents_are_named_and_the_rest_kept(jobs):
+    Path("in/a2.txt").write_bytes(b"\xff")
+    Path("in/c.jsonl").write_text(records("c") + '{"id"\n' + records("d"))
+    result = annotate("in", "gone.txt", "-o", "out.tsv", "--jobs", jobs, status=1)
+    assert [d.id for d in read_predictions("out.tsv")] == ["a", "b", "c", "d"]
+    for named in "a2.txt is not UTF-8", "c.jsonl, line 2", "gone.txt: No such file", "3 failed":
+        assert named in result.stderr
+
+
+def test_a_run_with_no_good_document_writes_nothing():
+    Path("bad.txt").write_bytes(b"\xff")
+    assert not annotate("bad.txt", status=1).stdout
+    annotate("bad.txt", "-o", "out.tsv", status=1)
+    assert not Path("out.tsv").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("in/a.txt -o in/a.txt", "also an input"),
+        ("in -o in/a.txt", "also an input"),
+        ("in/a.txt -o link", "also an input"),
+        ("in -o terms.csv -f tsv", "also an input"),
+        ("d.jsonl -o . -f jsonl", "also an input"),
+        ("in -o in -f brat", "overwrite the input"),
+        ("in -f brat", "Name a folder"),
+        ("in/a.txt a.txt -o out/", "both be written"),
+        ("in -f xlsx", "Choose from"),
+        ("in --input-format pdf", "Choose from"),
+        ("neurons", "no such file"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(arguments, message):
+    Path("d.jsonl").write_text(records("d"))
+    Path("a.txt").write_text("a")
+    os.link("in/a.txt", "link")
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    with pytest.raises(ConceptMatchError, match=message):
+        annotate(*arguments.split())
+    assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
+
+
+def test_two_files_of_one_id_are_reported():
+    Path("a.txt").write_text("neuron")
+    with pytest.warns(ConceptMatchWarning, match="same document id"):
+        annotate("in", "a.txt")
+    assert "both be written" in annotate("in", "a.txt", "-f", "brat", "-o", "out", status=1).stderr
+
+
+@pytest.mark.parametrize("output", ["in/out.tsv", "in/out.jsonl", "in/out/", "in"])
+def test_an_output_inside_the_input_folder_is_not_read(output):
+    annotate("in", "-o", output)
+    assert "failed" not in annotate("in", "-o", output).stderr
+
+
+@pytest.mark.parametrize("files", [1, 7])
+def test_two_processes_give_the_bytes_of_one(files, monkeypatch):
+    monkeypatch.setattr("conceptmatch.batch.work._TASK_SIZE", 1)
+    inputs = [f"{n}.jsonl.gz" for n in range(files)]
+    for n, name in enumerate(inputs):
+        Path(name).write_bytes(gzip.compress(records(range(100 * n, 90 * n + 70), 5).encode()))
+    one = annotate(*inputs, "-f", "bioc-json").stdout
+    assert json.loads(one)["documents"]
+    assert annotate(*inputs, "-f", "bioc-json", "-j", "2").stdout == one
+
+
+@pytest.mark.parametrize("format", ["tsv", "brat"])
+def test_a_rerun_does_only_what_changed(format):
+    def redone(*flags, status=0):
+        before = {path: path.stat().st_mtime_ns for path in Path("out").glob("[ab].*")}
+        annotate("in", "-o", "out/", "-f", format, *flags, status=status)
+        return sorted({p.stem for p in Path("out").glob("[ab].*") if before.get(p) != p.stat().st_mtime_ns})
+
+    assert redone() == ["a", "b"]
+    assert redone("-j", "2") == []
+    status = Path("in/b.txt").stat()
+    Path("in/b.txt").write_text("neuron.")
+    os.utime("in/b.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert redone() == ["b"]
+    next(Path("out").glob("a.*")).unlink()
+    assert redone() == ["a"]
+    assert redone("--stemmer", "none") == ["a", "b"]
+    assert redone() == ["a", "b"]
+    Path("terms.csv").write_text(TERMS + "CL:3,cell\n")
+    assert redone() == ["a", "b"]
+    with Path("out/.conceptmatch-done.jsonl").open("a") as ledger:
+        ledger.write('{"format_version": 1, "inp')
+    assert redone() == []
+    Path("in/b.txt").write_bytes(b"\xff")
+    assert redone(status=1) == redone(status=1) == []
+    assert not list(Path("out").glob("b.*"))
+
+
+def test_a_folder_of_outputs_mirrors_the_inputs():
+    Path("in/sub").mkdir()
+    Path("in/sub/a.jsonl").write_text("")
+    annotate("in", "-o", "out/", "-f", "pubtator", "-j", "2")
+    assert sorted(p.as_posix() for p in Path("out").rglob("*.pubtator")) == [
+        "out/a.pubtator",
+        "out/b.pubtator",
+        "out/sub/a.pubtator",
+    ]
+
+
+def start(*arguments):
+    Path("scratch").mkdir()
+    return subprocess.Popen(
+        [sys.executable, "-m", "conceptmatch", "annotate", *DICTIONARY, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "TMPDIR": str(Path("scratch").resolve())},
+        start_new_session=True,
+    )
+
+
+@posix
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_closed_pipe_ends_quietly(jobs):
+    Path("d.jsonl").write_text(records(range(3000), 10))
+    with start("d.jsonl", "-j", jobs) as process:
+        assert process.stdout.readline().startswith(b"document")
+        process.stdout.close()
+        assert b"rror" not in process.stderr.read()
+    assert not list(Path("scratch").iterdir())
+
+
+@posix
+@pytest.mark.parametrize(
+    ("jobs", "number"), [("1", signal.SIGINT), ("2", signal.SIGINT), ("2", signal.SIGTERM)]
+)
+def test_an_interruption_ends_quietly_and_leaves_no_file(jobs, number):
+    with start("--input-format", "jsonl", "-o", "out/o.tsv", "-j", jobs) as process:
+        while not any(path.stat().st_size for path in Path("out").glob(".*.part")):
+            process.stdin.write(records(range(1000)).encode())
+        os.killpg(process.pid, number)
+        process.wait(60)
+        assert b"rror" not in (messages := process.communicate()[1]) and b"Traceback" not in messages
+    assert process.returncode == 128 + number
+    assert not [*Path("out").iterdir(), *Path("scratch").iterdir()]
