@@ -44,9 +44,9 @@ def _subject(
 
 def _fall_back(error: UnreachableError) -> str:
     warning = (
-        f"{PAPER.name} cannot be reached, so this run uses the embedded {SAMPLE.name} corpus instead. {error} "
-        "To get the real corpus, run again with access to raw.githubusercontent.com, or set CONCEPTMATCH_MIRROR "
-        "to a folder or URL that mirrors it."
+        f"{PAPER.name} cannot be reached, so this run uses the embedded {SAMPLE.name} corpus instead. "
+        f"{error} To get the real corpus, run again with access to raw.githubusercontent.com, or set "
+        "CONCEPTMATCH_MIRROR to a folder or URL that mirrors it."
     )
     click.echo("\n".join(["!" * 100, f"WARNING: {warning}", "!" * 100]), err=True)
     return warning

@@ -27,7 +27,7 @@ def ontology(*default: str) -> Callable[[F], F]:
         metavar="NAME|all",
         callback=_ontologies,
         help=f"One of {', '.join(ONTOLOGIES)}, or all. Repeatable.",
-        **({"default": default, "show_default": True} if default else {"required": True}),  # type: ignore[arg-type]
+        **({"default": default, "show_default": True} if default else {"required": True}),
     )
 
 

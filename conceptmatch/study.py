@@ -70,7 +70,7 @@ def plan(system: str, preset: StrPath | None, grid: Grid | None, fixed: Mapping[
 def study(
     subject: Subject, plans: Sequence[Plan], report: Report | None, alpha: float | None = None, **options: Any
 ) -> pd.DataFrame:
-    """Carry out the plans, with `options` for `sweep`. Without `alpha`, it follows from the number of tests."""
+    """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made."""
     check_gold(subject.documents, subject.ontology)
     tests = count_tests(
         *(len(values) for one in plans for values in one.grid.values()), len(plans), len(plans)

@@ -1,13 +1,12 @@
 """The top of a report: which settings to use, and how sure that is."""
 
-from typing import Any
-
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL
 from conceptmatch.parameters import spell
 from conceptmatch.report.page import Block, Section, Snippets, Table, Text
 from conceptmatch.report.reproduce import snippet
 from conceptmatch.report.subject import Trial
 from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.strings import Array
 from conceptmatch.tuning.advice import advice_for
 from conceptmatch.tuning.statistics import FOLDS, RESAMPLES, bootstrap, cross_validate, paired_bootstrap
 
@@ -77,8 +76,7 @@ def best_settings(trial: Trial) -> Table:
             for name in columns["best F1"]
         ],
         trial.file("best.csv"),
-        'The best setting for each goal, with a 95% interval. Where several values, or "any", are shown, they '
-        "give the very same counts.",
+        'The best setting for each goal, with 95% intervals. Several values, or "any", give the same counts.',
     )
 
 
@@ -86,7 +84,7 @@ def snippets(trial: Trial) -> Snippets:
     return Snippets([snippet(trial, trial.results.best(score), goal) for goal, score in GOALS.items()])
 
 
-def difference(first: Any, second: Any) -> dict[str, str]:
+def difference(first: Array, second: Array) -> dict[str, str]:
     """The cells that say whether the first counts per document beat the second in F1."""
     if (interval := paired_bootstrap(first, second, F1)) is None:
         return {}
@@ -102,6 +100,7 @@ def rivals(trial: Trial) -> Table:
         "the advice, without gold": advised_row(trial),
         "the starting point": results.row({}),
     }
+    start = f"the preset {trial.preset}" if trial.preset else "the default"
     if paper:
         values = {name: paper.setting.get(name, values)[0] for name, values in results.grid.items()}
         rows["the paper's, run here"] = results.row(values)
@@ -120,7 +119,7 @@ def rivals(trial: Trial) -> Table:
         ],
         trial.file("rivals.csv"),
         "Other ways to choose, against the best F1, by a paired bootstrap over documents. The starting point "
-        f"is {f'the preset {trial.preset}' if trial.preset else 'the default'}, and the advice is that of conceptmatch advise.",
+        f"is {start}, and the advice is that of conceptmatch advise.",
     )
 
 
@@ -141,9 +140,9 @@ def certainty(trial: Trial) -> Section:
             )
     blocks: list[Block] = [
         Text(
-            f"The best of many settings flatters itself. So the documents are split into {min(FOLDS, len(results.documents))} "
-            "folds, and each fold is scored with the setting that was best on the others. Intervals come from "
-            f"{RESAMPLES:,} resamples of the documents."
+            "The best of many settings flatters itself. So the documents are split into "
+            f"{min(FOLDS, len(results.documents))} folds, and each is scored with the setting that was best "
+            f"on the others. Intervals come from {RESAMPLES:,} resamples of the documents."
             if rows
             else "With one document there is nothing to hold out or to resample."
         ),

@@ -8,6 +8,7 @@ from conceptmatch.report.mistakes import mistakes
 from conceptmatch.report.page import Block, Table, Text
 from conceptmatch.report.reproduce import signature
 from conceptmatch.report.subject import Published, Trial
+from conceptmatch.tuning.changes import Comparer
 from conceptmatch.tuning.effects import parameter_effects
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import Sweep
@@ -44,9 +45,15 @@ def write_chapter(trial: Trial, swept: Sweep) -> Chapter:
         effects = parameter_effects(results, trial.alpha)
         summary.append(influence.tests(trial, effects))
         blocks += [answer.certainty(trial), influence.spread(trial), influence.each_parameter(trial, effects)]
+        comparer = Comparer(trial.subject.documents, at_best)
+        changes = {
+            (name, label): comparer.change(swept.annotate(results.settings[row]))
+            for name in results.varied
+            for label, row in results.alternatives(results.best(), name).items()
+        }
+        blocks.append(influence.single_changes(trial, changes))
         if len(results.varied) > 1:
-            blocks.append(influence.together(trial))
-        blocks.append(influence.single_changes(trial, at_best, swept.annotate))
+            blocks.append(influence.together(trial, changes))
     blocks.append(mistakes(trial, at_best))
     unseen, advised = answer.held_out(trial, F1), answer.advised_row(trial)
     advised_f1 = None if advised is None else float(results.scores[advised, F1])

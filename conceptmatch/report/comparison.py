@@ -117,8 +117,8 @@ def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Table:
         {"ontology": label} | _best_row(chapter) for label, systems in chapters.items() for chapter in systems
     ]
     caption = (
-        "Each at its best F1. The unseen F1 is from cross-validation, and the advice is what conceptmatch advise "
-        "suggests without gold."
+        "Each at its best F1. The unseen F1 is from cross-validation, and the advice is what "
+        "conceptmatch advise suggests without gold."
     )
     return Table(rows, "overview/best.csv", caption, _FORMATS, ["F1"], grouped=True)
 
@@ -126,7 +126,8 @@ def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Table:
 def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -> list[Block]:
     winners = {label: max(systems, key=_best_f1) for label, systems in chapters.items()}
     low, *_, high = sorted(winners, key=lambda label: _best_f1(winners[label]))
-    text = f"The best F1 runs from {_best_f1(winners[low]):.3f} on {low} to {_best_f1(winners[high]):.3f} on {high}."
+    ends = (f"{_best_f1(winners[label]):.3f} on {label}" for label in (low, high))
+    text = f"The best F1 runs from {' to '.join(ends)}."
     by_system: dict[str, list[tuple[str, Chapter]]] = {}
     for label, systems in chapters.items():
         for chapter in systems:

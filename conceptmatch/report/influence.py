@@ -1,22 +1,28 @@
 """The evidence on parameters: the spread of scores, tests, interactions, and single changes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations
 from conceptmatch.evaluation.scores import F1
-from conceptmatch.parameters import Settings
 from conceptmatch.report import plots
 from conceptmatch.report.page import Block, Plot, Section, Table, Text
 from conceptmatch.report.subject import Trial
-from conceptmatch.tuning.changes import Comparer, Group
-from conceptmatch.tuning.effects import Effect, interactions, masks
+from conceptmatch.tuning.changes import Change, Group
+from conceptmatch.tuning.effects import Effect, interactions
 
-TEST_FORMATS = {"H": ",.1f", "p": ".2g", "effect size": ".2f", "median gap": "+.3f"}
-# The pairs that Funk et al. found to interact, which are drawn even where others are stronger.
-_KNOWN_PAIRS = ({"stemmer", "synonyms"}, {"whole_word_only", "with_synonyms"})
+# By parameter and new value, what changing that alone does to the best setting.
+Changes = Mapping[tuple[str, str], Change]
+
+TEST_FORMATS = {"H": ",.1f", "p": ".2g", "effect size": ".2f", "median gap": "+z.3f"}
+# The pairs that Funk et al. discuss, which are drawn even where others are stronger.
+_KNOWN_PAIRS = (
+    {"stemmer", "synonyms"},
+    {"search_strategy", "order_independent"},
+    {"whole_word_only", "with_synonyms"},
+)
+_MASKED = 1 / 3
 # The customary bounds of a large and a medium share of variance.
 _SIZES = ((0.14, "large"), (0.06, "medium"), (0.0, "small"))
 
@@ -33,7 +39,7 @@ def spread(trial: Trial) -> Section:
         Plot(
             plots.by_parameter(results, trial.source),
             trial.file("by-parameter.svg"),
-            "The same settings, coloured by each parameter in turn. Where the colours part, the parameter matters.",
+            "The same settings, coloured by each parameter in turn. Where the colours part, it matters.",
         ),
     ]
     return Section("Precision against recall", blocks)
@@ -44,14 +50,17 @@ def verdict(effect: Effect) -> str:
     groups = list(effect.groups.values())
     if all(np.array_equal(group, groups[0]) for group in groups):
         return "No effect: F1 is the same with every value."
-    if not effect.significant:
-        return "No difference that the test can tell."
-    ranked = sorted(
-        ((float(np.median(f1)), f1.mean(), label) for label, f1 in effect.groups.items()), reverse=True
-    )
-    (high, _, winner), (low, _, loser) = ranked[0], ranked[-1]
-    size = next(word for bound, word in _SIZES if effect.test.effect_size >= bound)
-    return f"A {size} effect: the median F1 is {high:.3f} with {winner} and {low:.3f} with {loser}."
+    finding = "No overall difference that the test can tell."
+    if effect.significant:
+        ranked = sorted((np.median(f1), f1.mean(), label) for label, f1 in effect.groups.items())
+        (low, _, loser), (high, _, winner) = ranked[0], ranked[-1]
+        size = next(word for bound, word in _SIZES if effect.test.effect_size >= bound)
+        finding = f"A {size} effect: the median F1 is {high:.3f} with {winner} and {low:.3f} with {loser}."
+    # The test weighs all settings alike, but a user will only run a good one.
+    (second, _), (first, needed) = sorted((f1.max(), label) for label, f1 in effect.groups.items())[-2:]
+    if first - second >= 0.005:
+        return f"{finding[:-1]}; the best F1 needs {needed}, which adds {first - second:.3f}."
+    return finding
 
 
 def test_rows(key: str, effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
@@ -112,8 +121,9 @@ def each_parameter(trial: Trial, effects: Mapping[str, Effect]) -> Section:
     blocks: list[Block] = [
         tests(trial, effects),
         Text(
-            "All settings share their documents, so these p-values flatter. Go by the effect size: the share of "
-            "the variance in rank that a parameter explains. The threshold is 0.01 with Bonferroni's correction.",
+            "All settings share their documents, so these p-values flatter. Go by the effect size: the share "
+            "of the variance in rank that a parameter explains. The threshold is 0.01 with Bonferroni's "
+            "correction.",
             "note",
         ),
         Table(
@@ -134,19 +144,19 @@ def each_parameter(trial: Trial, effects: Mapping[str, Effect]) -> Section:
     return Section("What each parameter does", blocks)
 
 
-def together(trial: Trial) -> Section:
+def together(trial: Trial, changes: Changes) -> Section:
     pairs = interactions(trial.results)
     known = [pair for pair in pairs if {pair.first, pair.second} in _KNOWN_PAIRS]
     others = [pair for pair in pairs if pair.share > 0 and {pair.first, pair.second} not in _KNOWN_PAIRS]
     drawn = sorted(known + others[: 4 - len(known)], key=lambda pair: -pair.share)
     blocks: list[Block] = [Text("No two parameters interact.")]
     if drawn:
-        caption = "The strongest interactions" + ", and one that the paper found" * bool(known)
         blocks = [
             Plot(
                 plots.interactions(trial.results, drawn, trial.source),
                 trial.file("interactions.svg"),
-                f"{caption}. Where the lines are not parallel, what one parameter does depends on the other.",
+                f"The strongest pairs{', and those that Funk et al. discuss' * bool(known)}. Where the lines "
+                "are not parallel, what one parameter does depends on the other.",
             ),
             Table(
                 [{"parameter": p.first, "with": p.second, "share of variance": p.share} for p in drawn],
@@ -155,64 +165,53 @@ def together(trial: Trial) -> Section:
                 {"share of variance": ".2%"},
             ),
         ]
-    hidden = [
+    return Section("Interactions and masking", [*blocks, _masking(trial, changes)])
+
+
+def _masking(trial: Trial, changes: Changes) -> Block:
+    rows = [
         {
-            "the effect of": mask.masked,
-            "is masked by": f"{mask.by} = {mask.value}",
-            "changes there": mask.change,
-            "but with": f"{mask.by} = {mask.open_value}",
-            "changes": mask.open_change,
+            "this change": f"{name} = {label}",
+            "gains or loses": len(change.keys),
+            "is masked by": f"{other} = {value}",
+            "which does the same to": share,
         }
-        for mask in masks(trial.results)
+        for (name, label), change in changes.items()
+        for (other, value), mask in changes.items()
+        if other != name and (share := len(change.keys & mask.keys) / max(len(change.keys), 1)) >= _MASKED
     ]
+    if not rows:
+        return Text("Near the best setting, no change of one parameter masks a change of another.")
     caption = (
-        "Masking: where one value leaves another parameter under half of its effect. The figures are the mean "
-        "change in true and false positives, as a share of the annotations made."
+        "Masking near the best setting: where one change already makes a third or more of the gains and "
+        "losses of another, and so leaves it less to do."
     )
-    formats = dict.fromkeys(("changes there", "changes"), ".1%")
-    blocks.append(
-        Table(hidden, trial.file("masking.csv"), caption, formats, grouped=True)
-        if hidden
-        else Text("No value masks another parameter.")
-    )
-    return Section("Interactions and masking", blocks)
-
-
-def _examples(groups: Mapping[str, Group]) -> str:
-    return "\n".join(
-        f"{title}: "
-        + "; ".join(f'"{_shortened(text)}" {id} ×{count:,}' for text, id, count in group.commonest[:2])
-        for title, group in groups.items()
-        if group.size
+    share_column = "which does the same to"
+    return Table(
+        rows, trial.file("masking.csv"), caption, {share_column: ".0%"}, [share_column], grouped=True
     )
 
 
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 44 else f"{text[:20]} … {text[-20:]}"
+def _example(trial: Trial, group: Group) -> str:
+    text, name = " ".join(group.text.split()), trial.subject.ontology[group.id].name
+    shown = text if len(text) <= 44 else f"{text[:20]} … {text[-20:]}"
+    concept = "" if text.lower().startswith(name.lower()) else f" as {name}"
+    return f'"{shown}"{concept} ×{group.times:,}'
 
 
-def single_changes(
-    trial: Trial, at_best: Sequence[Annotations], annotate: Callable[[Settings], Sequence[Annotations]]
-) -> Section:
+def single_changes(trial: Trial, changes: Changes) -> Section:
     results = trial.results
-    best, comparer = results.best(), Comparer(trial.subject.documents, at_best)
-    rows = []
-    for name in results.varied:
-        for label, row in results.alternatives(best, name).items():
-            change = comparer.change(annotate(results.settings[row]))
-            groups = {field.replace("_", " "): group for field, group in change._asdict().items()}
-            rows.append(
-                {
-                    "parameter": name,
-                    "changed to": label,
-                    "F1": float(results.scores[row, F1] - results.scores[best, F1]),
-                }
-                | {title: group.size for title, group in groups.items()}
-                | {"commonest": _examples(groups)}
+    best, f1 = results.best(), results.scores[:, F1].tolist()
+    rows = [
+        {"parameter": name, "changed to": label, "F1": f1[results.alternatives(best, name)[label]] - f1[best]}
+        | {title: group.size for title, group in change.groups.items()}
+        | {
+            "commonest": "\n".join(
+                f"{k}: {_example(trial, group)}" for k, group in change.groups.items() if group.size
             )
+        }
+        for (name, label), change in changes.items()
+    ]
     caption = "The annotations gained and lost by changing one parameter of the best setting for F1."
-    return Section(
-        "One change at a time",
-        [Table(rows, trial.file("changes.csv"), caption, {"F1": "+.3f"}, grouped=True)],
-    )
+    table = Table(rows, trial.file("changes.csv"), caption, {"F1": "+z.3f"}, grouped=True)
+    return Section("One change at a time", [table])

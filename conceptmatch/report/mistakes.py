@@ -17,12 +17,12 @@ _CONTEXT = 36
 def _quote(error: Error) -> Quote:
     text, start, end = error.document.text, error.mention.start, error.mention.end
     inside = text[start:end] if end - start <= 80 else f"{text[start : start + 38]} … {text[end - 38 : end]}"
-    parts = (
-        "…" * (start > _CONTEXT) + text[max(start - _CONTEXT, 0) : start],
-        inside,
-        text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text)),
-    )
-    return Quote(*(re.sub(r"[\s\0]+", " ", part) for part in parts))
+    before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+    if start > _CONTEXT:
+        before = re.sub(r"^\S*\s", "… ", before)
+    if end + _CONTEXT < len(text):
+        after = re.sub(r"\s\S*\Z", " …", after)
+    return Quote(*(re.sub(r"[\s\0]+", " ", part) for part in (before, inside, after)))
 
 
 def _commonest(trial: Trial, errors: Sequence[Error]) -> list[dict[str, Any]]:
@@ -91,7 +91,7 @@ def mistakes(trial: Trial, at_best: Sequence[Annotations]) -> Section:
         Table(
             _commonest(trial, missed),
             trial.file("misses.csv"),
-            "The commonest misses, with the entry that matched in their place or else the one that did not match.",
+            "The commonest misses, with the entry that matched in their place, or else their own.",
         ),
         Table(
             lengths,

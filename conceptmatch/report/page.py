@@ -31,7 +31,7 @@ class Quote(NamedTuple):
 
 @dataclass
 class Table:
-    """Rows of cells by column name. A missing cell is left blank."""
+    """Rows of cells by column name. A missing cell is left blank, and a column of them is left out."""
 
     rows: Sequence[Mapping[str, Any]]
     file: str
@@ -46,7 +46,8 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(column for row in self.rows for column in row))
+        named = dict.fromkeys(column for row in self.rows for column in row)
+        return [column for column in named if any(row.get(column) is not None for row in self.rows)]
 
     def is_numeric(self, column: str) -> bool:
         return all(isinstance(row.get(column), int | float | None) for row in self.rows)

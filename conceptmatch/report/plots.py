@@ -80,7 +80,7 @@ def _panels(count: int, source: str, size: tuple[float, float], above: float) ->
 
 def _label(axes: Axes, x: str, y: str) -> None:
     # At a fixed place, since finding one would measure every tick label.
-    width, height = axes.bbox.size / axes.figure.dpi
+    width, height = np.divide(axes.bbox.size, axes.figure.dpi)
     axes.set(xlabel=x, ylabel=y)
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
     axes.yaxis.set_label_coords(-0.38 / width, 0.5)

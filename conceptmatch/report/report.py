@@ -31,13 +31,13 @@ def _limits(subject: Subject) -> list[Text]:
     warnings = list(subject.warnings)
     if subject.stand_in:
         warnings.append(
-            f"{subject.name} is read from {subject.stand_in}, a stand-in for the release that the gold was made "
-            "with. Its scores are no reproduction of published ones."
+            f"{subject.name} is read from {subject.stand_in}, a stand-in for the release that the gold was "
+            "made with. Its scores are no reproduction of published ones."
         )
     if len(subject.documents) == 1:
         warnings.append(
-            "There is only one document, so there are no intervals and no cross-validation. The scores describe "
-            "that document, and it cannot be concluded that any setting is best on another."
+            "There is only one document, so there are no intervals and no cross-validation. The scores "
+            "describe that document, and it cannot be concluded that any setting is best on another."
         )
     elif len(subject.documents) < FOLDS:
         warnings.append(
@@ -47,8 +47,8 @@ def _limits(subject: Subject) -> list[Text]:
     limits = [Text(warning, "warning") for warning in warnings]
     if unknown := [id for id in gold if id not in subject.ontology]:
         text = (
-            f"{len(unknown):,} of the {len(gold):,} gold annotations have an id that the ontology lacks, such as "
-            f"{min(unknown)}. They count as misses."
+            f"{len(unknown):,} of the {len(gold):,} gold annotations have an id that the ontology lacks, "
+            f"such as {min(unknown)}. They count as misses."
         )
         limits.append(Text(text, "warning" if len(unknown) > len(gold) / 20 else "note"))
     return limits

@@ -65,7 +65,7 @@ def signature(trial: Trial) -> str:
         for name, value in values.items()
     )
     line = (
-        f"conceptmatch:{__version__}|{trial.subject.signature}|system:{trial.system}|preset:{trial.preset or 'none'}"
-        f"|metric:strict|settings:{len(results.settings)}|best:{best}"
+        f"conceptmatch:{__version__}|{trial.subject.signature}|system:{trial.system}"
+        f"|preset:{trial.preset or 'none'}|metric:strict|settings:{len(results.settings)}|best:{best}"
     )
     return " ".join(line.split())

@@ -15,17 +15,19 @@ _KEY = np.dtype((np.void, 6 * 8))
 
 
 class Group(NamedTuple):
-    """Some annotations: how many, and the commonest texts, each with its concept's id and its count."""
+    """Some annotations: how many, and the commonest text with its concept's id and its count."""
 
     size: int
-    commonest: list[tuple[str, str, int]]
+    text: str = ""
+    id: str = ""
+    times: int = 0
 
 
 class Change(NamedTuple):
-    right_gained: Group
-    right_lost: Group
-    wrong_gained: Group
-    wrong_lost: Group
+    groups: dict[str, Group]
+    """The right and the wrong annotations that were gained and lost."""
+    keys: set[bytes]
+    """All of them, so that two changes can be compared."""
 
 
 class Comparer:
@@ -75,15 +77,21 @@ class Comparer:
             .reshape(-1, 6)
             .tolist()
         )
-        commonest = sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:3]
-        return Group(len(keys), [(text, id, count) for (text, id), count in commonest])
+        (text, id), times = min(counts.items(), key=lambda item: (-item[1], item[0]), default=(("", ""), 0))
+        return Group(len(keys), text, id, times)
 
     def change(self, results: Sequence[Annotations]) -> Change:
         keys = self._keys(results)
         gained, lost = keys - self._fixed, self._fixed - keys
-        parts = gained & self._gold, lost & self._gold, gained - self._gold, lost - self._gold
-        return Change(*map(self._group, parts))
+        parts = {
+            "right gained": gained & self._gold,
+            "right lost": lost & self._gold,
+            "wrong gained": gained - self._gold,
+            "wrong lost": lost - self._gold,
+        }
+        return Change({title: self._group(part) for title, part in parts.items()}, gained | lost)
 
 
 def _as_keys(table: Array) -> set[bytes]:
-    return set(np.ascontiguousarray(table, np.int64).reshape(-1, 6).view(_KEY).ravel().tolist())
+    keys: Array = np.ascontiguousarray(table, np.int64).reshape(-1, 6).view(_KEY)
+    return set(keys.ravel().tolist())

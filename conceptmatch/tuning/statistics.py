@@ -29,7 +29,7 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.low:.3f} to {self.high:.3f}"
+        return f"{self.low:z.3f} to {self.high:z.3f}"
 
 
 def kruskal_wallis(groups: Sequence[Array]) -> Kruskal:
