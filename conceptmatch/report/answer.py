@@ -1,6 +1,6 @@
 """The top of a report: which settings to use, and how sure that is."""
 
-from conceptmatch.evaluation.scores import F1, PRECISION, RECALL
+from conceptmatch.evaluation.scores import F1, PRECISION, RECALL, scores_of
 from conceptmatch.parameters import spell
 from conceptmatch.report.page import Block, Section, Snippets, Table, Text
 from conceptmatch.report.reproduce import snippet
@@ -84,19 +84,19 @@ def snippets(trial: Trial) -> Snippets:
     return Snippets([snippet(trial, trial.results.best(score), goal) for goal, score in GOALS.items()])
 
 
-def difference(first: Array, second: Array) -> dict[str, str]:
-    """The cells that say whether the first counts per document beat the second in F1."""
+def difference(first: Array, second: Array) -> dict[str, float | str]:
+    """The cells that say how far the second counts per document fall behind the first in F1."""
+    ahead, behind = scores_of([first.sum(axis=0), second.sum(axis=0)])[:, F1].tolist()
     if (interval := paired_bootstrap(first, second, F1)) is None:
-        return {}
+        return {"F1 gap": ahead - behind}
     verdict = "the same" if (first == second).all() else "worse" if interval.low > 0 else "not clearly worse"
-    return {"95% interval of the gap": str(interval), "verdict": verdict}
+    return {"F1 gap": ahead - behind, "95% interval of the gap": str(interval), "verdict": verdict}
 
 
 def rivals(trial: Trial) -> Table:
     results, paper = trial.results, trial.published
     best = results.best()
     rows = {
-        "the best F1": best,
         "the advice, without gold": advised_row(trial),
         "the starting point": results.row({}),
     }
@@ -108,12 +108,7 @@ def rivals(trial: Trial) -> Table:
         [
             {"setting": name}
             | {goal: float(results.scores[row, score]) for goal, score in GOALS.items()}
-            | (
-                {}
-                if name == "the best F1"
-                else {"F1 gap": float(results.scores[best, F1] - results.scores[row, F1])}
-                | difference(results.counts[best], results.counts[row])
-            )
+            | difference(results.counts[best], results.counts[row])
             for name, row in rows.items()
             if row is not None
         ],

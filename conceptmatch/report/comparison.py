@@ -67,9 +67,7 @@ def between_systems(
     }
     counts = {chapter.title: chapter.results.counts[chapter.results.best()] for chapter in chapters}
     gaps = [
-        {"system": other.title, "F1 gap": _best_f1(winner) - _best_f1(other)}
-        | difference(counts[winner.title], counts[other.title])
-        for other in others
+        {"system": other.title} | difference(counts[winner.title], counts[other.title]) for other in others
     ]
     scores = {chapter.title: chapter.results.scores for chapter in chapters}
     published = {chapter.title: chapter.published.scores for chapter in chapters if chapter.published}

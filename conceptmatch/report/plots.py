@@ -128,10 +128,10 @@ def _plane(axes: Axes, scores: Array, ticks: int) -> None:
                 axes.text(
                     recall[-1],
                     precision[-1],
-                    f"F1 {level:.3g}",
+                    f" F1 {level:.3g}",
                     color="#7b8694",
                     size=7.5,
-                    ha="right",
+                    ha="left",
                     va="bottom",
                 )
 
@@ -142,7 +142,7 @@ def _styles() -> Iterator[dict[str, Any]]:
 
 def _dots(axes: Axes, scores: Array, label: str, **style: Any) -> None:
     """Many settings score alike, and each place is drawn once."""
-    points = np.unique(scores.reshape(-1, 3).round(3), axis=0)
+    points = np.unique(scores.reshape(-1, 3).round(4), axis=0)
     # A space keeps matplotlib from hiding a label that starts with an underscore.
     axes.plot(points[:, RECALL], points[:, PRECISION], linestyle="", label=f" {label}", **style)
 
@@ -154,14 +154,14 @@ def _ring(axes: Axes, scores: Array, label: str, marker: str, colour: str = _INK
 
 def _wide(source: str) -> tuple[Figure, Axes]:
     """One large plot, with room on its right for a legend."""
-    figure, (axes,) = _panels(1, source, (8.0, 3.9), 0.1)
+    figure, (axes,) = _panels(1, source, (8.6, 3.9), 0.1)
     left, bottom, width, height = axes.get_position().bounds
-    axes.set_position((left, bottom, 0.74 * width, height))
+    axes.set_position((left, bottom, 0.71 * width, height))
     return figure, axes
 
 
 def _legend_beside(axes: Axes) -> None:
-    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), labelspacing=0.8)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.08, 1), labelspacing=0.8)
 
 
 @to_svg
@@ -191,7 +191,7 @@ def by_parameter(results: Results, source: str) -> Figure:
         axes.plot(front[:, RECALL], front[:, PRECISION], color=_INK, linewidth=0.5, zorder=1)
         groups = results.cube(results.scores, name)
         # Later values are drawn smaller, so that those which they coincide with still show.
-        sizes = np.linspace(5.5, 2.8, len(groups))
+        sizes = np.linspace(5.8, 3.3, len(groups))
         for label, group, size, style in zip(results.labels[name], groups, sizes, _styles(), strict=False):
             _dots(axes, group, label, markersize=size, alpha=0.8, **style)
         _legend_above(axes, name)
@@ -201,6 +201,8 @@ def by_parameter(results: Results, source: str) -> Figure:
 @to_svg
 def interactions(results: Results, pairs: Sequence[Interaction], source: str) -> Figure:
     figure, panels = _panels(len(pairs), source, (2.1, 1.6), 0.62)
+    # One scale for all, so that a slight interaction looks slight.
+    scale = _limits(np.concatenate([pair.means.ravel() for pair in pairs]))
     for axes, pair in zip(panels, pairs, strict=True):
         # The parameter with the shorter labels goes along the axis, where there is least room.
         across, lines, means = pair.first, pair.second, pair.means.T
@@ -214,7 +216,7 @@ def interactions(results: Results, pairs: Sequence[Interaction], source: str) ->
             [t if len(t) <= room else f"…{t[1 - room :]}" for t in results.labels[across]],
             size=8,
         )
-        axes.set_xlim(-0.3, means.shape[1] - 0.7)
+        axes.set(xlim=(-0.3, means.shape[1] - 0.7), ylim=scale)
         axes.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
         _label(axes, across, "mean F1")
         _legend_above(axes, lines)
