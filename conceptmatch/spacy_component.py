@@ -93,6 +93,8 @@ class Component:
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         with TemporaryDirectory() as folder:
             self.to_disk(folder)
+            if Path(folder, "dictionary").is_dir():
+                raise ConceptMatchError("A model is a folder. Save this pipeline with to_disk.")
             return Path(folder, "dictionary").read_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":

@@ -88,7 +88,7 @@ def test_files_on_one_side_are_reported(folder):
 
 def test_a_gold_document_may_not_come_twice(folder):
     with pytest.raises(ConceptMatchError, match="'a' twice"):
-        read_gold(folder({"x/a.txt": "", "x/a.ann": "", "y/a.txt": "", "y/a.ann": ""}))
+        read_gold(folder({"x/a.txt": "", "x/a.ann": "", "y/a.txt": "other", "y/a.ann": ""}))
 
 
 @pytest.mark.parametrize("texts", ["c/CL/CL/k", "c/CL/CL/k/texts", "c/CL/CL/texts", "articles/txt"])

@@ -19,7 +19,8 @@ PUBMED = """<?xml version="1.0" encoding="UTF-8"?>
     <AbstractText Label="UNLABELLED"><b>No<i>ne</i></b>.</AbstractText>
     <CopyrightInformation>Ours.</CopyrightInformation>
   </Abstract></Article>
-  <CommentsCorrectionsList><CommentsCorrections><PMID>99</PMID></CommentsCorrections></CommentsCorrectionsList>
+  <CommentsCorrectionsList><CommentsCorrections><PMID>99</PMID></CommentsCorrections>
+  </CommentsCorrectionsList>
 </MedlineCitation></PubmedArticle>
 <PubmedBookArticle><BookDocument><PMID>12</PMID><Book><BookTitle>Neurons</BookTitle></Book></BookDocument>
 </PubmedBookArticle>
@@ -31,7 +32,8 @@ JATS = """<article xmlns:mml="http://www.w3.org/1998/Math/MathML"><front><articl
 <title-group><article-title>On <italic>T</italic> cells</article-title></title-group>
 <abstract><sec><title>Aims</title><p>To see.</p></sec></abstract></article-meta></front>
 <body><sec><title>Results</title><p>CD4<sup>+</sup> cells<!-- no --> [<xref>1</xref>]
-<fig><label>Figure 1</label><caption><p>A neuron.</p></caption></fig> grew <tex-math>\\frac</tex-math>well.</p>
+<fig><label>Figure 1</label><caption><p>A neuron.</p></caption></fig> grew
+<tex-math>\\frac</tex-math>well.</p>
 <table-wrap><table><tr><td>mast</td><td>cell</td></tr></table></table-wrap></sec></body>
 <back><ref-list><ref><article-title>Other cells</article-title></ref></ref-list></back></article>"""
 
@@ -83,7 +85,7 @@ def test_jats_has_a_section_per_block(tmp_path):
 
 
 def test_records_by_default_and_named_fields(read):
-    lines = '{"PMID": 3, "Title": "T", "Abstract": "A"}\n\n{"text": " b "}\n{"id": 0, "text": null}'
+    lines = '{"PMID": 3.0, "Title": "T", "Abstract": "A"}\n\n{"text": " b "}\n{"id": 0, "text": null}'
     assert read("d.jsonl", lines) == [("3", "T\nA"), ("d-2", " b "), ("0", "")]
     assert read("piped", lines)[0] == ("3", "T\nA")
     table = 'Export of today\r\n\r\nKey;Body Text\r\n007;"a; ""b""\r\nc"\r\n;\r\n'
@@ -144,6 +146,7 @@ def test_a_bad_document_is_named_and_the_rest_are_kept(read, monkeypatch, name, 
         ("p.xml", "<rss/>", "not BioC, PubMed, JATS.*<rss>"),
         ("b.json", '{"documents": [{"id": "1", "passages": [{"off', "not valid JSON after 0 documents"),
         ("b.json", '{\n"text": "a"\n}', "line 1: expected one JSON object"),
+        ("b.json", '[{"text": "a"}]', "Convert a JSON array"),
         ("a.ann", "T1\tX 0 1\ta", "holds annotations"),
     ],
 )

@@ -62,10 +62,12 @@ OWL = f"""<?xml version="1.0"?>
   <rdfs:label xml:lang="de">Zelle</rdfs:label><rdfs:label xml:lang="en">cell</rdfs:label></owl:Class>
 <owl:Class rdf:about="&obo;XO_2">
   <rdfs:label>β cell</rdfs:label><o:hasOBONamespace>cells</o:hasOBONamespace>
-  <o:hasExactSynonym>insulin "making" cell</o:hasExactSynonym><o:hasBroadSynonym>islet cell</o:hasBroadSynonym>
+  <o:hasExactSynonym>insulin "making" cell</o:hasExactSynonym>
+  <o:hasBroadSynonym>islet cell</o:hasBroadSynonym>
   <o:hasRelatedSynonym>B cell</o:hasRelatedSynonym>
   <rdfs:subClassOf><owl:Class rdf:about="&obo;XO_1"/></rdfs:subClassOf>
-  <rdfs:subClassOf><owl:Restriction><owl:someValuesFrom rdf:resource="&obo;XO_3"/></owl:Restriction></rdfs:subClassOf>
+  <rdfs:subClassOf><owl:Restriction><owl:someValuesFrom rdf:resource="&obo;XO_3"/></owl:Restriction>
+  </rdfs:subClassOf>
 </owl:Class>
 <owl:Axiom><owl:annotatedSource rdf:resource="&obo;XO_2"/><rdfs:label>no concept</rdfs:label></owl:Axiom>
 <rdf:Description rdf:about="&obo;XO_3"><rdf:type rdf:resource="&owl;Class"/><rdfs:label>old cell</rdfs:label>

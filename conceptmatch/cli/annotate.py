@@ -11,7 +11,7 @@ from conceptmatch.cli import options
 
 @click.command("annotate")
 @options.dictionary
-@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 @click.option(
     "-o",
     "--output",

@@ -1,6 +1,5 @@
 """PubMed XML: titles and abstracts, laid out as PubTator lays them out."""
 
-import re
 from collections.abc import Iterator
 
 from conceptmatch.documents import Document
@@ -8,12 +7,10 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats import markup
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 
-_LAYOUT = re.compile(r"[ \t]*\n[ \t\n]*")
-
 
 def flowed(text: str) -> str:
     """Text without the line ends and indents of the XML around it."""
-    return (_LAYOUT.sub(" ", text) if "\n" in text else text).strip(" \t")
+    return " ".join(filter(None, (line.strip(" \t") for line in text.split("\n"))))
 
 
 def read(file: Input) -> Iterator[Item]:

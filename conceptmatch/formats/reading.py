@@ -53,10 +53,10 @@ def read_gold(source: StrPath | Iterable[Document], *, encoding: str = ENCODING)
     """Texts with their mentions, from brat, Knowtator, BioC or PubTator files, checked against each other."""
     found: dict[str, tuple[str, Document]] = {}
     for origin, document in _annotated(source, Options("gold", encoding)):
-        if document.id in found:
+        if document.id in found and found[document.id][1] != document:
             places = " and ".join(dict.fromkeys((found[document.id][0], origin)))
             raise ConceptMatchError(
-                f"The gold has the document {document.id!r} twice, in {places}. Keep one, or rename it."
+                f"The gold has the document {document.id!r} twice, differently, in {places}. Keep one, or rename it."
             )
         found[document.id] = origin, document
     if not found:

@@ -16,6 +16,7 @@ _IDS = ("id", "pmid", "pmcid", "doc_id", "document_id", "document")
 
 
 def json_records(file: Input) -> Iterator[Record | ConceptMatchError]:
+    any_good = False
     with file.text() as lines:
         for number, line in enumerate(lines, 1):
             if not line.strip():
@@ -25,12 +26,16 @@ def json_records(file: Input) -> Iterator[Record | ConceptMatchError]:
             except (ValueError, RecursionError) as error:
                 record, problem = None, getattr(error, "msg", "too deep or too long")
             if isinstance(record, dict):
+                any_good = True
                 yield number, record
                 continue
-            bad = ConceptMatchError(f"{file.at(number)}: expected one JSON object on the line ({problem}).")
-            if line.strip() in ("{", "["):
-                raise bad  # Indented JSON would give an error for every line.
-            yield bad
+            if not any_good and (line.strip() == "{" or line.lstrip().startswith("[")):
+                # Indented JSON would otherwise give an error for every line.
+                raise ConceptMatchError(
+                    f"{file.at(number)}: expected one JSON object on each line. Convert a JSON array with "
+                    "`jq -c '.[]'`, or with pandas' to_json(orient='records', lines=True)."
+                )
+            yield ConceptMatchError(f"{file.at(number)}: expected one JSON object on the line ({problem}).")
 
 
 def table_records(file: Input, columns: list[Column]) -> Iterator[Record | ConceptMatchError]:
@@ -73,6 +78,8 @@ def _document(file: Input, number: int, line: int, record: Mapping[str, Any]) ->
         if key in keys and not isinstance(fields[key], str | None):
             raise ConceptMatchError(f"{file.at(line)}: {key!r} must be a string, not {fields[key]!r:.40}.")
     given = next((fields[key] for key in id_keys or _IDS if key in fields), None)
+    if isinstance(given, float):  # A data frame makes floats of a column of numbers with one missing.
+        given = None if given != given else str(given).removesuffix(".0")
     id = ("" if given is None else str(given).strip()) or f"{file.id}-{number}"
     if len(keys) == 1:
         return Document(id, fields[keys[0]] or "")

@@ -69,7 +69,7 @@ def _claim(row: Mapping[str, Any], where: str) -> Claim:
     whole = parse_number(row["start"], where), parse_number(row["end"], where)
     given = row.get("spans") or ""
     if isinstance(given, list) and all(isinstance(span, list) for span in given):
-        given = ";".join(" ".join(map(str, span)) for span in given)
+        given = ";".join(" ".join(str(parse_number(n, where)) for n in span) for span in given)
     spans = parse_spans(str(given)) if str(given).strip() else (whole,)
     if not spans or (min(spans)[0], max(spans)[1]) != whole:
         raise ConceptMatchError(
