@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from conceptmatch.documents import Document, Mention
     from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
     from conceptmatch.evaluation.evaluate import evaluate
+    from conceptmatch.explanation import explain
+    from conceptmatch.fitting import fit
     from conceptmatch.formats.reading import read_documents
     from conceptmatch.formats.writing import write_annotations
     from conceptmatch.loading import load
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from conceptmatch.systems.metamap import MetaMapAnnotator
     from conceptmatch.systems.ncbo import NcboAnnotator
     from conceptmatch.tuning.advice import advise
-    from conceptmatch.fitting import fit
 
 # Each name is imported when first used, so that nobody waits for pandas or torch who does not need them.
 _MODULES = {
@@ -40,6 +41,7 @@ _MODULES = {
     "Tagger": "neural",
     "advise": "tuning.advice",
     "evaluate": "evaluation.evaluate",
+    "explain": "explanation",
     "fit": "fitting",
     "load": "loading",
     "read_documents": "formats.reading",
@@ -65,6 +67,7 @@ __all__ = [
     "__version__",
     "advise",
     "evaluate",
+    "explain",
     "fit",
     "load",
     "read_documents",

@@ -165,9 +165,9 @@ class MetaMapSettings(Settings):
     )
     acronyms: str = parameter(
         "default",
-        "Which acronyms stand for their expansions: those that the document defines (default), also the "
+        "Which acronyms stand for their expansions: none, those that the document defines (default), also the "
         "ontology's that have one expansion (unique), or also all of the ontology's (all).",
-        choices=("default", "unique", "all"),
+        choices=("none", "default", "unique", "all"),
         grid=("default", "unique", "all"),
     )
     derivational_variants: str = parameter(

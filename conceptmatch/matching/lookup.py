@@ -42,14 +42,18 @@ def _token_ranges(spans: Array, sentences: Array, ranges: Array) -> None:
         ranges[k, 0], ranges[k, 1] = first, stop
 
 
+def token_ranges(spans: Array, sentences: Array) -> Array:
+    ranges = np.empty(sentences.shape, np.int64)
+    _token_ranges(spans, sentences, ranges)
+    return ranges
+
+
 def tokens_of(scan: Scan, encoded: Encoded) -> Tokens:
     spans, words, ids = scan.spans, scan.words, np.empty(len(scan.words), np.int32)
     if _token_ids(words, encoded.ids, ids):
         kept = np.flatnonzero(ids != STOP)
         spans, words, ids = spans.take(kept, axis=0), words[kept], ids[kept]
-    ranges = np.empty(scan.sentences.shape, np.int64)
-    _token_ranges(spans, scan.sentences, ranges)
-    return Tokens(scan.buffer.data, spans, ids, words, encoded.forms, ranges)
+    return Tokens(scan.buffer.data, spans, ids, words, encoded.forms, token_ranges(spans, scan.sentences))
 
 
 def structures_of(settings: AnnotatorSettings) -> list[str]:

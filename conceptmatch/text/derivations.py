@@ -60,6 +60,41 @@ def verbs(noun: str) -> tuple[str, ...]:
     return ()
 
 
+def conjugations(word: str) -> tuple[str, ...]:
+    """Every form of the verbs that a word is a form of."""
+    lemmas = english.lexicon().verb.get(word, "").split("/")
+    return tuple(form for lemma in lemmas for form in _inflections().get(lemma, ()))
+
+
+@cache
+def _inverse(name: str) -> dict[str, list[str]]:
+    sources: dict[str, list[str]] = {}
+    for source, results in _rules(name).items():
+        for result in results:
+            sources.setdefault(result, []).append(source)
+    return sources
+
+
+def _underived(word: str, name: str) -> list[str]:
+    """The nouns that a rule might have made this word from."""
+    inverse = _inverse(name)
+    cuts = range(2, len(word) + 1)
+    return inverse.get(word, []) + [
+        word[:cut] + end[1:] for cut in cuts for end in inverse.get("-" + word[cut:], ())
+    ]
+
+
+def nouns_of_adjective(word: str) -> tuple[str, ...]:
+    return tuple(noun for noun in _underived(word, "adjective-endings") if word in adjectives(noun))
+
+
+def nouns_of_verb(word: str) -> tuple[str, ...]:
+    lemmas = filter(None, english.lexicon().verb.get(word, "").split("/"))
+    return tuple(
+        noun for lemma in lemmas for noun in _underived(lemma, "verb-endings") if word in verbs(noun)
+    )
+
+
 def is_action(noun: str) -> bool:
     """Whether a noun names an action, so that "Y X" can be said as "X of Y"."""
     return noun.endswith(("sis", "ism")) or bool(verbs(noun)) or noun in resources.words("action-nouns")

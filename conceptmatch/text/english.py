@@ -45,7 +45,7 @@ def known_words() -> frozenset[str]:
 
 @cache
 def _classical() -> dict[str, str]:
-    return {plural: singular for plural, singular in resources.rows("classical-plurals")}
+    return {row[0]: row[1] for row in resources.rows("classical-plurals")}
 
 
 def _classical_singular(word: str) -> str | None:

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from threading import Lock
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from conceptmatch.annotations import END, GAP_END, GAP_START, START, Annotations, Labels
+from conceptmatch.bulk import building
 from conceptmatch.dictionary import build
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.matching import index
@@ -17,6 +18,9 @@ from conceptmatch.ontology import Ontology
 from conceptmatch.parameters import Settings
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.strings import Array
+from conceptmatch.systems.metamap import MetaMapStages
+from conceptmatch.systems.ncbo import NcboStages
+from conceptmatch.systems.staged import Stages
 from conceptmatch.text.scan import Scan, scan_joined
 from conceptmatch.text.wordtable import Interner
 from conceptmatch.tuning.counting import text_starts
@@ -127,5 +131,38 @@ class AnnotatorEngine(Engine[AnnotatorSettings]):
             yield lookup.matches(settings, scan, tokens, normal), lookup.index.labels
 
 
-def engine_for(settings: Settings) -> type[Engine[Any]]:
-    return AnnotatorEngine
+class StagedEngine(Engine[Any]):
+    """One index and one reading of the corpus serve every setting, and one lookup serves every filter."""
+
+    stages: ClassVar[type[Stages[Any]]]
+
+    def __init__(self, ontology: Ontology, texts: list[str]) -> None:
+        super().__init__(ontology, texts)
+        self._read: Memo[tuple[Stages[Any], Any]] = Memo(1)
+        self.sharing = tuple(Settings.parameters()), self.stages.lookup_parameters
+
+    def _prepare(self, settings: Settings) -> tuple[Stages[Any], Any]:
+        with building():
+            stages = self.stages(self.ontology, settings, self.texts)
+            return stages, stages.read(self.texts)
+
+    def run(self, batch: list[Any]) -> Iterator[tuple[Array, Labels]]:
+        stages, read = self._read.get(key_of(batch[0], self.sharing[0]), lambda: self._prepare(batch[0]))
+        found = stages.look_up(read, batch[0])
+        for settings in batch:
+            yield stages.keep(found, settings), stages.labels
+
+
+class NcboEngine(StagedEngine):
+    stages = NcboStages
+
+
+class MetaMapEngine(StagedEngine):
+    stages = MetaMapStages
+
+
+ENGINES: dict[str, type[Engine[Any]]] = {
+    "conceptmapper": AnnotatorEngine,
+    "ncbo": NcboEngine,
+    "metamap": MetaMapEngine,
+}

@@ -25,9 +25,9 @@ from conceptmatch.text.tokens import tokenize
 # A wrong annotation costs F / (2 - F) of what a right one earns; this is for an F1 near 0.8.
 FALSE_POSITIVE = 0.65
 # A document with n occurrences of a string weighs as n ** (1 - DAMPING) separate ones.
-DAMPING = 0.5
+DAMPING = 0.3
 # The gain, in right annotations, that it takes to overrule the ontology and to trust a context.
-TO_OVERRULE, TO_ADD_CONTEXT = 1.0, 2.0
+TO_OVERRULE, TO_ADD_CONTEXT = 1.0, 1.5
 _LONGEST = 12
 
 

@@ -16,7 +16,7 @@ from conceptmatch.parameters import Settings
 from conceptmatch.progress import progress_bar
 from conceptmatch.strings import Array
 from conceptmatch.tuning.counting import Gold
-from conceptmatch.tuning.engines import Engine, engine_for
+from conceptmatch.tuning.engines import ENGINES, Engine
 
 
 @dataclass
@@ -71,7 +71,7 @@ def sweep(
     """Score `base` with each combination of `grid`, strictly, on threads or on a Dask cluster."""
     values = parse_grid(base, grid)
     settings = [base.replace(**dict(zip(values, row, strict=True))) for row in product(*values.values())]
-    engine, gold = engine_for(base)(ontology, [document.text for document in documents]), Gold(documents)
+    engine, gold = ENGINES[base.system](ontology, [document.text for document in documents]), Gold(documents)
     batches = engine.batches(settings)
     work = [[settings[row] for row in batch] for batch in batches]
     if scheduler:

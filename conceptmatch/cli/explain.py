@@ -1,0 +1,26 @@
+"""`conceptmatch explain`."""
+
+from typing import Any
+
+import click
+
+from conceptmatch.cli import options
+
+
+@click.command("explain")
+@options.dictionary
+@click.argument("text")
+@click.option("--id", help="A concept that you expected, or did not.")
+@options.preset
+@options.encoding
+@options.parameters("conceptmapper")
+def command(
+    dictionaries: tuple[str, ...], text: str, id: str | None, preset: str | None, encoding: str, **flags: Any
+) -> None:
+    """Show why TEXT matched, or why a concept did not."""
+    from conceptmatch import Ontology, explain
+    from conceptmatch.loading import is_saved
+
+    saved = len(dictionaries) == 1 and is_saved(dictionaries[0])
+    source = dictionaries[0] if saved else Ontology(dictionaries, encoding=encoding)
+    click.echo(explain(source, text, id, preset=preset, **options.given(flags)))
