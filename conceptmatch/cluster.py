@@ -1,5 +1,6 @@
 """Running a function over many items on a Dask cluster."""
 
+import logging
 import pickle
 import secrets
 import threading
@@ -37,7 +38,9 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
     try:
         import cloudpickle
         import distributed
+        from distributed.comm.addressing import get_address_host_port
         from distributed.comm.core import CommClosedError
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise missing_extra("Running on a cluster", "dask") from None
 
@@ -48,6 +51,7 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
             self.payload, self.call = payload, None
 
     try:
+        get_address_host_port(address)  # A client that fails on this lingers, and complains at exit.
         connect: Any = distributed.Client
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -57,7 +61,8 @@ def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items
         ) from None
     name = f"conceptmatch-{secrets.token_hex(8)}"
     pending: deque[Any] = deque()
-    with client:
+    # Dask logs a traceback for a lost scheduler, beside the error that is raised here.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         try:
             client.register_plugin(Shared(cloudpickle.dumps((function, shared))), name)
             if not (threads := sum(client.nthreads().values())):

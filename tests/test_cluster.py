@@ -115,6 +115,11 @@ def test_no_scheduler_there(monkeypatch):
             list(map_on_cluster(f"127.0.0.1:{ours.getsockname()[1]}", slowly, None, [1]))
 
 
+def test_no_address():
+    with pytest.raises(ConceptMatchError, match="missing port"):
+        list(map_on_cluster("127.0.0.1", slowly, None, [1]))
+
+
 def test_no_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(ConceptMatchError, match="needs the dask extra"):

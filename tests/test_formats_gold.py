@@ -87,7 +87,7 @@ def test_files_on_one_side_are_reported(folder):
 
 
 def test_a_gold_document_may_not_come_twice(folder):
-    with pytest.raises(ConceptMatchError, match="'a' twice"):
+    with pytest.raises(ConceptMatchError, match="two different documents 'a'"):
         read_gold(folder({"x/a.txt": "", "x/a.ann": "", "y/a.txt": "other", "y/a.ann": ""}))
 
 

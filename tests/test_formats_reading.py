@@ -147,6 +147,8 @@ def test_a_bad_document_is_named_and_the_rest_are_kept(read, monkeypatch, name, 
         ("b.json", '{"documents": [{"id": "1", "passages": [{"off', "not valid JSON after 0 documents"),
         ("b.json", '{\n"text": "a"\n}', "line 1: expected one JSON object"),
         ("b.json", '[{"text": "a"}]', "Convert a JSON array"),
+        ("b.json", '{"documents": [{"passages": ' + "[" * 200, "nested too deeply"),
+        ("b.json", '{"documents": [{"text": "a"}]}', "not the shape of a BioC document.*passages"),
         ("a.ann", "T1\tX 0 1\ta", "holds annotations"),
     ],
 )

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -24,6 +24,7 @@ Node = dict[str, Any]
 
 # BioC leaves open which infon holds the concept. These are the public corpora's, by preference.
 _ID_INFONS = ("identifier", "concept_id", "conceptid", "cui", "mesh", "omim", "ncbi_gene", "concept", "id")
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _CHILDREN = ("passage", "sentence", "annotation")
 
 XML_HEAD = (
@@ -42,12 +43,12 @@ def read_xml(file: Input) -> Iterator[Item]:
         yield attempt(lambda found: _document(file, _from_xml(found, file.name), ""), element)
 
 
-def _from_xml(element: markup.Element, name: str) -> Node:
-    node: Node = {"where": f"{name}, line {element.sourceline}", "infons": {}}
+def _from_xml(element: markup.Element, name: str, inner: tuple[str, ...] = _CHILDREN) -> Node:
+    node: Node = {"where": f"{name}, line {element.sourceline}", "infons": {}, "passages": []}
     for child in element:
         tag = markup.local_name(child)
-        if tag in _CHILDREN:
-            node.setdefault(f"{tag}s", []).append(_from_xml(child, name))
+        if tag in inner:
+            node.setdefault(f"{tag}s", []).append(_from_xml(child, name, inner[inner.index(tag) + 1 :]))
         elif tag == "location":
             node.setdefault("locations", []).append(dict(child.items()))
         elif tag == "infon":
@@ -65,8 +66,9 @@ def read_json(file: Input) -> Iterator[Item]:
     number = 0
     with file.text() as text:
         recoded = SimpleNamespace(read=lambda size: text.read(size).encode())
+        events = ijson.parse(_shallow(ijson.basic_parse(recoded, multiple_values=True)))
         try:
-            for number, node in enumerate(ijson.items(recoded, f"{prefix}.item", multiple_values=True), 1):
+            for number, node in enumerate(ijson.items(events, f"{prefix}.item"), 1):
                 yield attempt(_document, file, node, f"{file.name}, document {number}")
         except (ijson.JSONError, ArithmeticError) as error:
             cause = " ".join(str(error).split()[:20])
@@ -77,11 +79,21 @@ def read_json(file: Input) -> Iterator[Item]:
         raise ConceptMatchError(f'{file.name} is not a BioC collection: it has no "documents".')
 
 
+def _shallow(events: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """ijson keeps a path per level, so its memory grows with the square of the depth."""
+    depth = 0
+    for event in events:
+        depth += _NESTING.get(event[0], 0)
+        if depth > 100:
+            raise ijson.JSONError("nested too deeply")
+        yield event
+
+
 def _document(file: Input, node: Node, where: str) -> Document:
     try:
         return _assemble(file, node, node.get("where", where))
-    except (AttributeError, TypeError) as error:
-        raise ConceptMatchError(f"{where}: this is not the shape of a BioC document ({error}).") from None
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ConceptMatchError(f"{where}: this is not the shape of a BioC document ({error!r}).") from None
 
 
 def _assemble(file: Input, node: Node, where: str) -> Document:
@@ -89,7 +101,7 @@ def _assemble(file: Input, node: Node, where: str) -> Document:
     pieces: list[str] = []
     size, sections = 0, []
     holders = [(node, 0, 0)]  # Each with the offset that it states, and the one that it got.
-    for passage in node.get("passages") or ():
+    for passage in node["passages"] or ():
         sentences = passage.get("sentences") or ()
         for part in (passage, *sentences):
             stated = parse_number(part.get("offset"), part.get("where", where))

@@ -56,7 +56,7 @@ def read_gold(source: StrPath | Iterable[Document], *, encoding: str = ENCODING)
         if document.id in found and found[document.id][1] != document:
             places = " and ".join(dict.fromkeys((found[document.id][0], origin)))
             raise ConceptMatchError(
-                f"The gold has the document {document.id!r} twice, differently, in {places}. Keep one, or rename it."
+                f"The gold has two different documents {document.id!r}, in {places}. Keep one, or rename it."
             )
         found[document.id] = origin, document
     if not found:

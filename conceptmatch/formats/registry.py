@@ -52,7 +52,7 @@ def _has_objects(file: Input) -> bool:
 _TEXTS: tuple[Role, ...] = ("documents",)
 _STANDOFF: tuple[Role, ...] = ("gold", "predictions")
 _XML, _TABLE, _JSON = (".xml", ".bioc"), (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
-_BIOC_JSON = r'(?s)(\[\s*)?\{.*?"(documents|PubTator3)"\s*:\s*\[\s*(\]\s*(,|\}\s*$)|\{.*"passages"|\{[^\]]*$)'
+_BIOC_JSON = r'(?s)(\[\s*)?\{.*?"(documents|PubTator3)"\s*:\s*\[\s*([{\]]|$)'
 _PUBTATOR = r"([^\n]*\n){0,5}?[^|\t\n]+\|t\|"
 
 # The first that fits a file is taken.
