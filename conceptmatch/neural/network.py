@@ -1,0 +1,119 @@
+"""The two networks. Each gives a state per token, from which one layer reads a tag and another a concept."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, dropout1d
+from torch.nn.utils.rnn import pack_padded_sequence
+
+from conceptmatch.neural.features import CHARACTERS, UNKNOWN, Words
+from conceptmatch.neural.pretrained import Encoder, Vectors
+from conceptmatch.neural.recipe import Recipe
+from conceptmatch.neural.tags import TAGS
+
+_EMBEDDING = 100
+_CHARACTER_UNITS = 150
+_SPATIAL_DROPOUT = 0.3
+_DROPOUT = 0.1
+# Hiding some words makes the other inputs learn to stand in for a word that was never seen.
+_WORD_DROPOUT = 0.05
+
+
+class Encoded(NamedTuple):
+    """One sentence, as a network reads it."""
+
+    words: Words
+    codes: Tensor
+    """Per token, its row in each embedding and then its lexicon flags."""
+    vectors: Tensor
+    """Per token, its frozen pretrained vector, of length 0 if there is none."""
+    length: int
+    """The network's steps over it: tokens, or a transformer's pieces."""
+
+
+def _embedding(vocabulary: list[str]) -> nn.Embedding:
+    embedding = nn.Embedding(len(vocabulary) + 1, _EMBEDDING)
+    nn.init.normal_(embedding.weight, std=0.1)
+    return embedding
+
+
+class Network(nn.Module):
+    """P(tag, concept) is P(tag) P(concept), so the large output is computed only inside mentions."""
+
+    def __init__(self, size: int, concepts: int, pretrained: Vectors | Encoder | None) -> None:
+        super().__init__()
+        self.pretrained = pretrained
+        self.tags, self.concepts = nn.Linear(size, len(TAGS)), nn.Linear(size, concepts)
+
+    @property
+    def device(self) -> torch.device:
+        return self.tags.weight.device
+
+
+class Transformer(Network):
+    pretrained: Encoder
+
+    def forward(self, batch: list[Encoded]) -> Tensor:
+        return dropout(self.pretrained([sentence.words for sentence in batch]), _DROPOUT, self.training)
+
+
+class Spelling(nn.Module):
+    """A Bi-GRU over characters, run once for each distinct word."""
+
+    def __init__(self, alphabet: list[str]) -> None:
+        super().__init__()
+        self.rows = {character: row for row, character in enumerate(alphabet, 1)}
+        self.embedding = _embedding(alphabet)
+        self.gru = nn.GRU(_EMBEDDING, _CHARACTER_UNITS, bidirectional=True)
+
+    def forward(self, words: Words) -> Tensor:
+        words = [word[:CHARACTERS] for word in words]
+        places = {word: at for at, word in enumerate(sorted(dict.fromkeys(words), key=len, reverse=True))}
+        rows = [[self.rows.get(c, UNKNOWN) for c in word.ljust(CHARACTERS)] for word in places]
+        codes = torch.tensor(rows, device=self.embedding.weight.device)
+        packed = pack_padded_sequence(codes, [len(word) for word in places], batch_first=True)
+        _, last = self.gru(packed._replace(data=self.embedding(packed.data)))
+        spelled = dropout(torch.cat(list(last), 1), _DROPOUT, self.training)
+        return spelled.index_select(0, codes.new_tensor([places[word] for word in words]))
+
+
+class BiGru(Network):
+    def __init__(
+        self,
+        recipe: Recipe,
+        vocabularies: dict[str, list[str]],
+        flags: int,
+        concepts: int,
+        pretrained: Vectors | Encoder | None,
+    ) -> None:
+        super().__init__(2 * recipe.units, concepts, pretrained and pretrained.requires_grad_(False))
+        self.embeddings = nn.ModuleList(_embedding(v) for k, v in vocabularies.items() if k != "character")
+        self.spelling = Spelling(vocabularies["character"]) if recipe.characters else None
+        size = _EMBEDDING * len(self.embeddings) + flags + (pretrained.size if pretrained else 0)
+        size += 2 * _CHARACTER_UNITS * recipe.characters
+        # Two plain GRUs over padded rows train much faster on a CPU than one over packed sequences.
+        self.rightward, self.leftward = (nn.GRU(size, recipe.units, batch_first=True) for _ in range(2))
+
+    def forward(self, batch: list[Encoded]) -> Tensor:
+        codes = torch.cat([sentence.codes for sentence in batch]).to(self.device)
+        if self.training and (self.spelling or self.pretrained):
+            codes[torch.rand(len(codes)) < _WORD_DROPOUT, 0] = UNKNOWN
+        parts = [embedding(codes[:, column]) for column, embedding in enumerate(self.embeddings)]
+        parts.append(codes[:, len(parts) :].float())
+        parts.append(torch.cat([sentence.vectors for sentence in batch]).to(self.device).float())
+        if self.spelling:
+            parts.append(self.spelling(list(chain.from_iterable(sentence.words for sentence in batch))))
+        inputs = torch.cat(parts, 1)
+
+        lengths = codes.new_tensor([len(sentence.words) for sentence in batch])[:, None]
+        steps = torch.arange(int(lengths.max()), device=self.device)
+        real, first = steps < lengths, lengths.cumsum(0) - lengths
+        kept = dropout1d(inputs.new_ones(len(batch), inputs.shape[1], 1), _SPATIAL_DROPOUT, self.training)
+        states = []
+        for gru, order in (self.rightward, first + steps), (self.leftward, first + lengths - 1 - steps):
+            rows = inputs.index_select(0, (order * real).flatten()).view(*order.shape, -1)
+            # Both orders are their own inverses.
+            states.append(gru(rows * kept.mT)[0][real].index_select(0, order[real]))
+        return dropout(torch.cat(states, 1), _DROPOUT, self.training)

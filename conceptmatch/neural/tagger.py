@@ -1,0 +1,144 @@
+"""The facade: `train` and `Tagger`."""
+
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import asdict
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from conceptmatch.annotations import Annotation, Annotations, System, check_input
+from conceptmatch.annotator import Annotator
+from conceptmatch.documents import Document, Span, covered_text
+from conceptmatch.errors import ConceptMatchError, missing_extra
+from conceptmatch.evaluation.checks import check_gold
+from conceptmatch.files import StrPath
+from conceptmatch.formats.reading import read_gold
+from conceptmatch.loading import is_saved
+from conceptmatch.neural.gold import split
+from conceptmatch.neural.recipe import Recipe
+from conceptmatch.neural.tags import sentences_of
+from conceptmatch.ontology import Source, as_ontology
+
+if TYPE_CHECKING:
+    from conceptmatch.neural.model import Model
+
+_SENTENCES_AT_ONCE = 1024
+
+
+def require_extra(purpose: str, *modules: str) -> None:
+    try:
+        for module in "torch", "safetensors", *modules:
+            import_module(module)
+    except ImportError:
+        raise missing_extra(purpose, "neural") from None
+
+
+class Tagger(System):
+    """A trained Bi-GRU or transformer. Make one with `train`, or open one with `Tagger.load`."""
+
+    def __init__(self, model: "Model") -> None:
+        self._model = model
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every option of the training."""
+        return asdict(self._model.recipe)
+
+    @property
+    def history(self) -> dict[str, Any]:
+        """What the training read, how long it took, and each epoch's loss and held-out F1."""
+        return deepcopy(self._model.history)
+
+    def __repr__(self) -> str:
+        kind = self._model.recipe.transformer or "Bi-GRU"
+        return f"<Tagger ({kind}) of {len(self._model.concepts):,} concepts>"
+
+    def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
+        """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
+        given, model = check_input(text, sentences), self._model
+        pending = sentences_of(text, None if given is None else given.tolist())
+        found = []
+        while block := list(islice(pending, _SENTENCES_AT_ONCE)):
+            predicted = model.predict(model.encode([sentence.words for sentence in block]))
+            for sentence, predictions in zip(block, predicted, strict=True):
+                for id, fragments, score, _ in predictions:
+                    if score >= model.threshold:
+                        spans = sentence.offsets(fragments)
+                        name, covered = model.concepts[id], covered_text(text, spans)
+                        found.append(
+                            Annotation(spans[0][0], spans[-1][1], id, name, covered, spans, score=score)
+                        )
+        return Annotations.of(text, found)
+
+    def save(self, path: StrPath) -> None:
+        """Write the model to a folder. An earlier model there stays whole until this one is."""
+        from conceptmatch.neural import storage
+
+        storage.write(self._model, Path(path))
+
+    @classmethod
+    def load(cls, path: StrPath, *, device: str | None = None) -> "Tagger":
+        """Open a model's folder, on `device` or else on a GPU if there is one."""
+        require_extra(f"Opening {path} as a model")
+        from conceptmatch.neural import storage
+        from conceptmatch.neural.model import choose_device
+
+        model = storage.read(Path(path))
+        model.network.to(choose_device(device))
+        return cls(model)
+
+
+def as_lexicon(source: Source) -> Annotator:
+    """The lookup that sets a flag."""
+    if isinstance(source, Annotator):
+        return source
+    if is_saved(source):
+        return Annotator.load(source)
+    # Loose matching, since the network learns when to trust a flag.
+    return Annotator(source, preset="conceptmapper", tokenizer="unicode", case_match="ignore", synonyms="all")
+
+
+def train(
+    ontology: Source,
+    gold: StrPath | Iterable[Document],
+    *,
+    dev: StrPath | Iterable[Document] | None = None,
+    output: StrPath | None = None,
+    lexicons: Sequence[Source] = (),
+    device: str | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Tagger:
+    """Train a tagger on gold, stopping early on `dev` or else on a tenth of the documents.
+
+    With `output` the model is saved in that folder, and an interrupted training resumes from there. Each of
+    `lexicons` (an ontology, an index or an `Annotator`) sets one flag. docs/tagger.md lists `options`.
+    """
+    recipe = Recipe.of(options)
+    require_extra("Training a tagger", *["transformers"] * bool(recipe.encoder or recipe.transformer))
+    from torch.random import fork_rng
+
+    from conceptmatch.neural import storage
+    from conceptmatch.neural.model import choose_device
+    from conceptmatch.neural.training import Training
+
+    if not isinstance(lexicons, list | tuple):
+        lexicons = [lexicons]
+    if lexicons and recipe.transformer:
+        raise ConceptMatchError("lexicons belong to the Bi-GRU. Leave them out, or else transformer.")
+    place = choose_device(device)
+    documents, held = split(read_gold(gold), None if dev is None else read_gold(dev), recipe.seed)
+    concepts = as_ontology(ontology)
+    check_gold(documents, concepts)
+    flags = [as_lexicon(source) for source in [*lexicons, *[concepts] * recipe.ontology_flag]]
+    checkpoint = None if output is None else Path(output, storage.CHECKPOINT)
+    if checkpoint:
+        storage.prepare(checkpoint.parent)
+    with fork_rng([place] if place.type == "cuda" else []):
+        tagger = Tagger(Training(recipe, concepts, flags, documents, held, place).run(checkpoint, progress))
+    if checkpoint:
+        tagger.save(checkpoint.parent)
+        checkpoint.unlink(missing_ok=True)
+    return tagger
