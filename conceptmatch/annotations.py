@@ -10,6 +10,7 @@ import numpy as np
 from conceptmatch import limits
 from conceptmatch.documents import Mention, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.highlight import to_html
 from conceptmatch.strings import Array, Strings
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ START, END, ENTRY, GAP_START, GAP_END, VIA, COST = range(7)
 WIDTH = 7
 
 # How a match was reached, beyond the rule that made its entry.
-VIAS = ("", "abbreviations", "coordination")
-DIRECT, BY_ABBREVIATION, BY_COORDINATION = range(3)
+VIAS = ("", "abbreviations", "coordination", "signs")
+DIRECT, BY_ABBREVIATION, BY_COORDINATION, BY_SIGN = range(4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +155,9 @@ class Annotations(Sequence[Annotation]):
     def __repr__(self) -> str:
         shown = [f"{a.start}:{a.end} {a.id} {a.text!r}" for a in self[:5]]
         return f"<{len(self)} annotations: {', '.join(shown)}{', ...' * (len(self) > 5)}>"
+
+    def _repr_html_(self) -> str:
+        return to_html(self.text, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The labels of a whole ontology would dwarf the annotations.

@@ -61,7 +61,7 @@ lowest_bit: Callable[[Any], Any] = trailing_zeros
 
 
 def byte_mask(members: Iterable[int]) -> Callable[[Array, Any], Any]:
-    """Make `mask(data, position)`: a bit for each of the 64 bytes there that is a member, by vector compares."""
+    """Make `mask(data, position)`: a bit for each of the 64 bytes there that is a member."""
     runs = [
         [byte for _, byte in run] for _, run in groupby(enumerate(sorted(members)), lambda p: p[1] - p[0])
     ]
@@ -82,7 +82,7 @@ def byte_mask(members: Iterable[int]) -> Callable[[Array, Any], Any]:
 
 
 def frozen(arrays: T) -> T:
-    """Make a named tuple's arrays read-only, as memory-mapped ones are, so one compiled kernel serves both."""
+    """Make a tuple's arrays read-only, as memory-mapped ones are, so one compiled kernel serves both."""
     for array in arrays:
         if isinstance(array, np.ndarray):
             array.flags.writeable = False

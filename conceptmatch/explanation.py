@@ -63,8 +63,8 @@ class _Explainer:
             ]
             verdict = f"the text lacks {', '.join(lacking)}" if lacking else "the text has all its tokens"
             how = ", ".join(filter(None, (label.scope, label.rule)))
-            line = f"  {label.id or 'suppressed'} {label.synonym!r} ({how}) reads as [{' '.join(tokens)}]: {verdict}"
-            lines.setdefault((label.id, label.synonym), line)
+            line = f"  {label.id or 'suppressed'} {label.synonym!r} ({how}) reads as [{' '.join(tokens)}]"
+            lines.setdefault((label.id, label.synonym), f"{line}: {verdict}")
         yield from list(lines.values())[:_SHOWN]
 
     def concept(self, id: str) -> Concept:
@@ -160,7 +160,7 @@ class _Explainer:
         if remedies:
             yield f"  It would match with: {'; '.join(remedies)}."
         else:
-            yield "  No change of one or two settings was found to match it. Add the wording as a synonym, or fit."
+            yield "  No change of one or two settings matches it. Add the wording as a synonym, or fit."
 
     def lines(self, id: str | None) -> Iterator[str]:
         yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")

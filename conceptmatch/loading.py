@@ -12,7 +12,7 @@ from conceptmatch.matching.storage import is_index
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.settings import settings_class
 
-_CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "MetaMapAnnotator"}
+CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "MetaMapAnnotator"}
 
 
 def is_saved(source: Source) -> bool:
@@ -45,6 +45,6 @@ def load(
         return opened
     settings = settings_class(system or "conceptmapper")
     settings().replace(**parameters)  # A wrong parameter is refused before a large ontology is read.
-    cls = getattr(conceptmatch, _CLASSES[settings.system])
+    cls = getattr(conceptmatch, CLASSES[settings.system])
     built: System = cls(Ontology(sources, encoding=encoding), preset=preset, **parameters)
     return built

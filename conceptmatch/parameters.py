@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Self
@@ -57,7 +57,7 @@ class Parameter:
     def _choose(self, value: str, choices: tuple[str, ...], aliases: Mapping[str, str]) -> str:
         names = {**{_squeezed(choice): choice for choice in choices}, **aliases}
         if _squeezed(value) not in names:
-            others = ["a function"] * self.function + ["a collection of strings"] * self.collection
+            others = ["a function"] * self.function + ["a collection"] * self.collection
             raise unknown(self.name, value, [*dict.fromkeys((*self.choices, *choices)), *others])
         return names[_squeezed(value)]
 
@@ -107,7 +107,7 @@ class Settings:
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return _parameters(cls)
+        return _parameters(cls)  # type: ignore[arg-type]
 
     @classmethod
     def grid(cls) -> dict[str, tuple[Any, ...]]:
@@ -125,11 +125,9 @@ class Settings:
         return {name: getattr(self, name) for name in self.parameters()}
 
 
-def _describe(cls: type[Settings]) -> dict[str, Parameter]:
+@cache
+def _parameters(cls: Any) -> dict[str, Parameter]:
     return {
         field.name: dataclasses.replace(field.metadata["parameter"], name=field.name, default=field.default)
         for field in dataclasses.fields(cls)
     }
-
-
-_parameters: Callable[[type[Settings]], dict[str, Parameter]] = cache(_describe)

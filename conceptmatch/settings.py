@@ -113,7 +113,8 @@ class AnnotatorSettings(Settings):
     prefer_closest: bool = parameter(
         False,
         "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
-        "one, then a concept that the document names unambiguously. Where nothing tells them apart, all are kept.",
+        "one, then a concept that the document names unambiguously. "
+        "Where nothing tells them apart, all are kept.",
     )
 
     @property
@@ -165,8 +166,8 @@ class MetaMapSettings(Settings):
     )
     acronyms: str = parameter(
         "default",
-        "Which acronyms stand for their expansions: none, those that the document defines (default), also the "
-        "ontology's that have one expansion (unique), or also all of the ontology's (all).",
+        "Which acronyms stand for their expansions: none, those that the document defines (default), "
+        "also the ontology's that have one expansion (unique), or also all of the ontology's (all).",
         choices=("none", "default", "unique", "all"),
         grid=("default", "unique", "all"),
     )

@@ -66,8 +66,17 @@ def test_shared_task_gives_the_official_scores(shared, name):
         result = evaluate(
             corpus.documents(name, "test"), folder, metric="shared-task", ontology=corpus.ontology(name)
         )
-    expected = official.loc["TOTAL", ["SER", "F1-score", "ref-count", "prediction-count"]].tolist()
-    ours = result.ser, result.f1, result.tp + result.fn, result.tp + result.fp
+    expected = official.loc[
+        "TOTAL", ["SER", "F1-score", "precision", "recall", "ref-count", "prediction-count"]
+    ].tolist()
+    ours = (
+        result.ser,
+        result.f1,
+        result.precision,
+        result.recall,
+        result.tp + result.fn,
+        result.tp + result.fp,
+    )
     assert [round(value, 4) for value in ours] == expected
 
 

@@ -133,8 +133,8 @@ def test_bioc_of_another_writer_in_characters_or_bytes(folder, format, byte_offs
 
 
 def test_predictions_need_no_text_and_skip_malformed_lines(folder):
-    root = folder({"a.bionlp": "T1\tCL:3 14 24\tmast cells\nT2\tCL:1 0 1;\tα ...\n"})
-    with pytest.warns(ConceptMatchWarning, match=r"Skipped 1 malformed.*a\.bionlp, line 2"):
+    root = folder({"a.bionlp": "T1\tCL:3 14 24;\tmast cells ...\nT2\tCL:1 0\tα\n"})
+    with pytest.warns(ConceptMatchWarning, match=r"Skipped 2 malformed.*a\.bionlp, line 2"):
         assert read_predictions(root) == [Document("a", "", (MAST,))]
     with pytest.raises(ConceptMatchError, match="No line is like that"):
         read_predictions(folder({"a.bionlp": "nonsense"}))

@@ -185,7 +185,8 @@ def test_obo_agrees_with_obonet_on_craft(shared, tmp_path, name):
     assert set(ours) == set(nodes)
     for id, data in nodes.items():
         assert ours[id].name == data.get("name", "").replace("\\", "")
-        assert set(ours[id].parents) == set(data.get("is_a", ()))
+        genera = [term for term in data.get("intersection_of", ()) if " " not in term]
+        assert set(ours[id].parents) == {*data.get("is_a", ()), *genera}
         assert len(ours[id].synonyms) == len(data.get("synonym", ()))
 
 
@@ -299,3 +300,16 @@ def test_the_public_conceptmapper_sample(shared):
         "New York City",
         "bladder, nos",
     ]
+
+
+def test_a_definitions_genus_is_a_parent_in_owl_too(tmp_path):
+    (tmp_path / "x.owl").write_text(
+        """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+          xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#" xmlns:owl="http://www.w3.org/2002/07/owl#">
+        <owl:Class rdf:about="http://purl.obolibrary.org/obo/X_2"><rdfs:label>rod</rdfs:label>
+          <owl:equivalentClass><owl:Class><owl:intersectionOf rdf:parseType="Collection">
+            <rdf:Description rdf:about="http://purl.obolibrary.org/obo/X_1"/><owl:Restriction/>
+          </owl:intersectionOf></owl:Class></owl:equivalentClass>
+        </owl:Class></rdf:RDF>"""
+    )
+    assert Ontology(tmp_path / "x.owl")["X:2"].parents == ("X:1",)

@@ -18,7 +18,7 @@ def _as_flag(name: str, value: Any) -> str:
 
 def _selection_flags(function: options.F) -> options.F:
     for definition in reversed(Settings.parameters().values()):
-        function = options._flag(definition, "")(function)
+        function = options.flag_for(definition, "")(function)
     return function
 
 

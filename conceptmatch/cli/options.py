@@ -62,7 +62,7 @@ def _strings(definition: Parameter, given: tuple[str, ...]) -> Any:
     return strings
 
 
-def _flag(definition: Parameter, note: str) -> Callable[[F], F]:
+def flag_for(definition: Parameter, note: str) -> Callable[[F], F]:
     flag = "--" + definition.name.replace("_", "-")
     help = note + definition.help
     if isinstance(definition.default, bool):
@@ -89,7 +89,7 @@ def parameters(*systems: str) -> Callable[[F], F]:
                 owners.setdefault(parameter, []).append(name)
         for parameter, names in reversed(owners.items()):
             note = "" if names[0] == "conceptmapper" else f"[{', '.join(names)}] "
-            function = _flag(SYSTEMS[names[0]].parameters()[parameter], note)(function)
+            function = flag_for(SYSTEMS[names[0]].parameters()[parameter], note)(function)
         return function
 
     return decorate

@@ -71,7 +71,7 @@ def plain_entries(
 
 def empty_dictionary(ontology: Ontology) -> ConceptMatchError:
     return ConceptMatchError(
-        f"The dictionary is empty: none of the {len(ontology):,} concepts of {ontology.name or 'the ontology'} "
+        f"The dictionary is empty: no concept of {ontology.name or 'the ontology'} "
         "gives an entry. Check namespace, id_prefix, root, exclude, exclude_ids, min_length and stop_words, "
         "and that the concepts have names and are not obsolete."
     )

@@ -31,7 +31,10 @@ def read(file: Input) -> Iterator[Item]:
     with file.text() as lines:
         for number, line in enumerate(map(str.strip, lines), 1):
             where = file.at(number)
-            if (entity := _ENTITY.fullmatch(line)) and (spans := parse_spans(entity[3])):
+            if (entity := _ENTITY.fullmatch(line)) and (spans := parse_spans(entity[3].removesuffix(";"))):
+                if entity[3].endswith(";"):
+                    # A tool lost the last fragment. The CRAFT shared task's scorer counts the others.
+                    refuse(where, f"the offsets {entity[3]!r} lack their last fragment")
                 # Tools that join their outputs repeat labels, which only an N line would need apart.
                 label = f"{entity[1]} {number}" if entity[1] in entities else entity[1]
                 entities[label] = Claim((entity[2],), spans, entity[4] or "", where)

@@ -205,5 +205,5 @@ def _annotated(source: StrPath | Iterable[Document], options: Options) -> Iterat
         raise ConceptMatchError(
             f"{malformed[0]}: expected 'T1<tab>ID START END<tab>text'. No line is like that."
         )
-    _warn("malformed line(s)", malformed)
+    _warn("malformed line(s), but for any whole spans before a stray ';'", malformed)
     _warn(f"file(s) without {role}", [path for path in others if names.document_id(path) not in ids])

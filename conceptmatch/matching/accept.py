@@ -1,6 +1,6 @@
 """Whether tokens with an entry's ids really match it, and how closely. Every strategy ends here."""
 
-from conceptmatch.annotations import COST, END, ENTRY, GAP_END, GAP_START, START, VIA
+from conceptmatch.annotations import BY_SIGN, COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA
 from conceptmatch.compiled import i64, inlined, kernel
 from conceptmatch.matching.arrays import (
     AFTER,
@@ -111,15 +111,16 @@ def record(
     """Write a match if `out` has room, and count it either way, so that the caller can make room."""
     if count < len(out):
         start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
+        via = DIRECT
         if lexicon.checks & SIGNS and entry >= 0:
             if lexicon.forms[lexicon.offsets[entry], SIGN] & (LEADING_PLUS | LEADING_MINUS):
-                start = leading_sign(tokens.data, start)[1]
+                start, via = leading_sign(tokens.data, start)[1], BY_SIGN
             if lexicon.forms[lexicon.offsets[entry + 1] - 1, SIGN] & (PLUS | MINUS):
-                end = trailing_sign(tokens.data, end)[1]
+                end, via = trailing_sign(tokens.data, end)[1], BY_SIGN
             if last > first:
                 start, end = balanced(tokens.data, start, end)
         out[count, START], out[count, END], out[count, ENTRY], out[count, COST] = start, end, entry, cost
-        out[count, GAP_START] = out[count, GAP_END] = out[count, VIA] = 0
+        out[count, GAP_START], out[count, GAP_END], out[count, VIA] = 0, 0, via
     return count + 1
 
 

@@ -50,8 +50,9 @@ def propose(strategy: Strategy, entries: Entries, words: list[str], sentences: A
             ours = isinstance(entry, EntryView) and entry in entries.get(entry.tokens, ())
             if not ours or not 0 <= first <= last < stop - start:
                 raise ConceptMatchError(
-                    f"A search strategy must yield (first, last, entry), with 0 <= first <= last < {stop - start} "
-                    f"here and an entry taken from its second argument, not {match!r:.120}."
+                    f"A search strategy must yield (first, last, entry), with first <= last among the "
+                    f"sentence's {stop - start} tokens and an entry from its second argument, "
+                    f"not {match!r:.120}."
                 )
             found.append((start + first, start + last, entry.number))
     return np.array(found, np.int64).reshape(-1, 3)

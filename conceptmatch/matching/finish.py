@@ -96,7 +96,7 @@ def _choose(matches: Array, terms: Array, drop_nested: bool, spare: Array, out: 
     count = low = 0
     while low < len(order):
         start, end = matches[order[low], START], matches[order[low], END]
-        high, cheapest, concept, gap = low, matches[order[low], COST], -1, 0
+        high, cheapest, concept = low, matches[order[low], COST], -1
         while high < len(order) and matches[order[high], START] == start and matches[order[high], END] == end:
             cheapest = min(cheapest, matches[order[high], COST])
             high += 1
@@ -104,12 +104,9 @@ def _choose(matches: Array, terms: Array, drop_nested: bool, spare: Array, out: 
             entry = matches[row, ENTRY]
             if matches[row, COST] > cheapest or entry == NO_ENTRY or terms[entry, HIDDEN]:
                 continue
-            if (drop_nested and nested[row]) or (terms[entry, CONCEPT], matches[row, GAP_START]) == (
-                concept,
-                gap,
-            ):
+            if (drop_nested and nested[row]) or terms[entry, CONCEPT] == concept:
                 continue
-            concept, gap = terms[entry, CONCEPT], matches[row, GAP_START]
+            concept = terms[entry, CONCEPT]
             count = _copy(matches, row, out, count)
         low = high
     return count

@@ -180,7 +180,7 @@ class Dictionary:
             loose = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
             terms[:, arrays.LOOSE] = np.isin(terms[:, arrays.CONCEPT], loose)
         if settings.prefer_closest:
-            terms[:, arrays.RANK] += [_looseness(entry) for entry in self.entries]
+            terms[:, arrays.RANK] += np.fromiter(map(_looseness, self.entries), np.int32)
         for number in self._learned:
             entry = self.entries[number]
             terms[number, arrays.RANK] = arrays.TIER * (arrays.IN_CONTEXT if entry.rule else arrays.LEARNED)

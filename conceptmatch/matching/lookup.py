@@ -115,5 +115,5 @@ class Lookup:
                 )
             if settings.coordination:
                 count = self._run(partial(coordination.search, *common), count)
-        drop_nested = count > direct and not settings.find_all_matches
+        drop_nested = (count > direct or settings.signs) and not settings.find_all_matches
         return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested)

@@ -55,7 +55,7 @@ def _spells(tokens: Tokens, at: int, stop: int, definition: Array) -> bool:
         return False
     while size and data[one + size - 1] == data[other + size - 1]:
         size -= 1
-    return size == 0
+    return bool(size == 0)
 
 
 @inlined

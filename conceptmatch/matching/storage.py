@@ -77,7 +77,8 @@ def save(path: StrPath, index: Index, description: dict[str, Any]) -> None:
     with replacing(path) as temporary, temporary.open("wb") as stream:
         size = 0
         prefix = _PREFIX.pack(MAGIC, FORMAT_VERSION, len(header)) + header
-        for block in (prefix, *(array.reshape(-1).view(np.uint8).data for array in arrays.values())):
+        blocks: list[Any] = [prefix, *(array.reshape(-1).view(np.uint8).data for array in arrays.values())]
+        for block in blocks:
             for piece in bytes(-size % 64), block:
                 digest.update(piece)
                 size += stream.write(piece)

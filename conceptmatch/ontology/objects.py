@@ -19,8 +19,7 @@ def from_graph(graph: Any) -> Release:
         for tag, values in data.items():
             tags += [(tag, str(value)) for value in (values if isinstance(values, list) else [values])]
         tags += [("is_a", parent) for parent, kinds in graph[id].items() if "is_a" in kinds]
-        concept = concept_from_tags(tags, namespace)
-        concepts.append(concept._replace(parents=tuple(dict.fromkeys(concept.parents))))
+        concepts.append(concept_from_tags(tags, namespace))
     return Release(concepts, header.get("ontology", ""), header.get("data-version") or header.get("date", ""))
 
 

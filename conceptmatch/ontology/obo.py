@@ -9,7 +9,7 @@ from conceptmatch.settings import SYNONYM_SCOPES
 
 _SYNONYM_TAGS = {"synonym": "related"} | {f"{scope}_synonym": scope for scope in SYNONYM_SCOPES}
 _SCOPES = {scope: scope for scope in SYNONYM_SCOPES}
-_TERM_TAGS = frozenset({"id", "name", "namespace", "is_a", "is_obsolete", *_SYNONYM_TAGS})
+_TERM_TAGS = frozenset({"id", "name", "namespace", "is_a", "intersection_of", "is_obsolete", *_SYNONYM_TAGS})
 _QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
 _COMMENT = re.compile(r"(?:^|\s)!")
 _MODIFIERS = re.compile(r'\s\{\s*[\w:./#-]+\s*=(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}$')
@@ -45,6 +45,8 @@ def concept_from_tags(tags: Iterable[tuple[str, str]], namespace: str) -> Concep
             synonyms.append(parse_synonym(tag, value))
         elif tag == "is_a":
             parents.append(_plain(value))
+        elif tag == "intersection_of" and " " not in (genus := _plain(value)):
+            parents.append(genus)  # A definition's genus is a parent, whether or not an is_a repeats it.
         elif tag == "id":
             if id:
                 raise ConceptMatchError(f"The term {id} has a second id. Is a [Term] line missing?")
@@ -57,7 +59,7 @@ def concept_from_tags(tags: Iterable[tuple[str, str]], namespace: str) -> Concep
             obsolete = _plain(value).lower() == "true"
     if not id:
         raise ConceptMatchError("This term has no id. Is the file cut short?")
-    return Concept(id, name, tuple(synonyms), namespace, tuple(parents), obsolete)
+    return Concept(id, name, tuple(synonyms), namespace, tuple(dict.fromkeys(parents)), obsolete)
 
 
 def read(stream: Iterable[str], path: str) -> Release:

@@ -38,6 +38,8 @@ def _concepts(graph: dict[str, Any]) -> list[Concept]:
     for edge in graph.get("edges") or ():
         if edge["pred"] in _IS_A and not edge["obj"].startswith(iris.BUILT_IN):
             parents.setdefault(edge["sub"], []).append(iris.to_id(edge["obj"]))
+    for axiom in graph.get("logicalDefinitionAxioms") or ():
+        parents.setdefault(axiom["definedClassId"], []).extend(map(iris.to_id, axiom.get("genusIds") or ()))
     nodes, concepts = graph.get("nodes") or (), []
     # Where the nodes have types, one without is a synonym type or the like, unless it has a parent.
     untyped = "" if any("type" in node for node in nodes) else "CLASS"
@@ -55,7 +57,7 @@ def _concepts(graph: dict[str, Any]) -> list[Concept]:
                 _local(v.get("pred", "")): v.get("val", "") for v in meta.get("basicPropertyValues") or ()
             }
             namespace, obsolete = values.get("hasOBONamespace", "").strip(), meta.get("deprecated") is True
-            above = tuple(parents.get(node["id"], ()))
+            above = tuple(dict.fromkeys(parents.get(node["id"], ())))
             concepts.append(Concept(iris.to_id(node["id"]), name, synonyms, namespace, above, obsolete))
     return concepts
 

@@ -58,7 +58,7 @@ class Ontology(Mapping[str, Concept]):
         return sorted({concept.namespace for concept in self.concepts} - {""})
 
     def ancestors(self, id: str) -> dict[str, int]:
-        """Each ancestor's shortest `is_a` distance, the concept itself at 0. An unknown id has only itself."""
+        """Each ancestor's shortest `is_a` distance, the concept itself, even if unknown, at 0."""
         return _reach(id, lambda child: self[child].parents if child in self else ())
 
     def descendants(self, id: str) -> dict[str, int]:

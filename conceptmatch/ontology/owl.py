@@ -113,6 +113,9 @@ def _facts(top: markup.Element, name: str) -> Iterator[tuple[str, Fact]]:
         for attribute, literal in node.items():
             if attribute in _MEANINGS:
                 yield subject, (_MEANINGS[str(attribute)], str(literal).strip())
+        for member in node.iterfind(f"{_OWL}equivalentClass/*/{_OWL}intersectionOf/*"):
+            if genus := _iri(member, "about"):
+                yield subject, ("parent", genus)
         for child in node:
             if (meaning := _MEANINGS.get(child.tag)) and (value := _value(child, name)):
                 language = (child.get(f"{_XML}lang") or "en").lower()

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from conceptmatch import presets
-from conceptmatch.loading import _CLASSES
+from conceptmatch.loading import CLASSES
 from conceptmatch.parameters import spell
 from conceptmatch.report.page import Snippet
 from conceptmatch.report.subject import Trial
@@ -39,7 +39,7 @@ def snippet(trial: Trial, row: int, goal: str) -> Snippet:
     if any(len(literal(value)) > _LONGEST_VALUE for value in values.values()):
         preset, values = str(trial.out / file), {k: v for k, v in values.items() if callable(v)}
     keywords = ({"preset": preset} if preset else {}) | values
-    name = _CLASSES[trial.system]
+    name = CLASSES[trial.system]
     imports = f"{name}, Ontology" if trial.subject.code.startswith("Ontology(") else name
     arguments = [trial.subject.code, *(f"{key}={literal(value)}" for key, value in keywords.items())]
     lines = [

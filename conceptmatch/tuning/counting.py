@@ -46,7 +46,14 @@ class Gold:
             for id, spans in set(document.mentions):
                 if len(spans) <= 2:  # No match has more fragments, so the rest are always missed.
                     gap = (spans[0][1] + shift, spans[1][0] + shift) if len(spans) == 2 else (0, 0)
-                    rows.append((spans[0][0] + shift, spans[-1][1] + shift, numbers.setdefault(id, len(numbers)), *gap))
+                    rows.append(
+                        (
+                            spans[0][0] + shift,
+                            spans[-1][1] + shift,
+                            numbers.setdefault(id, len(numbers)),
+                            *gap,
+                        )
+                    )
         self._ids = list(numbers)
         self._rows = np.array([*sorted(rows), (2**62, 0, 0, 0, 0)], np.int64)
 

@@ -38,7 +38,7 @@ class Memo(Generic[V]):
 
     def get(self, key: Hashable, make: Callable[[], V]) -> V:
         with self._lock:
-            lock, box = self._values[key] = self._values.pop(key, None) or (Lock(), [])
+            lock, box = self._values[key] = self._values.pop(key, (Lock(), []))
             if len(self._values) > self._size:
                 del self._values[next(iter(self._values))]
         with lock:

@@ -150,7 +150,7 @@ class _Learner:
         errors = {key: sum(map(self.is_wrong, group)) for key, (_, group) in groups.items()}
         return [
             (groups[key][1], *(("", groups[key][0]) if key[0] else (groups[key][0], "")))
-            for key in sorted(groups, key=lambda key: (-errors[key], key))
+            for key in sorted(groups, key=lambda key: (-errors[key], not key[0], key))
             if errors[key] > 1
         ]
 

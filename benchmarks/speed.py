@@ -1,0 +1,225 @@
+"""Ours beside the peers, on the same strings and articles, each on one thread in a process of its own."""
+
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib.util import find_spec
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from benchmarks import options, peers
+from benchmarks.corpora import CORPORA
+from benchmarks.peers import PEERS, Matcher
+from conceptmatch import Annotator, Document, Ontology
+from conceptmatch.cli.running import run
+from conceptmatch.errors import missing_extra
+from conceptmatch.report.page import Section, Table, Text, write_page
+from conceptmatch.version import __version__
+
+_PASSES = 5
+_FORMATS = {"build s": ".2f", "first ms": ",.1f", "warm ms": ",.1f", "peak MB": ",.0f", "MB/s": ",.1f"}
+_PLAIN = "ours: conceptmapper"
+_SKIP_ANY = {"preset": "conceptmapper", "case_match": "ignore", "synonyms": "all", "order_independent": True}
+# The loosest case and synonyms give the most candidates, so the slowest skip-any setting is among these.
+_SKIP_ANY_VARIANTS = [
+    _SKIP_ANY
+    | {"search_strategy": "skip_any_allow_overlap", "find_all_matches": find_all, "stop_words": words}
+    for find_all, words in product((False, True), ("none", "pubmed"))
+]
+
+
+def _pass(matcher: Matcher, texts: list[str]) -> float:
+    started = time.perf_counter()
+    for text in texts:
+        matcher.find(text)
+    return time.perf_counter() - started
+
+
+def _ours(parameters: dict[str, Any], ontology: Ontology | dict[str, str]) -> Matcher:
+    return peers.ours(Annotator(ontology, **parameters))
+
+
+def _fitted(parameters: dict[str, Any], ontology: Ontology, gold: list[Document]) -> Matcher:
+    from conceptmatch import fit
+
+    return peers.ours(fit(ontology, gold, **parameters))
+
+
+def _peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def measure(
+    build: Callable[[], Matcher], warm_up: Callable[[], Matcher], documents: list[Document]
+) -> dict[str, Any]:
+    """`warm_up` builds the same matcher on one term, to keep imports and compiling out of the times."""
+    texts = [document.text for document in documents]
+    warm_up().find("A β-cell (BC), and BC cells.")
+    started = time.perf_counter()
+    matcher = build()
+    built = time.perf_counter() - started
+    first, *warm = (_pass(matcher, texts) for _ in range(1 + _PASSES))
+    found = [(set(matcher.mentions(matcher.find(d.text))), set(d.mentions)) for d in documents]
+    return {
+        "build s": built,
+        "first ms": 1e3 * first,
+        "warm ms": 1e3 * min(warm),
+        "MB/s": sum(len(text.encode()) for text in texts) / 1e6 / min(warm),
+        "peak MB": _peak(),
+        "strict F1": 2 * sum(len(a & b) for a, b in found) / sum(len(a) + len(b) for a, b in found),
+    }
+
+
+def _alone(*arguments: Any) -> dict[str, Any]:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as process:
+        return process.submit(measure, *arguments).result()
+
+
+def _side_by_side(ontology: Ontology, selection: dict[str, Any], documents: list[Document]) -> dict[str, Any]:
+    def ours(parameters: dict[str, Any]) -> dict[str, Any]:
+        return _alone(
+            partial(_ours, parameters | selection, ontology),
+            partial(_ours, parameters, {"X": "cell"}),
+            documents,
+        )
+
+    terms = peers.terms_of(ontology, selection)
+    rows = {
+        name: _alone(partial(peer, terms), partial(peer, {"cell": ["X"]}), documents)
+        for name, peer in PEERS.items()
+    }
+    rows[_PLAIN], rows["ours: default"] = ours({"preset": "conceptmapper"}), ours({})
+    rows["ours: slowest skip-any"] = max(map(ours, _SKIP_ANY_VARIANTS), key=lambda row: row["warm ms"])
+    fitted = _alone(
+        partial(_fitted, selection, ontology, documents), partial(_ours, {}, {"X": "cell"}), documents
+    )
+    return rows | {"ours: fitted": fitted | {"strict F1": None}}  # It has seen this gold.
+
+
+def _ratios(rows: dict[str, Any]) -> str:
+    fastest, ours = min(PEERS, key=lambda name: rows[name]["warm ms"]), rows[_PLAIN]
+    warm = {
+        name: rows[fastest]["warm ms"] / rows[name]["warm ms"]
+        for name in (_PLAIN, "ours: default", "ours: fitted")
+    }
+    return (
+        f"Warm speed, as a multiple of the fastest peer's ({fastest}): "
+        + ", ".join(f"{name.removeprefix('ours: ')} {ratio:.1f}" for name, ratio in warm.items())
+        + f". First pass: {rows['PhraseMatcher']['first ms'] / ours['first ms']:.0f} times "
+        "PhraseMatcher's speed. "
+        f"The slowest skip-any takes {rows['ours: slowest skip-any']['warm ms'] / ours['warm ms']:.1f} times "
+        "as long as contiguous."
+    )
+
+
+def _growth(ontology: Ontology, selection: dict[str, Any], texts: list[str]) -> str:
+    """The time for ten times the text, as one document, and to build and use ten times the entries."""
+    parameters = {"preset": "conceptmapper"}
+    matcher, text = _ours(parameters | selection, ontology), "\n\n".join(texts)
+    short, long = (min(_pass(matcher, [text * copies]) for _ in range(3)) for copies in (1, 10))
+    terms = {str(number): term for number, term in enumerate(peers.terms_of(ontology, selection))}
+
+    def build_and_pass(step: int) -> float:
+        started = time.perf_counter()
+        _pass(_ours(parameters, dict(list(terms.items())[::step])), texts)
+        return time.perf_counter() - started
+
+    few, many = (min(build_and_pass(step) for _ in range(3)) for step in (10, 1))
+    return f"Ten times the text takes {long / short:.1f} times as long; of the entries, {many / few:.1f}."
+
+
+def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
+    """Time a whole `benchmarks.grid` command."""
+    import psutil
+
+    with TemporaryDirectory() as folder:
+        started, peak = time.perf_counter(), 0
+        command = [sys.executable, "-m", "benchmarks.grid", *arguments.split(), *shared, "--out", folder]
+        with psutil.Popen(command, stdout=sys.stderr) as process:
+            while process.poll() is None:
+                try:
+                    peak = max(peak, process.memory_info().rss)
+                    process.wait(0.1)
+                except (psutil.Error, subprocess.TimeoutExpired):
+                    continue
+        seconds = time.perf_counter() - started
+    if process.returncode:
+        raise click.ClickException(f"benchmarks.grid {arguments} failed.")
+    return {
+        "grid": arguments,
+        "seconds": seconds,
+        "PhraseMatcher passes": seconds / passes,
+        "peak MB": peak / 1e6,
+    }
+
+
+@click.command("benchmarks.speed", help=__doc__)
+@options.ontology("CL", "GO_BP", "PR")
+@click.option("--corpus", type=click.Choice(list(CORPORA)), default="craft-2012", show_default=True)
+@options.dictionary
+@click.option(
+    "--grid",
+    "grids",
+    multiple=True,
+    metavar="'ARGUMENTS'",
+    help="Also time benchmarks.grid with these arguments, in warm PhraseMatcher passes. Repeatable.",
+)
+@options.out("results/speed")
+@options.jobs
+def command(
+    ontologies: list[str],
+    corpus: str,
+    dictionaries: tuple[str, ...],
+    grids: tuple[str, ...],
+    out: Path,
+    jobs: int,
+) -> None:
+    if not all(map(find_spec, ("ahocorasick_rs", "flashtext2", "spacy", "psutil"))):
+        raise missing_extra("The speed benchmark", "peers")
+    source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
+    sections, passes = [], []
+
+    def add(title: str, *blocks: Table | Text) -> None:
+        sections.append(Section(title, list(blocks)))
+        click.echo("\n".join([title, *(b.text if isinstance(b, Text) else str(b) for b in blocks), ""]))
+
+    for name in ontologies:
+        ontology, documents = source.ontology(name, stand_ins.get(name)), source.documents(name)
+        selection = source.selection(name, ontology)
+        rows = _side_by_side(ontology, selection, documents)
+        passes.append(rows["PhraseMatcher"]["warm ms"] / 1e3)
+        add(
+            f"{name} on {corpus}" + " (stand-in)" * (name in stand_ins),
+            Table(
+                [{"system": system} | row for system, row in rows.items()], f"{name}.csv", formats=_FORMATS
+            ),
+            Text(_ratios(rows)),
+            Text(_growth(ontology, selection, [document.text for document in documents])),
+        )
+    if grids:
+        shared = [
+            "--corpus",
+            corpus,
+            "--jobs",
+            str(jobs),
+            *(f"--dictionary={n}={p}" for n, p in stand_ins.items()),
+        ]
+        formats = _FORMATS | {"seconds": ".1f", "PhraseMatcher passes": ".1f"}
+        add(
+            "Whole commands",
+            Table([_grid(grid, shared, min(passes)) for grid in grids], "grid.csv", formats=formats),
+        )
+    write_page(out / "report.html", "Speed", sections, [f"conceptmatch {__version__}"])
+
+
+if __name__ == "__main__":
+    run(command)

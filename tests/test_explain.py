@@ -1,0 +1,46 @@
+"""Explaining matches and misses."""
+
+import pytest
+
+from conceptmatch import Annotator, ConceptMatchError, explain
+
+TERMS = {"CL:1": "mast cell", "CL:2": "cell", "CL:3": "melanocyte", "GO:1": "nucleus"}
+
+
+def test_a_match_is_traced_to_its_entry_and_setting():
+    shown = explain(TERMS, "Nuclear mast")
+    assert "Nuclear  ->  nuclear" in shown
+    assert "is GO:1 (nucleus): it matches its name 'nucleus', by derivations" in shown
+    assert "derivations=none; exclude='nucleus'" in shown
+    assert "CL:1 'mast cell' (name) reads as [mast cell]: the text lacks 'cell'" in shown
+
+
+@pytest.mark.parametrize(
+    ("text", "id", "parameters", "reason"),
+    [
+        ("cell, mast", "CL:1", {}, "would match with: order_independent=true."),
+        ("mast cell", "CL:2", {}, "; find_all_matches=true."),
+        ("melanocytes", "CL:3", {"stemmer": "none"}, "stemmer=porter; stemmer=lemma; stemmer=plural"),
+        (
+            "CELLS",
+            "CL:2",
+            {"preset": "conceptmapper", "stemmer": "none"},
+            "case_match=ignore with stemmer=porter",
+        ),
+        ("melanocite", "CL:3", {}, "lacks 'melanocyte' (it has 'melanocite')"),
+        ("nucleus", "GO:1", {"id_prefix": "CL"}, "id_prefix=CL leaves it out"),
+        ("nucleus", "GO:1", {"exclude": ["nucleus"]}, "would match with: exclude=none"),
+    ],
+)
+def test_a_miss_names_what_would_change_it(text, id, parameters, reason):
+    assert reason in explain(TERMS, text, id, **parameters)
+
+
+def test_an_unknown_id():
+    with pytest.raises(ConceptMatchError, match="Did you mean CL:1"):
+        explain(TERMS, "cell", "cl_1")
+
+
+def test_a_saved_index_on_the_command_line(run, tmp_path):
+    Annotator(TERMS).save(tmp_path / "index")
+    assert "order_independent=true" in run("explain", "-d", "index", "cell mast", "--id", "CL:1").stdout

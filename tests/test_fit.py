@@ -1,0 +1,104 @@
+"""Fitting a dictionary to gold, and the table of what was learned."""
+
+import re
+
+import pytest
+
+from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, Document, Mention, fit
+
+TERMS = {"X:1": "photoreceptor cell", "X:2": "lead", "X:3": "ventricle", "X:4": "ventricle", "X:5": "liver"}
+TERMS |= {"X:6": "regulation", "X:7": "spleen"}
+MARKED = (
+    "The [photoreceptors|X:1] lead to the [ventricle|X:4]. Cells [control|X:6] growth; genes [control|X:6] "
+    "death and we [control|X:6] it, but not in control mice. The [liver|X:5] is small."
+)
+
+
+def document(id, marked):
+    text, mentions = "", []
+    for plain, mention, concept in re.findall(r"([^[]*)(?:\[(.*?)\|(.*?)\])?", marked):
+        text += plain
+        if mention:
+            mentions.append(Mention(concept, ((len(text), len(text) + len(mention)),)))
+        text += mention
+    return Document(id, text, tuple(mentions))
+
+
+GOLD = [document(str(n), MARKED) for n in range(4)]
+
+
+def test_fit_adds_suppresses_chooses_and_uses_context(tmp_path):
+    fitted = fit(TERMS, GOLD, table=tmp_path / "table.csv")
+    assert [lesson[:4] for lesson in fitted.learned] == [
+        ("control", "", "", "mice"),
+        ("control", "X:6", "", ""),
+        ("lead", "", "", ""),
+        ("photoreceptors", "X:1", "", ""),
+        ("ventricle", "X:4", "", ""),
+    ]
+    unseen = document("new", "A [photoreceptor|X:1] may [control|X:6] the [spleen|X:7] of a control mouse.")
+    fitted.save(tmp_path / "index")
+    for annotator in (
+        fitted,
+        Annotator.load(tmp_path / "index"),
+        Annotator(TERMS, learned=tmp_path / "table.csv"),
+    ):
+        assert annotator.learned == fitted.learned
+        for each in GOLD[0], unseen:
+            assert annotator.annotate(each.text).mentions() == each.mentions
+    assert fitted.annotate("control")[0].scope == "learned"
+
+
+def test_one_slip_of_the_gold_does_not_overrule_the_ontology():
+    assert not fit(TERMS, [document("a", "The [liver|X:5] and the spleen.")]).learned
+
+
+def test_ids_missing_from_the_ontology_are_counted_and_learned():
+    with pytest.warns(ConceptMatchWarning, match="1 of 2 gold annotations.*Y:1"):
+        fitted = fit(TERMS, [document("a", "[liver|X:5], [gut|Y:1]")])
+    assert [a.id for a in fitted.annotate("guts")] == ["Y:1"]
+    with pytest.raises(ConceptMatchError, match=r"No gold id.*Y:1.*X:1"):
+        fit(TERMS, [document("a", "[gut|Y:1]")])
+
+
+def test_a_table_edited_in_a_spreadsheet(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_bytes(
+        "\ufeffMy edits\r\n\r\nAction;ID;Text\r\nADD;X:5;hépar\r\n;;\r\nSuppress;;lead\r\n".encode()
+    )
+    assert [a.id for a in Annotator(TERMS, learned=path).annotate("lead, hepar")] == ["X:5"]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("remove,lead,,", "add or suppress"),
+        ("add,hepar,,", "needs an id"),
+        ("add,,X:5,", "no word"),
+        ("add,hepar,X:5,two words", "one word"),
+        ("add,lead,X:2,", "both added and suppressed; see row 2"),
+    ],
+)
+def test_a_mistake_in_a_table_names_its_row(tmp_path, row, message):
+    (tmp_path / "table.csv").write_text(f"action,text,id,after\nsuppress,lead,,\n{row}\n", encoding="utf-8")
+    with pytest.raises(ConceptMatchError, match=rf"table\.csv, row 3: .*{message}"):
+        Annotator(TERMS, learned=tmp_path / "table.csv")
+
+
+def test_fit_and_build_on_the_command_line(run, tmp_path):
+    (tmp_path / "terms.tsv").write_text("id\tname\n" + "".join(f"{k}\t{v}\n" for k, v in TERMS.items()))
+    (tmp_path / "gold").mkdir()
+    for each in GOLD:
+        (tmp_path / f"gold/{each.id}.txt").write_text(each.text)
+        lines = (
+            f"T{n}\t{m.id} {m.start} {m.end}\t{each.text[m.start : m.end]}\n"
+            for n, m in enumerate(each.mentions)
+        )
+        (tmp_path / f"gold/{each.id}.ann").write_text("".join(lines))
+    assert (
+        "3 strings to add and 2 to suppress"
+        in run("fit", "-d", "terms.tsv", "--gold", "gold", "-o", "a.index").stderr
+    )
+    run("build", "-d", "terms.tsv", "--learned", "a.learned.csv", "-o", "b.index")
+    assert (tmp_path / "a.index").read_bytes() == (tmp_path / "b.index").read_bytes()
+    assert "also an input" in run("build", "-d", "terms.tsv", "-o", "terms.tsv", ok=False).stderr
