@@ -18,13 +18,13 @@ from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.version import __version__
 
 
-def _variants(name: str, ablate: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+def _variants(name: str, only: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
     for preset in "conceptmapper", "general-1", "high-precision-1", "high-recall-1":
         yield preset, {"preset": preset}
     yield "the ontology's preset", {"preset": name}
     plain, default = (presets.resolve(AnnotatorSettings, p, {}).to_dict() for p in ("conceptmapper", None))
     for parameter, value in plain.items():
-        if ablate and default[parameter] != value and parameter != "match_obsolete":
+        if default[parameter] != value and parameter in (only or set(plain) - {"match_obsolete"}):
             yield f"general-1 with {parameter}={spell(value)}", {parameter: value}
 
 
@@ -34,14 +34,21 @@ def _variants(name: str, ablate: bool) -> Iterator[tuple[str, dict[str, Any]]]:
 @click.option(
     "--split", "splits", multiple=True, type=click.Choice(["train", "dev", "test"]), help="Of craft-4."
 )
-@click.option("--presets-only", is_flag=True, help="Leave out the options.")
+@click.option(
+    "--option",
+    "only",
+    multiple=True,
+    type=click.Choice([*AnnotatorSettings.parameters(), "none"]),
+    metavar="NAME|none",
+    help="Switch off only this one. Repeatable.",
+)
 @options.dictionary
 @options.out("results/ablation")
 def command(
     ontologies: list[str],
     corpus: str,
     splits: tuple[str, ...],
-    presets_only: bool,
+    only: tuple[str, ...],
     dictionaries: tuple[str, ...],
     out: Path,
 ) -> None:
@@ -50,7 +57,7 @@ def command(
     for name in ontologies:
         ontology, gold = source.ontology(name, stand_ins.get(name)), source.documents(name, *splits)
         selection = source.selection(name, ontology)
-        for label, parameters in progress_bar(list(_variants(name, not presets_only)), desc=name):
+        for label, parameters in progress_bar(list(_variants(name, only)), desc=name):
             own = presets.resolve(AnnotatorSettings, parameters.get("preset"), {})
             chosen: dict[str, Any] = selection | {
                 "exclude_ids": [*selection["exclude_ids"], *own.exclude_ids]

@@ -1,14 +1,15 @@
 """The rows of `benchmarks.compare`: how each system is made from the train and dev articles."""
 
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from benchmarks.tasks import Task, pooled
-from conceptmatch import load, presets
+from conceptmatch import Annotator, Hybrid, fit, load, presets
 from conceptmatch.annotations import System, count_workers
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
@@ -103,6 +104,52 @@ def _tagger(row: str, bench: Bench) -> Made:
     )
 
 
+def _default(bench: Bench) -> Made:
+    started = time.perf_counter()
+    annotator = Annotator(bench.task.ontology, exclude_ids=bench.task.unused_ids)
+    return Made(annotator, time.perf_counter() - started, "the default preset, with no gold")
+
+
+def _memoriser(bench: Bench) -> Made:
+    started = time.perf_counter()
+    readings: dict[str, Counter[str]] = defaultdict(Counter)
+    for document in bench.train + bench.dev:
+        for mention in document.mentions:
+            if len(mention.spans) == 1:
+                readings[document.text[mention.start : mention.end]][mention.id] += 1
+    terms = defaultdict(list)
+    for text, ids in readings.items():
+        terms[ids.most_common(1)[0][0]].append(text)
+    annotator = Annotator(terms, preset="conceptmapper", stemmer="none", tokenizer="unicode")
+    return Made(
+        annotator, time.perf_counter() - started, "each mention of train and dev, with its commonest id"
+    )
+
+
+def _fit(bench: Bench, gold: list[Document]) -> Annotator:
+    return fit(bench.task.ontology, gold, exclude_ids=bench.task.unused_ids)
+
+
+def _fitted(bench: Bench) -> Made:
+    started = time.perf_counter()
+    annotator = _fit(bench, bench.train + bench.dev)
+    description = f"the default preset and {len(annotator.learned):,} rows learned from train and dev"
+    return Made(annotator, time.perf_counter() - started, description)
+
+
+def _hybrid(bench: Bench) -> Made:
+    tagger, fitted = bench.make("gru"), bench.make("fitted")
+    started, dictionary, network = (
+        time.perf_counter(),
+        cast(System, fitted.source),
+        cast(System, tagger.source),
+    )
+    rule = Hybrid.choose(_fit(bench, bench.train), network, bench.dev).rule
+    seconds = time.perf_counter() - started + (tagger.seconds or 0) + (fitted.seconds or 0)
+    description = f"fitted and gru, by {rule}, chosen on dev while both had learned from train alone"
+    return Made(Hybrid(dictionary, network, rule), seconds, description)
+
+
 def _biobert(bench: Bench) -> Made:
     if bench.biobert is None:
         raise SkipError("Give the folder of its published predictions with --biobert.")
@@ -112,7 +159,11 @@ def _biobert(bench: Bench) -> Made:
 
 ROWS: dict[str, Callable[[Bench], Made]] = {
     **{system: partial(_tuned_dictionary, system) for system in SYSTEMS},
+    "default": _default,
+    "memoriser": _memoriser,
+    "fitted": _fitted,
     "gru": partial(_tagger, "gru"),
     "transformer": partial(_tagger, "transformer"),
+    "hybrid": _hybrid,
     "biobert": _biobert,
 }

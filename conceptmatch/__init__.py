@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from conceptmatch.evaluation.evaluate import evaluate
     from conceptmatch.explanation import explain
     from conceptmatch.fitting import fit
-    from conceptmatch.formats.reading import read_documents
+    from conceptmatch.formats.reading import read_documents, read_gold
     from conceptmatch.formats.writing import write_annotations
     from conceptmatch.loading import load
     from conceptmatch.neural import Tagger, train
@@ -45,6 +45,7 @@ _MODULES = {
     "fit": "fitting",
     "load": "loading",
     "read_documents": "formats.reading",
+    "read_gold": "formats.reading",
     "train": "neural",
     "tune": "study",
     "write_annotations": "formats.writing",
@@ -71,6 +72,7 @@ __all__ = [
     "fit",
     "load",
     "read_documents",
+    "read_gold",
     "train",
     "tune",
     "write_annotations",

@@ -4,15 +4,19 @@ Kernels never allocate: callers hand them their outputs. That lets them run with
 counting, which otherwise costs more than the lookup itself. Nothing checks bounds.
 """
 
+import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import reduce
 from itertools import groupby
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+import xxhash
 from llvmlite import ir
+from numba.core import event
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, register_jitable
 
@@ -27,8 +31,46 @@ u64: Any = np.uint64
 i64: Any = np.int64
 
 
+# numba notices a change to a kernel's own file, but not to the functions and constants that it takes from
+# others. So the name under which it is cached holds a digest of them all.
+_SOURCES = xxhash.xxh32_hexdigest(
+    b"".join(
+        path.read_bytes()
+        for pattern in (
+            "annotations.py",
+            "compiled.py",
+            "strings.py",
+            "text/*.py",
+            "matching/*.py",
+            "systems/*.py",
+        )
+        for path in sorted(Path(__file__).parent.glob(pattern))
+    )
+)
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Logs, once, why a first run pauses."""
+
+    given = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.given and compiling.data["dispatcher"].py_func.__qualname__.endswith(_SOURCES):
+            self.given = True
+            logging.getLogger("conceptmatch").info(
+                "Compiling the lookup for this machine. This happens once."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached wherever numba can write."""
+    function.__qualname__ += f"_{_SOURCES}"
     compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles anew.
         compiled.enable_caching()

@@ -10,6 +10,7 @@ import numpy as np
 from conceptmatch.annotations import Annotation
 from conceptmatch.annotator import Annotator
 from conceptmatch.compiled import offsets_of
+from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.files import StrPath
 from conceptmatch.loading import is_saved, load
@@ -151,7 +152,7 @@ class _Explainer:
             if (
                 self.ontology is not None
                 and id in self.ontology
-                and concept not in self.ontology.select(only)
+                and concept not in select(self.ontology, only)
             ):
                 yield f"  The setting {name}={spell(getattr(only, name))} leaves it out."
                 return

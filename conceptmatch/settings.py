@@ -80,7 +80,9 @@ class AnnotatorSettings(Settings):
     match_obsolete: bool = parameter(
         False, "Let obsolete concepts take part in lookup, hiding shorter matches. They are never reported."
     )
-    drop_tags: bool = parameter(False, 'Also match an entry without a tag such as "(sensu Fungi)".')
+    drop_tags: bool = parameter(
+        False, 'Also match an entry without a tag such as "(sensu Fungi)" or "(disease)".'
+    )
     optional_heads: tuple[str, ...] = parameter(
         (), 'Final words that a text may leave off, such as GO\'s "activity".', collection=True
     )
@@ -97,9 +99,9 @@ class AnnotatorSettings(Settings):
     symbol_variants: bool = parameter(False, 'Match "BMP4" as "BMP-4", and the other way round.')
     common_words: str = parameter(
         "keep",
-        "guard drops entries that are function words or small numbers, and loose synonyms that are one "
-        'English word. strict also drops Capitalised English words, such as the genus "Cancer".',
-        choices=("keep", "guard", "strict"),
+        "guard drops entries that are function words or small numbers. "
+        'strict also drops Capitalised English words, such as the genus "Cancer"; drop, every English word.',
+        choices=("keep", "guard", "strict", "drop"),
     )
     abbreviations: bool = parameter(
         False, "Read a short form that the document defines as its long form, and reject other readings."

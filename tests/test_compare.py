@@ -72,3 +72,14 @@ def test_published_predictions_are_scored_by_both_metrics(compare, shared):
     partial = evaluate(*sides, metric="shared-task", ontology=CORPORA["craft-4"].ontology("CL"))
     assert scores == pytest.approx([evaluate(*sides).f1, partial.f1, partial.ser])
     assert float(table["biobert"]["recall unseen"]) < float(table["biobert"]["recall seen"])
+
+
+@pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
+def test_fitting_beats_memorising_and_feeds_the_hybrid(compare):
+    pytest.importorskip("torch", reason="needs the neural extra")
+    rows = [flag for row in ("default", "memoriser", "fitted", "hybrid") for flag in ("--system", row)]
+    shown, table = compare(*rows, "--epochs", 1)
+    assert list(table) == ["default", "memoriser", "fitted", "hybrid"]
+    assert float(table["fitted"]["strict F1"]) > float(table["memoriser"]["strict F1"])
+    assert float(table["fitted"]["recall unseen"]) > float(table["memoriser"]["recall unseen"]) == 0
+    assert "chosen on dev" in shown

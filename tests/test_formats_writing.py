@@ -8,9 +8,9 @@ import pytest
 
 from conceptmatch import Annotation, Annotations, ConceptMatchError, Document, write_annotations
 from conceptmatch.documents import Section, covered_text
-from conceptmatch.formats import spreadsheets
 from conceptmatch.formats.reading import read_gold, read_predictions
 from conceptmatch.highlight import to_html
+from conceptmatch.parsing import spreadsheets
 
 TEXT = '𝛼 and β cells <b>&\nNaïve "T"\tcells; mast\r\ncells'
 

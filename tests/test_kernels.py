@@ -20,7 +20,7 @@ from conceptmatch.text.wordtable import Interner, find
 from conceptmatch.tuning.sweep import sweep
 
 WORDS = str.split(
-    "cell Cells CELL of the This binding bind a1 A1 é🧬 x\x00y � photoreceptorsynapse photoreceptorsynapses"
+    "cell Cells CELL of the This binding bind a1 A1 é🧬 x\0y \ud800 photoreceptorcell photoreceptorcells"
 )
 GAPS = [" "] * 6 + ["-", ", ", "\r\n", ". ", "("]
 CHARACTERS = "ab Z9_-.(\n\0é\u0301β–\u00a0🧬\ud800\U000e0100中²"

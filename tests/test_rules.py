@@ -39,6 +39,7 @@ def test_an_option_finds_a_spelling(option, off, entry, text):
     ("entry", "text"),
     [
         ("organ", "organization"),
+        ("reduction", "reduced"),
         ("position", "positive"),
         ("signaling", "signals"),
         ("malE", "male"),
@@ -149,6 +150,11 @@ def test_related_symbols_count_where_they_are_the_rule():
     assert found(Ontology(Release([gene, *others])), "SHH") == []
 
 
+def test_a_loose_synonym_that_was_asked_for_is_kept():
+    ontology = Ontology(Release([Concept("X:1", "band form neutrophil", (Synonym("band", "narrow"),))]))
+    assert found(ontology, "band", synonyms="all") == [("band", "X:1")]
+
+
 def test_the_process_preset_supplies_the_usual_participant():
     terms = {"X:1": "gene expression", "X:2": "cell cycle"}
     assert found(terms, "expressed in a cycle", preset="GO_BP", namespace=None) == [("expressed", "X:1")]
@@ -161,3 +167,8 @@ def test_an_excluded_string_has_no_variants():
 def test_a_preset_name_without_its_number_is_the_newest():
     for name, full in ("general", "general-1"), ("PRO", "pr-1"), ("GO_MF", "go-mf-1"):
         assert presets.resolve(AnnotatorSettings, name, {}) == presets.resolve(AnnotatorSettings, full, {})
+
+
+def test_high_precision_wants_more_than_one_english_word():
+    terms = {"X:1": "cell", "X:2": "mast cell"}
+    assert found(terms, "cells, mast cells", preset="high-precision") == [("mast cells", "X:2")]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
-from conceptmatch.formats import names
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import STDIN, document_files
 from conceptmatch.formats.writing import Writer
+from conceptmatch.parsing import names
 
 
 class Plan(NamedTuple):

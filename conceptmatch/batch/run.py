@@ -12,9 +12,9 @@ from conceptmatch.batch.processes import on_processes
 from conceptmatch.batch.work import Event, Job, Step, perform, tasks
 from conceptmatch.cluster import map_on_cluster
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.names import file_stem
 from conceptmatch.formats.reading import STDIN
 from conceptmatch.formats.writing import Rendered, write_file, write_pair
+from conceptmatch.parsing.names import file_stem
 from conceptmatch.progress import progress_bar
 
 

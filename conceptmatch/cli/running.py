@@ -1,5 +1,6 @@
 """Running a command, so that a user's mistake ends in one message and no traceback."""
 
+import logging
 import signal
 import sys
 import warnings
@@ -22,6 +23,10 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 def run(command: click.Command) -> NoReturn:
     warnings.showwarning = _show_warning
+    if sys.stderr.isatty():
+        logger = logging.getLogger("conceptmatch")
+        logger.addHandler(logging.StreamHandler())
+        logger.setLevel(logging.INFO)
     # Leaving by an exception lets temporary files be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

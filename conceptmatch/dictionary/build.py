@@ -28,7 +28,9 @@ _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
     """Whether an entry is, or comes down to, everyday words that seldom mean its concept."""
-    function_words, loose = resources.words("function-words"), entry.scope not in ("name", "exact")
+    function_words = resources.words("function-words")
+    # A loose synonym that the user asked for by its scope is trusted like an exact one.
+    loose = entry.scope == "related" and settings.synonyms == "specific"
     if entry.rule and entry.text.rpartition(" ")[2] in function_words:
         return True
     if len(entry.text) > 20:
@@ -43,9 +45,8 @@ def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
         3 if (loose or entry.rule) and "+" not in words[0] else settings.min_length
     ):
         return True
-    return plain[0] in english.known_words() and (
-        loose or (settings.common_words == "strict" and plain != words)
-    )
+    unwanted = settings.common_words == "drop" or (settings.common_words == "strict" and plain != words)
+    return (loose or unwanted) and plain[0] in english.known_words()
 
 
 def _specific(entries: list[Entry]) -> list[Entry]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from conceptmatch.annotations import Labels
 from conceptmatch.bulk import building
+from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.parameters import Settings
@@ -60,7 +61,7 @@ def plain_entries(
     """The ontology's own strings, in file order, for the concepts that `settings` select."""
     exclusions, shortest = Exclusions(settings.exclude), max(min_length, 1)
     with building():
-        concepts = [concept for concept in ontology.select(settings) if obsolete or not concept.obsolete]
+        concepts = [concept for concept in select(ontology, settings) if obsolete or not concept.obsolete]
         return [
             entry
             for concept in concepts

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from conceptmatch.dictionary.entries import Entry
+from conceptmatch.dictionary.selection import select
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.parameters import Settings
 
@@ -27,7 +28,7 @@ class Lesson(NamedTuple):
 
 def learned_entries(lessons: Iterable[Lesson], ontology: Ontology, settings: Settings) -> list[Entry]:
     """An id that the ontology lacks is named by its string. One that `settings` leave out is skipped."""
-    selected = {concept.id for concept in ontology.select(settings)}
+    selected = {concept.id for concept in select(ontology, settings)}
     concepts = {"": _NOTHING}
     entries = []
     for text, id, before, after, *_ in lessons:

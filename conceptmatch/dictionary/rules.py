@@ -13,7 +13,7 @@ from conceptmatch.text import derivations, english
 
 Rule = Callable[[str], Iterable[str]]
 
-_TAG = re.compile(r" (?:\((?:sensu |[a-z][a-z ]{3,}\)$)[^()]*\)?|<[^<>]+>$)")
+_TAG = re.compile(r" (?:\((?:sensu [^()]*|disease|disorder|finding)\)|<[^<>]+>$)")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]{2,} ([a-z]{3,})").fullmatch
 # A symbol is a stem, then up to three numbers, Greek letters or single letters, joined in any way.
 _PIECE = r"\d+(?!\d)[+]?|alpha|beta|gamma|delta|epsilon|kappa|zeta|(?<![A-Za-z])[A-Za-z](?![A-Za-z])"
@@ -62,6 +62,8 @@ def derived(verbs: bool) -> Rule:
         if text[0].isupper() and text[1:].islower() and head.lower() not in english.known_words():
             return []
         head = head if head[1:].isupper() else head.lower()
+        if not rest and head in resources.words("everyday-actions"):
+            return []
         words = derivations.adjectives(head) + (derivations.verbs(head) if verbs else ())
         return [rest + space + word for word in words]
 

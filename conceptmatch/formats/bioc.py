@@ -13,12 +13,12 @@ from conceptmatch import limits
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Mention, Section
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats import markup
 from conceptmatch.formats.brat import entity_type
 from conceptmatch.formats.inputs import Input, Item, attempt
 from conceptmatch.formats.offsets import Claim, in_order, parse_number, place
 from conceptmatch.formats.pubtator import split_ids
-from conceptmatch.formats.spreadsheets import heading
+from conceptmatch.parsing import markup
+from conceptmatch.parsing.spreadsheets import heading
 
 Node = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from lxml import etree
 
 from conceptmatch.documents import Document
-from conceptmatch.formats import markup
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 from conceptmatch.formats.pubmed import flowed
+from conceptmatch.parsing import markup
 
 _PARTS = {
     "front/article-meta/title-group/article-title": "title",

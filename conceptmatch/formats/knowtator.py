@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.files import StrPath, open_bytes
-from conceptmatch.formats import markup
 from conceptmatch.formats.inputs import Input, Item
 from conceptmatch.formats.offsets import Claim, parse_number, place
 from conceptmatch.formats.plain import text_beside
+from conceptmatch.parsing import markup
 
 
 def _claims(stream: io.BufferedReader, name: str) -> list[Claim]:

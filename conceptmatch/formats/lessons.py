@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.files import ENCODING, StrPath, open_text
-from conceptmatch.formats.spreadsheets import read_table, write_table
 from conceptmatch.ontology import Ontology
+from conceptmatch.parsing.spreadsheets import read_table, write_table
 from conceptmatch.text.tokens import tokenize
 
 FORMAT_VERSION = 1

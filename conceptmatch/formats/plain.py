@@ -9,7 +9,7 @@ from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.files import open_text
 from conceptmatch.formats.inputs import Input, Item
-from conceptmatch.formats.names import stem
+from conceptmatch.parsing.names import stem
 
 # Where standoff files keep their texts, seen from their own folder. The last is CRAFT's layout.
 _TEXT_FOLDERS = (".", "texts", "txt", "../texts", "../txt", "../../../../articles/txt")

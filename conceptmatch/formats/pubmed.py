@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats import markup
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
+from conceptmatch.parsing import markup
 
 
 def flowed(text: str) -> str:

@@ -13,9 +13,10 @@ from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.files import ENCODING, StrPath, open_bytes
-from conceptmatch.formats import markup, names, registry, rows
+from conceptmatch.formats import registry, rows
 from conceptmatch.formats.inputs import Input, Item, Options
 from conceptmatch.formats.offsets import in_order
+from conceptmatch.parsing import markup, names
 
 STDIN = Path("-")
 # What brat and operating systems leave in a folder.

@@ -6,9 +6,9 @@ from typing import Any
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats import spreadsheets
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
-from conceptmatch.formats.spreadsheets import Column, find_header, heading
+from conceptmatch.parsing import spreadsheets
+from conceptmatch.parsing.spreadsheets import Column, find_header, heading
 
 Record = tuple[int, Mapping[str, Any]]
 

@@ -10,8 +10,6 @@ from conceptmatch.formats import (
     brat,
     jats,
     knowtator,
-    markup,
-    names,
     plain,
     pubmed,
     pubtator,
@@ -19,7 +17,8 @@ from conceptmatch.formats import (
     rows,
 )
 from conceptmatch.formats.inputs import Input, Reader, Role
-from conceptmatch.formats.spreadsheets import find_header
+from conceptmatch.parsing import markup, names
+from conceptmatch.parsing.spreadsheets import find_header
 
 
 class Format(NamedTuple):

@@ -11,7 +11,8 @@ from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.files import StrPath, replacing
-from conceptmatch.formats import bioc, brat, names, page, pubtator, rows
+from conceptmatch.formats import bioc, brat, page, pubtator, rows
+from conceptmatch.parsing import names
 
 
 class Rendered(NamedTuple):

@@ -22,7 +22,7 @@ from conceptmatch.text.abbreviations import (
 
 # The most tokens before a short form that may belong to the same entry.
 _LEAD = 3
-_CLOSE = ord(")")
+_OPEN, _CLOSE, _S = b"()s"
 _NEXT = 3  # The column that chains the definitions of one bucket.
 
 
@@ -34,12 +34,10 @@ def work_space(tokens: Tokens) -> tuple[Array, Array]:
 
 @inlined
 def _bucket(tokens: Tokens, at: Any, buckets: Array) -> Any:
-    """By a token's first two bytes and third, unless that may be a plural s."""
-    head = load8(tokens.data, tokens.spans[u64(at), 0])
-    length = i64(tokens.spans[u64(at), 1]) - i64(tokens.spans[u64(at), 0])
-    third = (length > 2) & (head >> u64(16) & u64(255) != 115)
-    kept = u64(0xFF | 0xFF00 * (length > 1) | 0xFF0000 * third)
-    return mix(head & kept) >> u64(32) & u64(len(buckets) - 1)
+    """By a token's first eight bytes, without a final s."""
+    start, end = i64(tokens.spans[u64(at), 0]), i64(tokens.spans[u64(at), 1])
+    length = min(end - start - ((tokens.data[u64(end - 1)] == _S) & (end - start > 1)), 8)
+    return mix(load8(tokens.data, start) << u64(64 - 8 * length)) >> u64(32) & u64(len(buckets) - 1)
 
 
 @inlined
@@ -104,7 +102,7 @@ def _expand(
     long_first, short_first = i64(definition[LONG_FIRST]), i64(definition[SHORT_FIRST])
     last = at + definition[SHORT_LAST] - short_first
     pause = separator(tokens, last) if last + 1 < sentence[1] else -1
-    defining = pause == _CLOSE and tokens.data[tokens.spans[at, 0] - 1] == 40
+    defining = pause == _CLOSE and tokens.data[tokens.spans[at, 0] - 1] == _OPEN
     stop = sentence[1] if defining or not pause else last + 1
     first = at
     while first > max(sentence[0], at - _LEAD) and not separator(tokens, first - 1):

@@ -5,11 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from conceptmatch.bulk import building
-from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.files import ENCODING
 from conceptmatch.ontology import sources
 from conceptmatch.ontology.concept import Concept, Release
-from conceptmatch.parameters import Settings
 
 # A path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
 Source = Any
@@ -72,30 +70,6 @@ class Ontology(Mapping[str, Concept]):
             for parent in concept.parents:
                 children.setdefault(parent, []).append(concept.id)
         return children
-
-    def select(self, settings: Settings) -> list[Concept]:
-        """The concepts that `namespace`, `id_prefix`, `root` and `exclude_ids` let take part."""
-        concepts = list(self.concepts)
-        if settings.namespace:
-            for namespace in sorted(set(settings.namespace) - set(self.namespaces)):
-                raise unknown("namespace", namespace, self.namespaces)
-            concepts = [concept for concept in concepts if concept.namespace in settings.namespace]
-        if settings.id_prefix:
-            prefixes = tuple(prefix if ":" in prefix else f"{prefix}:" for prefix in settings.id_prefix)
-            for prefix in prefixes:
-                if not any(id.startswith(prefix) for id in self):
-                    raise unknown("id_prefix", prefix, sorted({id.split(":")[0] for id in self if ":" in id}))
-            concepts = [concept for concept in concepts if concept.id.startswith(prefixes)]
-        if settings.root:
-            for root in settings.root:
-                if root not in self:
-                    raise ConceptMatchError(
-                        f"The root {root!r} is no concept of {self.name or 'the ontology'}."
-                    )
-            below = {id for root in settings.root for id in self.descendants(root)}
-            concepts = [concept for concept in concepts if concept.id in below]
-        excluded = set(settings.exclude_ids)
-        return [concept for concept in concepts if concept.id not in excluded]
 
 
 def as_ontology(source: Source) -> Ontology:

@@ -8,9 +8,9 @@ from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.files import ENCODING, StrPath, decoded, open_bytes
-from conceptmatch.formats import markup, names
 from conceptmatch.ontology import conceptmapper, foundry, objects, obo, obographs, owl, termlist
 from conceptmatch.ontology.concept import Release
+from conceptmatch.parsing import markup, names
 
 _FORMATS = "OBO, OBO Graphs JSON, OWL (RDF/XML), ConceptMapper XML, or a table with the columns id and name"
 _OTHER_OWL = "it is OWL, but not as RDF/XML. Convert it, as with `robot convert`"

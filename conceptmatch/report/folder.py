@@ -9,8 +9,8 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.scores import COUNTS
 from conceptmatch.files import write_text
-from conceptmatch.formats.spreadsheets import as_text
 from conceptmatch.parameters import spell
+from conceptmatch.parsing.spreadsheets import as_text
 from conceptmatch.report.subject import Trial
 from conceptmatch.version import __version__
 

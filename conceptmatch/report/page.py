@@ -9,7 +9,7 @@ from urllib.parse import quote
 import jinja2
 
 from conceptmatch.files import write_text
-from conceptmatch.formats.spreadsheets import write_table
+from conceptmatch.parsing.spreadsheets import write_table
 
 
 class Text(NamedTuple):

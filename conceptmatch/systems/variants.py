@@ -41,7 +41,7 @@ def variants(word: str) -> tuple[tuple[str, int, int], ...]:
     if word.removesuffix("s").isupper() and word.isalpha():
         found[acronym_key(word.removesuffix("s"))] = ACRONYM, INFLECTED
         add((spelled[:-1],) * word.endswith("s"), INFLECTION, INFLECTED)
-    if spelled.isalpha() and len(spelled) > 3:
+    if spelled.isalpha() and 3 < len(spelled) < 60:
         add(derivations.conjugations(spelled), INFLECTION, INFLECTED)
         add(derivations.adjectives(base) + derivations.nouns_of_adjective(base), DERIVATION, ADJ_NOUN)
         add(derivations.verbs(base) + derivations.nouns_of_verb(spelled), DERIVATION, DERIVED)

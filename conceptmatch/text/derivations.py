@@ -9,6 +9,8 @@ from functools import cache, lru_cache
 from conceptmatch import resources
 from conceptmatch.text import english
 
+_LONGEST_ENDING = 12
+
 
 @cache
 def _rules(name: str) -> dict[str, tuple[str, ...]]:
@@ -21,7 +23,7 @@ def _derive(noun: str, name: str) -> Iterator[str]:
     if noun in rules:
         yield from rules[noun]
         return
-    for cut in range(2, len(noun)):
+    for cut in range(max(2, len(noun) - _LONGEST_ENDING), len(noun)):
         if (endings := rules.get("-" + noun[cut:])) is not None:
             yield from (noun[:cut] + ending[1:] for ending in endings)
             return
@@ -55,7 +57,9 @@ def verbs(noun: str) -> tuple[str, ...]:
         if verb in _inflections():
             return tuple(form for form in _inflections()[verb] if form != noun and _is_verbal(form))
     for verb in candidates[:1]:
-        if verb.endswith(("ate", "ize", "ise", "ose", "yze")) and noun not in english.known_words():
+        if verb.endswith(("ate", "ize", "ise", "ose", "yze")) and (
+            noun not in english.known_words() or noun.endswith(("ylation", "ization", "isation"))
+        ):
             return verb, verb + "s", verb + "d", verb[:-1] + "ing"
     return ()
 
@@ -78,7 +82,7 @@ def _inverse(name: str) -> dict[str, list[str]]:
 def _underived(word: str, name: str) -> list[str]:
     """The nouns that a rule might have made this word from."""
     inverse = _inverse(name)
-    cuts = range(2, len(word) + 1)
+    cuts = range(max(2, len(word) - _LONGEST_ENDING), len(word) + 1)
     return inverse.get(word, []) + [
         word[:cut] + end[1:] for cut in cuts for end in inverse.get("-" + word[cut:], ())
     ]

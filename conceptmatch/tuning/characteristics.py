@@ -11,6 +11,7 @@ import numpy as np
 
 from conceptmatch import resources
 from conceptmatch.dictionary.entries import empty_dictionary
+from conceptmatch.dictionary.selection import select
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.parameters import Settings
 from conceptmatch.text import english
@@ -90,7 +91,7 @@ def _commonest(values: Iterable[str], out_of: int) -> tuple[str, float]:
 
 
 def measure(ontology: Ontology, settings: Settings) -> Characteristics:
-    concepts = [concept for concept in ontology.select(settings) if concept.name and not concept.obsolete]
+    concepts = [concept for concept in select(ontology, settings) if concept.name and not concept.obsolete]
     if not concepts:
         raise empty_dictionary(ontology)
     sample = concepts if len(concepts) <= _SAMPLE else random.Random(0).sample(concepts, _SAMPLE)

@@ -1,0 +1,1 @@
+"""What the readers of ontologies and of documents share: XML, tables and file names."""

@@ -1,0 +1,55 @@
+"""What a release offered keeps working, and what it stored keeps opening.
+
+Nothing in `stored/` is ever rewritten: a new format version adds files beside the old.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+import generated
+import pytest
+
+from benchmarks.corpora import CORPORA
+from conceptmatch import Annotator
+
+STORED = Path(__file__).with_name("stored")
+SAMPLE = CORPORA["sample"]
+ONTOLOGY = SAMPLE.ontology_path("CL")
+OPEN = {
+    "index-1.index": Annotator.load,
+    "index-1-skip-any.index": Annotator.load,
+    "index-1-any-order.index": Annotator.load,
+    "fitted-1.index": Annotator.load,
+    "learned-1.csv": lambda path: Annotator(ONTOLOGY, preset="general-1", learned=path),
+    "preset-1.toml": lambda path: Annotator(ONTOLOGY, preset=path),
+}
+
+
+def found(annotator):
+    """The number of annotations in the sample, and a hash of all that they say."""
+    lines = [
+        f"{document.id} {a.spans} {a.id} {a.name}|{a.synonym}|{a.scope}|{a.rule}"
+        for document in SAMPLE.documents("CL")
+        for a in annotator.annotate(document.text)
+    ]
+    return [len(lines), hashlib.sha256("\n".join(lines).encode()).hexdigest()]
+
+
+def test_names_signatures_flags_and_presets_are_as_promised():
+    recorded, offered = set(generated.PROMISES.read_text(encoding="utf-8").splitlines()), generated.promises()
+    assert not recorded - offered, "A release offered these, and so must every later one."
+    assert not offered - recorded, "If these are to be promised for good, run python tests/generated.py."
+
+
+@pytest.mark.parametrize("name", OPEN)
+def test_a_stored_file_opens_and_finds_the_same(name):
+    expected = json.loads((STORED / "found.json").read_text(encoding="utf-8"))[name]
+    assert found(OPEN[name](STORED / name)) == expected
+
+
+def test_a_stored_index_is_whole():
+    annotator = Annotator.load(STORED / "fitted-1.index")
+    assert annotator.learned == OPEN["learned-1.csv"](STORED / "learned-1.csv").learned != ()
+    assert annotator.settings == Annotator(ONTOLOGY, preset="general-1").settings
+    assert annotator.ontology_name == "sample-CL"
