@@ -81,7 +81,8 @@ def flashtext2(terms: Terms) -> Matcher:
     for string in terms:
         processor.add_keyword(string)
     return Matcher(
-        lambda text: processor.extract_keywords_with_span(_padded(text)),
+        # Its offsets are right only in ASCII text, so every other character becomes a question mark.
+        lambda text: processor.extract_keywords_with_span(text.encode("ascii", "replace").decode().lower()),
         lambda found: _longest([(start, end, terms[string]) for string, start, end in found]),
     )
 

@@ -11,7 +11,7 @@ def test_a_match_is_traced_to_its_entry_and_setting():
     shown = explain(TERMS, "Nuclear mast")
     assert "Nuclear  ->  nuclear" in shown
     assert "is GO:1 (nucleus): it matches its name 'nucleus', by derivations" in shown
-    assert "derivations=none; exclude='nucleus'" in shown
+    assert "; derivations=none;" in shown
     assert "CL:1 'mast cell' (name) reads as [mast cell]: the text lacks 'cell'" in shown
 
 

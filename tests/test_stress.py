@@ -40,7 +40,8 @@ def test_texts_with_no_end_of_sentence_word_or_bracket(tmp_path):
 def test_a_document_at_the_limit_and_a_million_entries(tmp_path):
     code = """
         print(len(Annotator(TERMS).annotate("A mast cell is here " * 5_000_000)))
-        many = Annotator({f"X:{n}": f"w{n % 1000} v{n // 1000}" for n in range(10**6)}, preset="conceptmapper")
+        terms = {f"X:{n}": f"w{n % 1000} v{n // 1000}" for n in range(10**6)}
+        many = Annotator(terms, preset="conceptmapper")
         print(*(a.id for a in many.annotate("w999 v999, w0 v0, w1000 v0")))
     """
     assert capped(code, tmp_path) == ["5000000", "X:999999", "X:0"]

@@ -1,5 +1,6 @@
 """The facade: `train` and `Tagger`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import asdict
@@ -15,7 +16,7 @@ from conceptmatch.errors import ConceptMatchError, missing_extra
 from conceptmatch.evaluation.checks import check_gold
 from conceptmatch.files import StrPath
 from conceptmatch.formats.reading import read_gold
-from conceptmatch.loading import is_saved
+from conceptmatch.matching.storage import is_index
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.neural.tags import sentences_of
@@ -94,7 +95,7 @@ def as_lexicon(source: Source) -> Annotator:
     """The lookup that sets a flag."""
     if isinstance(source, Annotator):
         return source
-    if is_saved(source):
+    if isinstance(source, str | os.PathLike) and is_index(source):
         return Annotator.load(source)
     # Loose matching, since the network learns when to trust a flag.
     return Annotator(source, preset="conceptmapper", tokenizer="unicode", case_match="ignore", synonyms="all")
