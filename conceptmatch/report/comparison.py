@@ -118,7 +118,7 @@ def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Table:
         "Each at its best F1. The unseen F1 is from cross-validation, and the advice is what "
         "conceptmatch advise suggests without gold."
     )
-    return Table(rows, "overview/best.csv", caption, _FORMATS, ["F1"], grouped=True)
+    return Table(rows, "overview/best.csv", caption, _FORMATS, grouped=True)
 
 
 def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -> list[Block]:
