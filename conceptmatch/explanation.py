@@ -19,6 +19,7 @@ from conceptmatch.matching.index import Words, normaliser_of
 from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
 from conceptmatch.ontology.concept import Release
 from conceptmatch.parameters import Settings, spell
+from conceptmatch.text.sentences import split_sentences
 from conceptmatch.text.tokens import tokenize
 
 _SHOWN = 5
@@ -29,7 +30,8 @@ class _Explainer:
     def __init__(self, annotator: Annotator, ontology: Ontology | None, text: str) -> None:
         self.annotator, self.ontology, self.text = annotator, ontology, text
         self.index, self.settings = annotator._index, annotator._settings
-        self.tokens = [text[start:end] for start, end in tokenize(text, self.settings.tokenizer).tolist()]
+        spans = tokenize(text, self.settings.tokenizer)
+        self.starts, self.tokens = spans[:, 0], [text[start:end] for start, end in spans.tolist()]
         self.normal = normaliser_of(self.settings)(self.tokens)
         self.ids = self.index.encode(Words(self.tokens), self.settings).ids
         self.found = list(annotator.annotate(text))
@@ -38,7 +40,13 @@ class _Explainer:
     def token_lines(self) -> Iterator[str]:
         width = max(map(len, [*self.tokens, *self.normal]), default=0)
         used = np.isin(self.ids, self.index.lexicon.ids)
-        for token, normal, id, known in zip(self.tokens, self.normal, self.ids, used, strict=True):
+        sentences = np.searchsorted([end for _, end in split_sentences(self.text)], self.starts, "right")
+        breaks = np.diff(sentences, prepend=0) > 0
+        for token, normal, id, known, new in zip(
+            self.tokens, self.normal, self.ids, used, breaks, strict=True
+        ):
+            if new:
+                yield "  (a sentence ends here, and no match crosses it)"
             note = "stop word" if id == STOP else "" if known else "in no entry"
             yield f"  {token:{width}}  ->  {normal:{width}}  {note}".rstrip()
 
@@ -157,11 +165,23 @@ class _Explainer:
                 yield f"  The setting {name}={spell(getattr(only, name))} leaves it out."
                 return
         yield from list(self.nearest(self.entries_of(id), 0)) or ["  The settings leave it no entry."]
+        for lesson in self.annotator.learned:
+            words = normaliser_of(self.settings)(
+                [lesson.text[s:e] for s, e in tokenize(lesson.text, self.settings.tokenizer)]
+            )
+            if lesson.id != id and set(words) <= set(self.normal):
+                action = (
+                    f"reads {lesson.text!r} as {lesson.id}" if lesson.id else f"suppresses {lesson.text!r}"
+                )
+                context = f" after {lesson.before!r}" * bool(
+                    lesson.before
+                ) + f" before {lesson.after!r}" * bool(lesson.after)
+                yield f"  A row of the learned table {action}{context}."
         remedies = self.remedies(id, lambda found: any(a.id == id for a in found), True)
         if remedies:
             yield f"  It would match with: {'; '.join(remedies)}."
         else:
-            yield "  No change of one or two settings matches it. Add the wording as a synonym, or fit."
+            yield "  No change of one or two settings matches it."
 
     def lines(self, id: str | None) -> Iterator[str]:
         yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")
@@ -191,10 +211,14 @@ def explain(
     """
     if isinstance(ontology, Annotator) and (preset or parameters):
         raise ConceptMatchError("An Annotator holds its own settings. Pass the ontology to try others.")
-    source = None if isinstance(ontology, Annotator) or is_saved(ontology) else as_ontology(ontology)
-    annotator = (
-        ontology if isinstance(ontology, Annotator) else load(source or ontology, preset=preset, **parameters)
-    )
+    if isinstance(ontology, Annotator) or is_saved(ontology):
+        source = None
+        annotator = (
+            ontology if isinstance(ontology, Annotator) else load(ontology, preset=preset, **parameters)
+        )
+    else:
+        source = as_ontology(ontology)
+        annotator = Annotator(source, preset=preset, **parameters)
     if not isinstance(annotator, Annotator):
         raise ConceptMatchError(f"{ontology} is a neural model, which has no entries to explain.")
     return "\n".join(_Explainer(annotator, source, text).lines(id))

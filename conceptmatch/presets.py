@@ -49,7 +49,7 @@ def _load(cls: type[S], preset: StrPath) -> S:
         source = stream.read()
     try:
         values = {key.lower().replace("-", "_"): value for key, value in tomllib.loads(source).items()}
-        if (version := values.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        if (version := str(values.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
             raise ConceptMatchError(
                 f"Preset format {version} is newer than this release. Upgrade conceptmatch."
             )

@@ -109,6 +109,9 @@ class AnnotatorSettings(Settings):
     coordination: bool = parameter(
         False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.'
     )
+    punctuation: bool = parameter(
+        False, 'A comma, colon, semicolon or bracket parts "fat; cell", unless the entry has one there too.'
+    )
     signs: bool = parameter(
         False, 'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.'
     )
@@ -154,7 +157,8 @@ class MetaMapSettings(Settings):
 
     model: str = parameter(
         "strict",
-        "strict leaves out entries that are not one simple phrase; relaxed keeps them.",
+        "strict leaves out entries that are not one simple phrase; relaxed keeps them, and lets "
+        "a phrase go on through prepositions.",
         choices=("strict", "relaxed"),
         grid=("strict", "relaxed"),
     )

@@ -114,7 +114,7 @@ def subject_of(ontology: Source, gold: StrPath | Iterable[Document], encoding: s
         if encoding != ENCODING:
             code = f"Ontology({code}, encoding={literal(encoding)})"
     corpus = Path(gold).resolve().name if isinstance(gold, str | os.PathLike) else "your gold"
-    return Subject(concepts.name or "ontology", concepts, documents, corpus, code)
+    return Subject(concepts.name or "ontology", concepts, documents, corpus, code, against_default=True)
 
 
 def tune(

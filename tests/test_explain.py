@@ -27,6 +27,8 @@ def test_a_match_is_traced_to_its_entry_and_setting():
             {"preset": "conceptmapper", "stemmer": "none"},
             "case_match=ignore with stemmer=porter",
         ),
+        ("mast. Cell", "CL:1", {}, "a sentence ends here"),
+        ("cell", "CL:2", {"learned": [("Cell", "")]}, "learned table suppresses 'Cell'"),
         ("melanocite", "CL:3", {}, "lacks 'melanocyte' (it has 'melanocite')"),
         ("nucleus", "GO:1", {"id_prefix": "CL"}, "id_prefix=CL leaves it out"),
         ("nucleus", "GO:1", {"exclude": ["nucleus"]}, "would match with: exclude=none"),

@@ -49,6 +49,21 @@ def test_fit_adds_suppresses_chooses_and_uses_context(tmp_path):
     assert fitted.annotate("control")[0].scope == "learned"
 
 
+def test_a_space_in_a_gold_span_teaches_nothing():
+    assert not fit(
+        TERMS, [document(str(n), "The [liver |X:5]and [spleen,|X:7] too") for n in range(4)]
+    ).learned
+
+
+def test_context_ends_with_the_sentence_and_needs_its_heading(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("action,text,id,after\nsuppress,lead,,to\n")
+    assert [a.start for a in Annotator(TERMS, learned=path).annotate("Lead. To lead to")] == [0]
+    path.write_text("action,text,id,afer\nsuppress,lead,,to\n")
+    with pytest.raises(ConceptMatchError, match=r"'afer'\. Is it 'after'"):
+        Annotator(TERMS, learned=path)
+
+
 def test_one_slip_of_the_gold_does_not_overrule_the_ontology():
     assert not fit(TERMS, [document("a", "The [liver|X:5] and the spleen.")]).learned
 
@@ -101,4 +116,5 @@ def test_fit_and_build_on_the_command_line(run, tmp_path):
     )
     run("build", "-d", "terms.tsv", "--learned", "a.learned.csv", "-o", "b.index")
     assert (tmp_path / "a.index").read_bytes() == (tmp_path / "b.index").read_bytes()
+    assert "a.learned-2.csv" in run("fit", "-d", "terms.tsv", "--gold", "gold", "-o", "a.index").stderr
     assert "also an input" in run("build", "-d", "terms.tsv", "-o", "terms.tsv", ok=False).stderr

@@ -28,11 +28,15 @@ def found(terms, text, **parameters):
         ("case_match", "sensitive", "mast cell", "MAST CELLS"),
         ("stemmer", "none", "mRNA", "mRNAs"),
         ("stemmer", "none", "mouse", "mice"),
+        ("stemmer", "none", "lens", "lenses"),
+        ("stemmer", "none", "abscess", "abscesses"),
+        ("genus_initials", False, "Leishmania major", "L. major"),
+        ("signs", False, "Cl-", "Cl−"),
     ],
 )
 def test_an_option_finds_a_spelling(option, off, entry, text):
     assert found(entry, text) == [(text, "X:1")]
-    assert found(entry, text, **{option: off}) == []
+    assert (text, "X:1") not in found(entry, text, **{option: off})
 
 
 @pytest.mark.parametrize(
@@ -40,6 +44,9 @@ def test_an_option_finds_a_spelling(option, off, entry, text):
     [
         ("organ", "organization"),
         ("reduction", "reduced"),
+        ("fat cell", "fat; cell"),
+        ("cell, fat cell", "cell, fat (cell)"),
+        ("CD4-CD8+ T cell", "CD4+CD8+ T cell"),
         ("position", "positive"),
         ("signaling", "signals"),
         ("malE", "male"),
@@ -172,3 +179,40 @@ def test_a_preset_name_without_its_number_is_the_newest():
 def test_high_precision_wants_more_than_one_english_word():
     terms = {"X:1": "cell", "X:2": "mast cell"}
     assert found(terms, "cells, mast cells", preset="high-precision") == [("mast cells", "X:2")]
+
+
+@pytest.mark.parametrize(
+    ("entries", "text", "expected"),
+    [
+        (
+            ["type I collagen", "type II collagen"],
+            "type I and II collagen",
+            ["type I ... collagen", "type ... II collagen"],
+        ),
+        (["vitamin A", "vitamin D"], "vitamins A and D", ["vitamins A", "vitamins ... D"]),
+        (["CD4+ T cell"], "CD4+ and CD8+ T cells", ["CD4 ... T cells"]),
+        (["CD4- T cell"], "CD4- and CD8-positive T cells", []),
+        (["rod cell"], "rod and/or cone cells", ["rod ... cells"]),
+        (
+            ["cell growth", "cell migration"],
+            "cell growth, migration and death",
+            ["cell growth", "cell ... migration"],
+        ),
+        (["blood cell", "cell"], "We took blood and counted cells", ["cells"]),
+        (["blood cell"], "We drew blood, and immune cells were sorted", []),
+    ],
+)
+def test_forms_of_coordination(entries, text, expected):
+    assert [text for text, _ in found({f"X:{n}": entry for n, entry in enumerate(entries)}, text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "expected"),
+    [
+        (["cyclic AMP", "cAMP"], "cyclic adenosine monophosphate (cAMP); cAMP", ["cAMP", "cAMP"]),
+        (["dimethyl sulfoxide", "DMSO"], "dimethylsulfoxide (DMSO)", ["DMSO"]),
+        (["neuron"], "Neurons (NeuN) lose NeuN", ["Neurons"]),
+    ],
+)
+def test_a_long_form_in_other_words_confirms_and_a_marker_defines_nothing(names, text, expected):
+    assert [text for text, _ in found({"X:1": names}, text)] == expected

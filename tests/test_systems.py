@@ -65,6 +65,14 @@ def test_worked_scores(term, text, score):
     ("parameters", "terms", "text", "without", "given"),
     [
         ({"model": "relaxed"}, ["loop of Henle", "liver"], "the loop of Henle", [], ["loop of Henle"]),
+        (
+            {"model": "relaxed"},
+            ["response to stress", "liver"],
+            "response to stress",
+            [],
+            ["response to stress"],
+        ),
+        ({}, ["activated T cell"], "activated T cells", ["activated T cells"], ["activated T cells"]),
         ({"gaps": True}, ["red blood cell"], "red cell", [], ["red cell"]),
         ({"gaps": True}, ["red cell"], "red blood cell", [], ["red blood cell"]),
         ({"gaps": True}, ["red blood cell"], "blood cell", [], []),
@@ -124,5 +132,5 @@ def test_a_hybrid_chooses_the_rule_that_suits_the_gold():
     gold = tuple(Mention(id, (span,)) for id, span in [("X:2", (0, 8)), ("X:3", (10, 13)), ("X:1", (20, 24))])
     dictionary = Annotator({"X:1": "cell"})
     assert Hybrid.choose(dictionary, Tagger(), [Document("a", text, gold)]).annotate(text).mentions() == gold
-    assert Hybrid(dictionary, Tagger(), (2, 2, "all")).annotate(text) == dictionary.annotate(text)
-    assert [a.start for a in Hybrid(dictionary, Tagger(), (0.8, 2, "none")).annotate(text)] == [4, 10]
+    assert Hybrid(dictionary, Tagger(), (2, 2, ())).annotate(text) == dictionary.annotate(text)
+    assert [a.start for a in Hybrid(dictionary, Tagger(), (0.8, 2, ("name",))).annotate(text)] == [10]

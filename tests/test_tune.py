@@ -240,3 +240,9 @@ def test_the_page_in_a_browser(awkward):
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
         files = [link.get_attribute("href") for link in tab.locator("a.file").all()]
     assert len(files) > 10 and all((awkward / file).is_file() for file in files)
+
+
+def test_the_report_says_when_the_untuned_default_is_better(tmp_path):
+    gold = [Document("a", "nuclear", (Mention("X:1", ((0, 7),)),))]
+    tune({"X:1": "nucleus"}, gold, grid={"stemmer": ["none", "porter"]}, out=tmp_path)
+    assert "default preset scores 1.000. That beats" in (tmp_path / "report.html").read_text(encoding="utf-8")

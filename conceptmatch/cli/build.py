@@ -33,4 +33,4 @@ def command(
         **options.given(flags),
     )
     annotator.save(output)
-    click.echo(f"Saved {repr(annotator).strip('<>')} as {output}", err=True)
+    click.echo(f"Saved the index of {annotator.ontology_name} as {output}.", err=True)

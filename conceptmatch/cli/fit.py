@@ -1,11 +1,18 @@
 """`conceptmatch fit`."""
 
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
 
 from conceptmatch.cli import options
+
+
+def _free_table(index: Path) -> Path:
+    """The table beside an index, unless an earlier one is there, which a curator may have edited."""
+    names = (index.with_suffix(f".learned{f'-{n}' if n > 1 else ''}.csv") for n in count(1))
+    return next(name for name in names if not name.exists())
 
 
 @click.command("fit")
@@ -28,7 +35,7 @@ def command(
     """Learn strings to add, suppress and correct from gold, and save the index."""
     from conceptmatch import Ontology, fit
 
-    table = table or str(Path(output).with_suffix(".learned.csv"))
+    table = table or str(_free_table(Path(output)))
     if Path(table).resolve() == Path(output).resolve():
         raise click.UsageError("--table and --output must be two files.")
     for path in output, table:

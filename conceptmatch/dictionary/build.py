@@ -22,7 +22,7 @@ PARAMETERS = (
 )
 
 
-_WORDS = re.compile(r"[^\W_]+\+?").findall
+_WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
 _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 
@@ -37,7 +37,7 @@ def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
         return False
     words = _WORDS(entry.text)
     plain = [word.lower() if word[1:].islower() else word for word in words]
-    if all(word in function_words or (len(word) < 4 and word.rstrip("+").isdigit()) for word in plain):
+    if all(word in function_words or (len(word) < 4 and word.rstrip("+-").isdigit()) for word in plain):
         return True
     if len(words) > 1:
         return False

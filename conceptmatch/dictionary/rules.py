@@ -70,11 +70,17 @@ def derived(verbs: bool) -> Rule:
     return rule
 
 
+def _is_latin(genus: str, epithet: str) -> bool:
+    """ "Leishmania major" is a species, and "Purkinje cell" is none."""
+    known = english.known_words()
+    return epithet not in known or (epithet in english.lexicon().adj and genus not in known)
+
+
 def genus_initials(entries: Sequence[Entry]) -> Rule:
     """Where many species share a short name, only those with the most synonyms, the best studied, get it."""
     namesakes: dict[str, list[Entry]] = {}
     for entry in entries:
-        if (binomial := _BINOMIAL(entry.text)) and binomial[2] not in english.known_words():
+        if (binomial := _BINOMIAL(entry.text)) and _is_latin(*entry.text.lower().split()):
             namesakes.setdefault(f"{binomial[1]}. {binomial[2]}", []).append(entry)
     short = {
         entry.text: (name,)

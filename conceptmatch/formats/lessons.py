@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
@@ -27,6 +28,9 @@ def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology) 
 def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:
     action, text, id = cells["action"].lower(), cells["text"], cells["id"]
     before, after = cells.get("before", ""), cells.get("after", "")
+    for heading in cells.keys() - _HEADER:
+        if meant := get_close_matches(heading, ("before", "after"), 1, 0.75):
+            raise ConceptMatchError(f"there is no column {heading!r}. Is it {meant[0]!r}?")
     if action not in ("add", "suppress"):
         raise ConceptMatchError(f"the action must be add or suppress, not {cells['action']!r}.")
     if not len(tokenize(text, tokenizer)):

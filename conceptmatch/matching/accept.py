@@ -9,6 +9,7 @@ from conceptmatch.matching.arrays import (
     FOLDED,
     LISTED,
     LOOSE,
+    PAUSES,
     PER_ENTRY,
     RANK,
     SIGN,
@@ -20,12 +21,17 @@ from conceptmatch.matching.arrays import (
     Tokens,
 )
 from conceptmatch.matching.signs import (
+    ANY_SIGN,
+    FULL_STOP,
+    HYPHEN,
     LEADING_MINUS,
     LEADING_PLUS,
     MINUS,
+    PAUSE,
     PLUS,
     balanced,
     leading_sign,
+    punctuation,
     trailing_sign,
 )
 from conceptmatch.strings import Array
@@ -66,12 +72,23 @@ def _tolerance(wanted: int, found: int, first: bool, alone: bool, loose: bool) -
     return _RECASED if either & SYMBOL else _INFLECTED
 
 
+@inlined
+def _between(tokens: Tokens, token: int) -> int:
+    return punctuation(tokens.data, i64(tokens.spans[token, 1]), i64(tokens.spans[token + 1, 0]))
+
+
 @kernel
 def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
     before, after = lexicon.terms[entry, BEFORE], lexicon.terms[entry, AFTER]
-    if before and (first == 0 or tokens.ids[first - 1] != before):
+    if before and not (
+        first > 0 and tokens.ids[first - 1] == before and not _between(tokens, first - 1) & FULL_STOP
+    ):
         return REJECTED
-    if after and (last + 1 == len(tokens.ids) or tokens.ids[last + 1] != after):
+    if after and not (
+        last + 1 < len(tokens.ids)
+        and tokens.ids[last + 1] == after
+        and not _between(tokens, last) & FULL_STOP
+    ):
         return REJECTED
     offset = lexicon.offsets[entry]
     size = lexicon.offsets[entry + 1] - offset
@@ -86,9 +103,15 @@ def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int
         if lexicon.checks & SIGNS:
             start, end = i64(tokens.spans[path[k], 0]), i64(tokens.spans[path[k], 1])
             sign = trailing_sign(tokens.data, end)[0] | leading_sign(tokens.data, start)[0]
-            if wanted[SIGN] & ~sign or (size == 1 and found[TRAITS] & ION and sign & PLUS & ~wanted[SIGN]):
+            own = wanted[SIGN] & ANY_SIGN
+            # A plus is no harm after a gene, but it is where the entry has a hyphen, or after an element.
+            clash = (k + 1 < size and wanted[SIGN] & HYPHEN > 0) or (size == 1 and found[TRAITS] & ION > 0)
+            if own & ~sign or (clash and sign & PLUS & ~own):
                 return REJECTED
-            differs += 4 * (sign != wanted[SIGN])
+            differs += 4 * (sign != own)
+        adjacent = lexicon.checks & PAUSES and k + 1 < size and path[k + 1] == path[k] + 1
+        if adjacent and _between(tokens, path[k]) & PAUSE & ~wanted[SIGN]:
+            return REJECTED
         distance += differs
     end = i64(tokens.spans[last, 1])
     numbered = tokens.data[end] == _HYPHEN and is_digit(tokens.data[end + 1])

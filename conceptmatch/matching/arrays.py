@@ -8,7 +8,7 @@ from conceptmatch.strings import Array
 
 # Token ids are rows of the vocabulary, apart from these two.
 UNKNOWN, STOP = 0, -1
-# The columns of `forms`: two stricter ids than the token's, the word's traits, and an entry's sign.
+# The columns of `forms`: two stricter ids than the token's, the word's traits, and an entry's punctuation.
 SPELLING, FOLDED, TRAITS, SIGN = range(4)
 # The columns of `Lexicon.terms`.
 CONCEPT, HIDDEN, RANK, BEFORE, AFTER, LOOSE = range(6)
@@ -16,7 +16,7 @@ CONCEPT, HIDDEN, RANK, BEFORE, AFTER, LOOSE = range(6)
 TIER = 1 << 24
 IN_CONTEXT, LEARNED, DEFINED, LISTED = range(4)
 # The bits of `Lexicon.checks`.
-PER_ENTRY, SIGNS, CLOSEST, RANKED = 1, 2, 4, 8
+PER_ENTRY, SIGNS, CLOSEST, RANKED, PAUSES = 1, 2, 4, 8, 16
 
 
 class Lexicon(NamedTuple):

@@ -6,16 +6,21 @@ from conceptmatch.matching.arrays import TRAITS, Lexicon, Scratch, Tokens
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
 from conceptmatch.strings import Array
-from conceptmatch.text.traits import CONJUNCTION, FUNCTION
+from conceptmatch.text.traits import CONJUNCTION, FUNCTION, HOMOGRAPH, PARTICIPLE
 
-_COMMA = ord(",")
+_COMMA, _HYPHEN, _SLASH = b",-/"
 # The most tokens in one conjunct, and the most conjuncts in a list.
 _WORDS, _CONJUNCTS = 3, 6
 
 
 @inlined
+def _traits(tokens: Tokens, at: int) -> int:
+    return int(tokens.forms[tokens.words[u64(at)], TRAITS])
+
+
+@inlined
 def _is_content(tokens: Tokens, at: int) -> bool:
-    return not tokens.forms[tokens.words[at], TRAITS] & FUNCTION
+    return bool(_traits(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION)  # The A of "vitamin A" is content.
 
 
 @inlined
@@ -79,34 +84,60 @@ def _complete(
 
 
 @kernel
+def _share_head(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    place: tuple[int, int, int, int],
+    out: Array,
+    count: int,
+) -> int:
+    """Complete each conjunct before the conjunction with what follows the last one's own words."""
+    floor, last, right, stop = place
+    # In "CD4- and CD8-positive", the hyphen says just where the shared words begin.
+    suspended = tokens.data[tokens.spans[last, 1]] == tokens.data[tokens.spans[right, 1]] == _HYPHEN
+    suspended &= right + 1 < stop and tokens.spans[right + 1, 0] == tokens.spans[right, 1] + 1
+    for _ in range(_CONJUNCTS):
+        start, before = _phrase_start(tokens, last, floor), count
+        for head in range(right + 1, min(right + (2 if suspended else _WORDS), stop)):
+            if count == before:
+                count = _complete(lexicon, trie, tokens, scratch, (start, last + 1), (head, stop), out, count)
+        if not floor < start <= last or separator(tokens, start - 1) != _COMMA:
+            break
+        last = start - 1
+    return count
+
+
+@kernel
 def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, out: Array) -> int:
     """Record the entries that a conjunct makes with the words that it shares with another."""
     count = 0
     for sentence in range(len(tokens.sentences)):
         floor, ceiling = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         for at in range(floor + 1, ceiling - 1):
-            if not tokens.forms[tokens.words[u64(at)], TRAITS] & CONJUNCTION:
+            if not _traits(tokens, at) & CONJUNCTION:
                 continue
-            pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, at + 1, ceiling)
-            if pause not in (0, _COMMA) or stop == at + 1:
+            right = at + 1 + (_traits(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
+            pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, right, ceiling)
+            # "blood and counted cells" joins two clauses, and so does a comma that ends no list.
+            if stop == right or _traits(tokens, right) & PARTICIPLE or pause not in (0, _COMMA):
                 continue
-            # A shared head: each conjunct before, with what follows the last one's own words.
-            last = at - 1
-            for _ in range(_CONJUNCTS):
-                start, before = _phrase_start(tokens, last, floor), count
-                for head in range(at + 2, min(at + 1 + _WORDS, stop)):
-                    if count == before:
+            start, before = _phrase_start(tokens, at - 1, floor), count
+            if pause and (start == floor or separator(tokens, start - 1) != _COMMA):
+                continue
+            count = _share_head(lexicon, trie, tokens, scratch, (floor, at - 1, right, stop), out, count)
+            # The first conjunct's modifier is shared too, if the two make an entry, alone or with the head.
+            leader = at - 1
+            while leader > max(floor, at - _CONJUNCTS) and separator(tokens, leader - 1) == _COMMA:
+                leader -= 1
+            for first in range(_phrase_start(tokens, leader, floor), leader):
+                modifier = first, leader
+                if count > before or _join(lexicon, trie, tokens, scratch, modifier, (leader, leader + 1)):
+                    for word in range(leader + 1, at):
                         count = _complete(
-                            lexicon, trie, tokens, scratch, (start, last + 1), (head, stop), out, count
+                            lexicon, trie, tokens, scratch, modifier, (word, word + 1), out, count
                         )
-                if not floor < start <= last or separator(tokens, start - 1) != _COMMA:
-                    break
-                last = start - 1
-            # A shared modifier, if the first conjunct is an entry with it.
-            for first in range(_phrase_start(tokens, at - 1, floor), at - 1):
-                if not pause and _join(lexicon, trie, tokens, scratch, (first, at - 1), (at - 1, at)):
-                    count = _complete(
-                        lexicon, trie, tokens, scratch, (first, at - 1), (at + 1, stop), out, count
-                    )
+                    count = _complete(lexicon, trie, tokens, scratch, modifier, (right, stop), out, count)
                     break
     return count

@@ -27,6 +27,7 @@ PARAMETERS = (
     "stemmer",
     "stop_words",
     "signs",
+    "punctuation",
     "prefer_closest",
     "abbreviations",
     "coordination",
@@ -162,6 +163,7 @@ class Dictionary:
         checks = (
             arrays.PER_ENTRY * (settings.case_match == "per_entry")
             | arrays.SIGNS * settings.signs
+            | arrays.PAUSES * settings.punctuation
             | arrays.CLOSEST * settings.prefer_closest
             | arrays.RANKED * (settings.abbreviations or settings.coordination or bool(self._learned))
         )
@@ -169,7 +171,7 @@ class Dictionary:
         ids, forms = encode(self._words, settings, checks, interner.add_words)
         if checks:
             forms = forms[self._scan.words]
-            forms[:, arrays.SIGN] = self._signs if settings.signs else 0
+            forms[:, arrays.SIGN] = self._signs
         terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
             self.labels.codes[:, 0],

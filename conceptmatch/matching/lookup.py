@@ -111,7 +111,14 @@ class Lookup:
             if settings.abbreviations:
                 documents = np.searchsorted(scan.sentences[:, 0], scan.documents)
                 count = self._run(
-                    partial(short_forms.search, *common, documents, short_forms.work_space(tokens)), count
+                    partial(
+                        short_forms.search,
+                        *common,
+                        self.index.vocabulary.words,
+                        documents,
+                        short_forms.work_space(tokens),
+                    ),
+                    count,
                 )
             if settings.coordination:
                 count = self._run(partial(coordination.search, *common), count)

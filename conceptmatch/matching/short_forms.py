@@ -11,7 +11,7 @@ from conceptmatch.matching.arrays import CONCEPT, DEFINED, LISTED, TIER, Lexicon
 from conceptmatch.matching.finish import NO_ENTRY
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie, mix
-from conceptmatch.strings import Array
+from conceptmatch.strings import Array, Strings
 from conceptmatch.text.abbreviations import (
     LONG_FIRST,
     SHORT_FIRST,
@@ -57,9 +57,22 @@ def _spells(tokens: Tokens, at: int, stop: int, definition: Array) -> bool:
 
 
 @inlined
-def _may_mean(lexicon: Lexicon, tokens: Tokens, entry: int, definition: Array) -> bool:
-    """Whether one of a concept's longer names has half the words of a long form, or it has no such name."""
+def _begins_with(data: Array, start: int, words: Strings, row: int) -> bool:
+    """Whether the text at `start` begins with a word of five letters or more, in any case."""
+    offset, size = words.offsets[row], words.offsets[row + 1] - words.offsets[row] - 1
+    same = 0
+    while (
+        same < size and start + same < len(data) and data[start + same] | 32 == words.pool[offset + same] | 32
+    ):
+        same += 1
+    return bool(same == size >= 5)
+
+
+@inlined
+def _may_mean(lexicon: Lexicon, words: Strings, tokens: Tokens, entry: int, definition: Array) -> bool:
+    """Whether a name of the concept has half a long form's words, or its start; or it has no longer name."""
     long_form = tokens.ids[definition[LONG_FIRST] : definition[SHORT_FIRST]]
+    start = i64(tokens.spans[definition[LONG_FIRST], 0])
     concept, low, named = lexicon.terms[entry, CONCEPT], entry, False
     short = lexicon.ids[lexicon.offsets[entry]]
     while low and lexicon.terms[low - 1, CONCEPT] == concept:
@@ -67,9 +80,11 @@ def _may_mean(lexicon: Lexicon, tokens: Tokens, entry: int, definition: Array) -
     while low < len(lexicon.terms) and lexicon.terms[low, CONCEPT] == concept:
         name = lexicon.ids[lexicon.offsets[low] : lexicon.offsets[low + 1]]
         shared = 0
-        for token in long_form:
+        for token in name:
+            if _begins_with(tokens.data, start, words, token):
+                return True
             found = False
-            for other in name:
+            for other in long_form:
                 found |= other == token
             shared += found
         if 2 * shared >= len(long_form):
@@ -135,6 +150,7 @@ def _judge(
     trie: Trie,
     tokens: Tokens,
     scratch: Scratch,
+    words: Strings,
     definition: Array,
     at: int,
     out: Array,
@@ -151,7 +167,7 @@ def _judge(
     if high == count or high > len(out):
         return high
     for row in range(count, high):
-        if _may_mean(lexicon, tokens, out[row, ENTRY], definition):
+        if _may_mean(lexicon, words, tokens, out[row, ENTRY], definition):
             for column in range(out.shape[1]):
                 out[kept, column] = out[row, column]
             kept += 1
@@ -168,6 +184,7 @@ def search(
     trie: Trie,
     tokens: Tokens,
     scratch: Scratch,
+    words: Strings,
     documents: Array,
     space: tuple[Array, Array],
     out: Array,
@@ -199,5 +216,5 @@ def search(
                         lexicon, trie, tokens, scratch, definition, at, sentences[sentence], out, count
                     )
                     if count == before:
-                        count = _judge(lexicon, trie, tokens, scratch, definition, at, out, count)
+                        count = _judge(lexicon, trie, tokens, scratch, words, definition, at, out, count)
     return count

@@ -1,12 +1,18 @@
 """Signs and brackets that belong to a token."""
 
+import numpy as np
+
 from conceptmatch.compiled import i64, inlined, kernel
 from conceptmatch.strings import Array
-from conceptmatch.text.tokens import FILLER, is_word_byte
+from conceptmatch.text.tokens import FILLER, is_space, is_word_byte
 
 _PLUS, _MINUS, _OPEN, _CLOSE, _ARROW = b"+-()>"
 # A sign after the token, as in "Ca2+" and "NAD(+)", or before it, as in "(-)-menthol".
 PLUS, MINUS, LEADING_PLUS, LEADING_MINUS = 1, 2, 4, 8
+ANY_SIGN = 15
+# What else follows a token: a hyphen, a pause such as a comma or bracket, or a full stop.
+HYPHEN, PAUSE, FULL_STOP = 16, 32, 64
+_MARKS = np.array([PAUSE * (b in b",;:()[]") | FULL_STOP * (b in b".?!") for b in range(256)], np.uint8)
 
 
 @inlined
@@ -68,7 +74,21 @@ def balanced(data: Array, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
+@inlined
+def punctuation(data: Array, end: int, following: int) -> int:
+    """What stands between two tokens. Without a space it is no pause, as in "1,2-diol" and "Ca(2+)"."""
+    marks, spaced = 0, False
+    for byte in data[end:following]:
+        marks |= _MARKS[byte]
+        spaced |= is_space(byte)
+    return marks * spaced | HYPHEN * (data[end] == _MINUS)
+
+
 @kernel
 def read_signs(data: Array, spans: Array, signs: Array) -> None:
     for k in range(len(spans)):
-        signs[k] = trailing_sign(data, i64(spans[k, 1]))[0] | leading_sign(data, i64(spans[k, 0]))[0]
+        start, end = i64(spans[k, 0]), i64(spans[k, 1])
+        following = i64(spans[k + 1, 0]) if k + 1 < len(spans) else end
+        signs[k] = (
+            trailing_sign(data, end)[0] | leading_sign(data, start)[0] | punctuation(data, end, following)
+        )

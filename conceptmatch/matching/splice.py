@@ -65,9 +65,9 @@ def report_path(
 
 @inlined
 def separator(tokens: Tokens, after: int) -> int:
-    """The punctuation between a token and the next: 0 for spaces and hyphens, its byte if one, else -1."""
+    """The punctuation between a token and the next: 0 for spaces and signs, its byte if one, else -1."""
     found = 0
     for byte in tokens.data[i64(tokens.spans[after, 1]) : i64(tokens.spans[after + 1, 0])]:
-        if 32 < byte < 128 and byte != 45:
+        if 32 < byte < 128 and byte not in (43, 45):
             found = -1 if found else i64(byte)
     return found

@@ -1,7 +1,10 @@
 """The top of a report: which settings to use, and how sure that is."""
 
+from conceptmatch.annotator import Annotator
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.evaluate import evaluate
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL, scores_of
-from conceptmatch.parameters import spell
+from conceptmatch.parameters import Settings, spell
 from conceptmatch.report.page import Block, Section, Snippets, Table, Text
 from conceptmatch.report.reproduce import snippet
 from conceptmatch.report.subject import Trial
@@ -50,8 +53,27 @@ def lead(trial: Trial) -> Text:
     if trial.published:
         text += f" The paper's best is {trial.published.f1:.2f}."
     if (advised := advised_row(trial)) is not None:
-        text += f" The advice given without gold scores {results.scores[advised, F1]:.3f}."
+        text += f" The settings that advise gives without gold score {results.scores[advised, F1]:.3f}."
     return Text(text, "lead")
+
+
+def untuned(trial: Trial) -> list[Text]:
+    """The default preset's score, since the paper's grid may hold nothing as good."""
+    results, subject = trial.results, trial.subject
+    if not (subject.against_default and isinstance(results.base, AnnotatorSettings)):
+        return []
+    selection = {name: getattr(results.base, name) for name in Settings.parameters()}
+    try:
+        f1 = evaluate(subject.documents, Annotator(subject.ontology, **selection)).f1
+    except ConceptMatchError:  # Its guards leave no entry.
+        return []
+    text = f"With no tuning, the default preset scores {f1:.3f}."
+    if f1 <= results.scores[results.best(), F1]:
+        return [Text(text)]
+    advice = (
+        "That beats every setting tried here: keep it, or tune from it with --preset general, or use fit."
+    )
+    return [Text(f"{text} {advice}", "warning")]
 
 
 def best_settings(trial: Trial) -> Table:

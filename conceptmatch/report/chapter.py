@@ -36,7 +36,7 @@ class Chapter:
 def write_chapter(trial: Trial, swept: Sweep) -> Chapter:
     results = trial.results
     at_best = swept.annotate(results.settings[results.best()])
-    summary: list[Text | Table] = [answer.lead(trial)]
+    summary: list[Text | Table] = [answer.lead(trial), *answer.untuned(trial)]
     blocks: list[Block] = [*summary]
     if trial.found_any:
         summary.append(answer.best_settings(trial))

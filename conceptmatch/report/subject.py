@@ -43,6 +43,8 @@ class Subject:
     """The file that takes the place of the release that the gold was made with, if any."""
     published: Mapping[str, Published] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    against_default: bool = False
+    """Whether to score the default preset too, which a study of the paper's settings has no use for."""
 
     @property
     def label(self) -> str:

@@ -12,7 +12,8 @@ from conceptmatch.errors import ConceptMatchError, unknown
 
 NEVER = 2.0
 _CONFIDENCES = (NEVER, 0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
-_ALONE = ("all", "listed", "none")
+# What a dictionary's annotation rests on. A learned string is disputed if the gold was against it anywhere.
+KINDS = ("name", "synonym", "derived name", "derived synonym", "learned", "disputed")
 
 
 class Rule(NamedTuple):
@@ -22,9 +23,17 @@ class Rule(NamedTuple):
     """The tagger's confidence from which it adds an annotation where the dictionary has none."""
     overrule: float = NEVER
     """Its confidence from which it replaces the dictionary's annotations that overlap its own."""
-    alone: str = "all"
-    """Which of the dictionary's annotations stand where the tagger has none: all, none, or those `listed`
-    in the ontology as opposed to learned from gold, which the tagger has seen too."""
+    confirm: tuple[str, ...] = ()
+    """The kinds of the dictionary's annotations that stand only if the tagger agrees."""
+
+
+class _Case(NamedTuple):
+    """What the two found in one text."""
+
+    listed: list[Annotation]
+    kinds: list[str]
+    tagged: list[Annotation]
+    size: int
 
 
 def _touching(annotations: Sequence[Annotation], others: Sequence[Annotation], size: int) -> list[bool]:
@@ -34,9 +43,8 @@ def _touching(annotations: Sequence[Annotation], others: Sequence[Annotation], s
     return [bool(covered[a.start : a.end].any()) for a in annotations]
 
 
-def _combine(
-    listed: list[Annotation], tagged: list[Annotation], size: int, rule: Rule
-) -> Iterator[Annotation]:
+def _combine(case: _Case, rule: Rule) -> Iterator[Annotation]:
+    listed, kinds, tagged, size = case
     both = {(a.id, a.spans) for a in listed} & {(a.id, a.spans) for a in tagged}
     own = [a for a in tagged if (a.id, a.spans) not in both]
     added = [
@@ -45,46 +53,55 @@ def _combine(
         if (1.0 if a.score is None else a.score) >= (rule.overrule if contested else rule.add)
     ]
     yield from added
-    for a, replaced, seen in zip(
-        listed, _touching(listed, added, size), _touching(listed, tagged, size), strict=True
-    ):
-        stands = seen or rule.alone == "all" or (rule.alone == "listed" and a.scope != "learned")
-        if (a.id, a.spans) in both or (stands and not replaced):
+    for a, kind, replaced in zip(listed, kinds, _touching(listed, added, size), strict=True):
+        if (a.id, a.spans) in both or not (replaced or kind in rule.confirm):
             yield a
 
 
 class Hybrid(System):
-    """Combines a dictionary's annotations with a tagger's by `rule`: `(add, overrule, alone)`."""
+    """Combines a dictionary's annotations with a tagger's by `rule`: `(add, overrule, confirm)`."""
 
-    def __init__(self, dictionary: System, tagger: System, rule: tuple[float, float, str] = Rule()) -> None:
+    def __init__(
+        self,
+        dictionary: System,
+        tagger: System,
+        rule: tuple[float, float, tuple[str, ...]] = (0.5, NEVER, ()),
+    ) -> None:
         self.dictionary, self.tagger, self.rule = dictionary, tagger, Rule(*rule)
-        if self.rule.alone not in _ALONE:
-            raise unknown("value of alone", self.rule.alone, _ALONE)
+        for kind in set(self.rule.confirm) - set(KINDS):
+            raise unknown("kind to confirm", kind, KINDS)
+        self._disputed = {lesson[:2] for lesson in getattr(dictionary, "learned", ()) if lesson.wrong}
+
+    def _kind(self, a: Annotation) -> str:
+        if a.scope == "learned":
+            return "disputed" if (a.synonym, a.id) in self._disputed else "learned"
+        return "derived " * bool(a.rule) + ("name" if a.scope == "name" else "synonym")
+
+    def _case(self, text: str, sentences: list[Span] | None = None) -> _Case:
+        listed, tagged = (list(system.annotate(text, sentences)) for system in (self.dictionary, self.tagger))
+        return _Case(listed, list(map(self._kind, listed)), tagged, len(text))
 
     @classmethod
     def choose(cls, dictionary: System, tagger: System, gold: Iterable[Document]) -> "Hybrid":
         """The hybrid whose rule has the best strict F1 on documents that neither part has learned from."""
-        cases = [
-            (list(dictionary.annotate(d.text)), list(tagger.annotate(d.text)), len(d.text), set(d.mentions))
-            for d in gold
-        ]
-        if not any(mentions for *_, mentions in cases):
+        hybrid = cls(dictionary, tagger)
+        cases = [(hybrid._case(document.text), set(document.mentions)) for document in gold]
+        if not any(mentions for _, mentions in cases):
             raise ConceptMatchError("Choosing a hybrid's rule needs documents with gold annotations.")
 
         def f1(rule: Rule) -> float:
             right = total = 0
-            for listed, tagged, size, mentions in cases:
-                found = {(a.id, a.spans) for a in _combine(listed, tagged, size, rule)}
+            for case, mentions in cases:
+                found = {(a.id, a.spans) for a in _combine(case, rule)}
                 right, total = right + len(found & mentions), total + len(found) + len(mentions)
             return 2 * right / total
 
-        rules = (
-            Rule(add, overrule, alone) for alone, overrule, add in product(_ALONE, _CONFIDENCES, _CONFIDENCES)
-        )
-        return cls(dictionary, tagger, max(rules, key=f1))
+        rule = max((Rule(add, overrule) for overrule, add in product(_CONFIDENCES, repeat=2)), key=f1)
+        for kind in KINDS:
+            rule = max(rule, rule._replace(confirm=(*rule.confirm, kind)), key=f1)
+        return cls(dictionary, tagger, rule)
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        spans = None if sentences is None else list(sentences)
-        listed, tagged = (list(system.annotate(text, spans)) for system in (self.dictionary, self.tagger))
-        return Annotations.of(text, _combine(listed, tagged, len(text), self.rule))
+        case = self._case(text, None if sentences is None else list(sentences))
+        return Annotations.of(text, _combine(case, self.rule))

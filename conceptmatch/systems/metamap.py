@@ -51,7 +51,7 @@ class _Read(NamedTuple):
     word_kinds: Array
     variants: mapping.Variants
     variant_kinds: Array
-    phrases: dict[bool, Phrases]
+    phrases: dict[tuple[bool, bool], Phrases]
 
 
 class MetaMapStages(Stages[MetaMapSettings]):
@@ -107,9 +107,10 @@ class MetaMapStages(Stages[MetaMapSettings]):
         return _Read(scanned, np.array([word_kind(word) for word in words]), table, np.array(kinds), {})
 
     def look_up(self, read: _Read, settings: MetaMapSettings) -> Array:
-        if (expand := settings.acronyms != "none") not in read.phrases:
-            read.phrases[expand] = phrases_of(read.scan, read.word_kinds, expand)
-        phrases, table = read.phrases[expand], read.variants
+        shape = settings.acronyms != "none", settings.model == "relaxed"
+        if shape not in read.phrases:
+            read.phrases[shape] = phrases_of(read.scan, read.word_kinds, *shape)
+        phrases, table = read.phrases[shape], read.variants
         kept = (table.ids > 0) & (read.variant_kinds <= _DERIVATION_KINDS[settings.derivational_variants])
         table = mapping.Variants(
             offsets_of(kept)[table.offsets], table.ids[kept], table.distances[kept], table.spellings

@@ -15,7 +15,11 @@ from conceptmatch.text.scan import Scan
 
 # A longer run of content words is cut, which bounds the work on one phrase.
 LONGEST = 24
-CONTENT, NUMBER, VERB, OF, ARTICLE, BREAK = range(6)
+CONTENT, MODIFIER, VERB, OF, ARTICLE, PREPOSITION, BREAK = range(7)
+_FUNCTION_KINDS = {"of": OF} | dict.fromkeys(("the", "a", "an"), ARTICLE)
+_FUNCTION_KINDS |= dict.fromkeys(
+    ("to", "in", "by", "via", "from", "for", "during", "with", "on"), PREPOSITION
+)
 _JOINERS = np.array([byte in b" \t\r\n-/+'_.\xff" for byte in range(256)])
 
 
@@ -32,17 +36,13 @@ class Phrases(NamedTuple):
 
 def word_kind(word: str) -> int:
     lower = word.lower()
-    if lower in resources.words("function-words") and (word[1:].islower() or word in ("a", "A")):
-        return (
-            {"of": OF, "the": ARTICLE, "a": ARTICLE, "an": ARTICLE}.get(lower, BREAK)
-            if word != "A"
-            else NUMBER
-        )
+    if lower in resources.words("function-words") and (word[1:].islower() or word == "a"):
+        return _FUNCTION_KINDS.get(lower, BREAK)
     lexicon = english.lexicon()
     verbal = lower in lexicon.verb or lower in lexicon.adv
     if verbal and lower not in lexicon.noun and lower not in lexicon.adj and not lower.endswith("ing"):
-        return VERB
-    return NUMBER if word.isdigit() or len(word) == 1 else CONTENT
+        return MODIFIER if lower.endswith("ed") else VERB
+    return MODIFIER if word.isdigit() or len(word) == 1 else CONTENT
 
 
 def is_simple(words: Sequence[str]) -> bool:
@@ -80,7 +80,7 @@ def _split(
                 bounds[count, 0] = bounds[count, 2] = size
                 count += 1
                 opened, fixed = True, False
-            if not fixed and kind != NUMBER:
+            if not fixed and kind != MODIFIER:
                 bounds[count - 1, 2] = size
             content[size] = at
             size += 1
@@ -107,8 +107,12 @@ def _expanded(scan: Scan, ranges: Array) -> tuple[Array, Array]:
     return tokens, sources[tokens] + np.arange(len(tokens)) - (np.cumsum(sizes) - sizes)[tokens]
 
 
-def phrases_of(scan: Scan, kinds: Array, expand: bool) -> Phrases:
-    """`kinds` has each distinct word's kind. With `expand`, defined short forms read as their long forms."""
+def phrases_of(scan: Scan, kinds: Array, expand: bool, composite: bool) -> Phrases:
+    """`kinds` has each distinct word's kind. With `expand`, defined short forms read as their long forms.
+
+    A `composite` phrase goes on through any preposition as it does through "of".
+    """
+    kinds = np.where(kinds == PREPOSITION, OF if composite else BREAK, kinds)
     ranges = token_ranges(scan.spans, scan.sentences)
     tokens = sources = np.arange(len(scan.words))
     if expand:

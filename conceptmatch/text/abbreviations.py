@@ -73,6 +73,9 @@ def find_definitions(data: Array, spans: Array, sentences: Array, definitions: A
             if long_start >= 0 and long_end - long_start > end - start + 1:
                 while spans[long_first, 1] <= long_start:
                     long_first += 1
+                # One short word holds the letters of "Neurons (NeuN)" by chance.
+                if long_first == first - 1 and long_end - long_start < 2 * (end - start):
+                    continue
                 definitions[count, SHORT_FIRST], definitions[count, SHORT_LAST] = first, last
                 definitions[count, LONG_FIRST] = long_first
                 count += 1

@@ -100,8 +100,11 @@ def singular(token: str) -> str:
     if word in known_words():
         lemmas = lexicon().noun.get(word, word).split("/")
         base = _classical().get(word) or min(lemmas, key=lambda lemma: (lemma == word, lemma != word[:-1]))
-        if base == word and word not in lexicon().noun and word[:-1] in lexicon().verb:
-            base = _regular_singular(word)  # The table has "filters" and the like only as verbs.
+        # The table lists some plurals as their own lemmas, and others only as verbs.
+        if base == word and (
+            (regular := _regular_singular(word)) in lexicon().noun or regular in lexicon().verb
+        ):
+            base = regular
     else:
         base = _classical_singular(word) or _regular_singular(word)
     return token if base == word else base if token == word else _in_case_of(token, base)

@@ -46,7 +46,13 @@ def _stand_ins(tokenizer: str) -> Array:
         categories = list(map(unicodedata.category, map(chr, plane)))
         byte = {c: 0 if c[0] in "LMN" else ord(by_category.get(c, "~")) for c in set(categories)}
         table[plane.start : plane.stop] = [byte[category] for category in categories]
-    for characters, stand_in in ("−⁻₋", "-"), ("⁺₊＋", "+"), ("（", "("), ("）", ")"), ("\x85", "\n"):
+    for characters, stand_in in (
+        ("−⁻₋", "-"),
+        ("⁺₊＋", "+"),
+        ("（", "("),
+        ("）", ")"),
+        ("，；：。\u2029", ";"),
+    ):
         table[[ord(character) for character in characters]] = ord(stand_in)
     return table
 

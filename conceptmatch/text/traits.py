@@ -16,6 +16,7 @@ FUNCTION = 128
 LOWER_WORD = 256  # All lower-case letters.
 ACRONYM = 512  # A symbol of letters alone.
 TINY = 1024  # Up to three letters with a capital, and no English word.
+PARTICIPLE = 2048
 
 _ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
 _FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
@@ -26,6 +27,7 @@ _INNER_CAPITAL = re.compile("[a-z]\\d*[A-Z]|[A-Z]{2}[a-z]").search
 def traits(word: str) -> int:
     lower = word.lower()
     bits = FUNCTION * (lower in resources.words("function-words")) | CONJUNCTION * (word in ("and", "or"))
+    bits |= PARTICIPLE * (lower.endswith("ed") and lower in english.lexicon().verb)
     if word == lower:
         return bits | (LOWER_WORD if word.isalpha() else SYMBOL)
     if not word.isalpha() or word[1:] != lower[1:]:

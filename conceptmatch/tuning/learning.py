@@ -6,6 +6,7 @@ occurrences that share a neighbouring word. One article repeats its own words an
 votes are damped.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +30,7 @@ DAMPING = 0.3
 # The gain, in right annotations, that it takes to overrule the ontology and to trust a context.
 TO_OVERRULE, TO_ADD_CONTEXT = 1.0, 1.5
 _LONGEST = 12
+_FULL_STOP = re.compile(r"[.?!]\S*\s").search
 
 
 class Site(NamedTuple):
@@ -46,7 +48,11 @@ class _Learner:
         for number, document in enumerate(documents):
             for id, spans in document.mentions:
                 if len(spans) == 1:
-                    self.gold[Site(number, *spans[0])].add(id)
+                    start, end = spans[0]
+                    # A double click selects the space or comma after a word too.
+                    quoted = document.text[start:end]
+                    start, end = end - len(quoted.lstrip()), start + len(quoted.rstrip(" \t\r\n,;:"))
+                    self.gold[Site(number, start, max(start, end))].add(id)
         self.found: dict[Site, frozenset[str]] = {}
         self.starting: dict[tuple[int, int], set[Site]] = defaultdict(set)
         self.ruled: dict[Site, int] = {}
@@ -146,6 +152,9 @@ class _Learner:
                 (True, bisect_left(starts, site.end)),
             ):
                 if 0 <= k < len(words):
+                    gap = slice(site.end, starts[k]) if is_after else slice(ends[k], site.start)
+                    if _FULL_STOP(self.texts[site.document][gap]):
+                        continue
                     groups.setdefault((is_after, normal[k]), (words[k], []))[1].append(site)
         errors = {key: sum(map(self.is_wrong, group)) for key, (_, group) in groups.items()}
         return [
