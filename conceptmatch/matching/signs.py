@@ -81,7 +81,7 @@ def punctuation(data: Array, end: int, following: int) -> int:
     for byte in data[end:following]:
         marks |= _MARKS[byte]
         spaced |= is_space(byte)
-    return marks * spaced | HYPHEN * (data[end] == _MINUS)
+    return int(marks * spaced | HYPHEN * (data[end] == _MINUS))
 
 
 @kernel
