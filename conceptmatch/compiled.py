@@ -28,6 +28,7 @@ T = TypeVar("T", bound=tuple[Any, ...])
 # An unsigned index spares numba's test for a negative one.
 u64: Any = np.uint64
 # In a kernel, `int` keeps an integer's width and sign, and mixing signs gives a float.
+# It also keeps a constant from having a type of its own, for which callees would be compiled again.
 i64: Any = np.int64
 
 

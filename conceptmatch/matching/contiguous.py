@@ -1,6 +1,6 @@
 """The `contiguous` strategy, with tokens in the entry's order."""
 
-from conceptmatch.compiled import kernel, u64
+from conceptmatch.compiled import i64, kernel, u64
 from conceptmatch.matching.accept import report
 from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
 from conceptmatch.matching.trie import Trie, child
@@ -11,7 +11,7 @@ from conceptmatch.strings import Array
 def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, find_all: bool, out: Array) -> int:
     """Report every entry of the longest length that matches at each position, or of every length."""
     ids, path, nodes = tokens.ids, scratch.path, scratch.nodes
-    count = 0
+    count = i64(0)
     for sentence in range(len(tokens.sentences)):
         first, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         while first < stop:

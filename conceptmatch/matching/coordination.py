@@ -1,7 +1,7 @@
 """Coordination: "rod and cone cells" holds "rod ... cells"; "cell growth and death", "cell ... death"."""
 
 from conceptmatch.annotations import BY_COORDINATION
-from conceptmatch.compiled import inlined, kernel, u64
+from conceptmatch.compiled import i64, inlined, kernel, u64
 from conceptmatch.matching.arrays import TRAITS, Lexicon, Scratch, Tokens
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
@@ -79,7 +79,7 @@ def _complete(
         size = _join(lexicon, trie, tokens, scratch, (first, left[1]), right)
         if size:
             place = first, scratch.path[size - 1], left[1] - 1, right[0]
-            return report_path(lexicon, trie, tokens, scratch, size, place, BY_COORDINATION, out, count)
+            return report_path(lexicon, trie, tokens, scratch, size, place, i64(BY_COORDINATION), out, count)
     return count
 
 
@@ -112,7 +112,7 @@ def _share_head(
 @kernel
 def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, out: Array) -> int:
     """Record the entries that a conjunct makes with the words that it shares with another."""
-    count = 0
+    count = i64(0)
     for sentence in range(len(tokens.sentences)):
         floor, ceiling = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         for at in range(floor + 1, ceiling - 1):

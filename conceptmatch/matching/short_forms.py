@@ -134,11 +134,21 @@ def _expand(
             end, before = last + size - least, count
             resume = last + int(defining and end > last)
             count = report_path(
-                lexicon, trie, tokens, scratch, size, (first, end, last, resume), BY_ABBREVIATION, out, count
+                lexicon,
+                trie,
+                tokens,
+                scratch,
+                size,
+                (first, end, last, resume),
+                i64(BY_ABBREVIATION),
+                out,
+                count,
             )
             if resume > last and at == short_first:
                 place = long_first, end, at - 1, resume
-                count = report_path(lexicon, trie, tokens, scratch, size, place, BY_ABBREVIATION, out, count)
+                count = report_path(
+                    lexicon, trie, tokens, scratch, size, place, i64(BY_ABBREVIATION), out, count
+                )
             _promote(out, before, count)
             break
     return count
@@ -162,7 +172,7 @@ def _judge(
     if walk(trie, tokens, scratch, 0, at, last + 1) < size:
         return count
     high = report_path(
-        lexicon, trie, tokens, scratch, size, (at, last, last, last), BY_ABBREVIATION, out, count
+        lexicon, trie, tokens, scratch, size, (at, last, last, last), i64(BY_ABBREVIATION), out, count
     )
     if high == count or high > len(out):
         return high
@@ -173,7 +183,7 @@ def _judge(
             kept += 1
     _promote(out, count, kept)
     if kept == count:
-        kept = record(lexicon, tokens, NO_ENTRY, at, last, LISTED * TIER - 1, out, count)
+        kept = record(lexicon, tokens, i64(NO_ENTRY), at, last, LISTED * TIER - 1, out, count)
         out[count, VIA] = BY_ABBREVIATION
     return kept
 
@@ -191,7 +201,7 @@ def search(
 ) -> int:
     """Record what short forms stand for. `documents` has the number of each one's first sentence."""
     definitions, buckets = space
-    count = 0
+    count = i64(0)
     for document in range(len(documents) - 1):
         sentences = tokens.sentences[documents[document] : documents[document + 1]]
         found = find_definitions(tokens.data, tokens.spans, sentences, definitions)
