@@ -34,7 +34,7 @@ class Scored(NamedTuple):
 
 
 def _predict(task: Task, made: Made, test: list[Document]) -> tuple[list[Document], float | None]:
-    """The predictions, and a system's speed in MB/s on text new to it. Published ones are scored as they stand."""
+    """The predictions, and a system's MB/s on text new to it. Published ones are scored as they stand."""
     source, unused = made.source, set(task.unused_ids)
     if not isinstance(source, System):
         published = {document.id: document for document in source}

@@ -6,27 +6,26 @@ references, since parsing those is most of the work on the real files.
 
 import gzip
 import os
-import subprocess
-import sys
 import time
-from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 import click
 
 from benchmarks import options
 from benchmarks.corpora import CORPORA
+from benchmarks.timing import Usage, best_in_turn, watch
 from conceptmatch.annotator import Annotator
 from conceptmatch.cli.running import run
-from conceptmatch.errors import ConceptMatchError, missing_extra
+from conceptmatch.errors import missing_extra
 
 _ABSTRACT_CHARS = 1400
 _FILES = 10
+_ROUNDS = 3
 _AUTHOR = (
     '<Author ValidYN="Y"><LastName>Name</LastName><ForeName>Given</ForeName><Initials>G</Initials>'
     "<AffiliationInfo><Affiliation>Department of Biology, A University, A City, A Country.</Affiliation>"
@@ -42,16 +41,6 @@ _RECORD = (
     f"</Article></MedlineCitation><PubmedData><ReferenceList>{_REFERENCE * 15}</ReferenceList></PubmedData>"
     "</PubmedArticle>\n"
 )
-
-
-class Usage(NamedTuple):
-    """Of one run of `conceptmatch annotate`. Memory is the peak, in MB."""
-
-    seconds: float
-    resident: float
-    """Of the main process, with the pages of the index that it touched."""
-    worker: float
-    """What the largest worker shares with no other process."""
 
 
 def _records(text: str, count: int) -> bytes:
@@ -70,22 +59,7 @@ def _write(path: Path, packed_records: bytes) -> Path:
 
 
 def _annotate(index: Path, inputs: list[Path], jobs: int) -> Usage:
-    import psutil
-
-    command = [sys.executable, "-m", "conceptmatch", "annotate", "-d", index, *inputs, "--jobs", str(jobs)]
-    resident = worker = 0
-    started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        watched = psutil.Process(process.pid)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                resident = max(resident, watched.memory_info().rss)
-                worker = max([worker, *(c.memory_full_info().uss for c in watched.children(recursive=True))])
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
-    if process.returncode:
-        raise ConceptMatchError(f"conceptmatch annotate ended with status {process.returncode}.")
-    return Usage(time.perf_counter() - started, resident / 1e6, worker / 1e6)
+    return watch("conceptmatch", "annotate", "-d", index, *inputs, "--jobs", jobs)
 
 
 @click.command()
@@ -126,7 +100,7 @@ def command(ontologies: list[str], dictionaries: tuple[str, ...], corpus: str, a
                 f"Peak memory on one file: {short.resident:.0f} MB for {each:,} abstracts, "
                 f"{long.resident:.0f} MB for {each * _FILES:,}"
             )
-            one, two = _annotate(index, parts, 1), _annotate(index, parts, 2)
+            one, two = best_in_turn([partial(_annotate, index, parts, jobs) for jobs in (1, 2)], _ROUNDS)
             click.echo(f"Memory of a worker, beyond what it shares: {two.worker:.0f} MB")
             click.echo(
                 f"{each * _FILES:,} abstracts in {_FILES} files ({size:.0f} MB of XML): "

@@ -1,11 +1,11 @@
 """Ours beside the peers, on the same strings and articles, each on one thread in a process of its own."""
 
 import resource
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
@@ -19,13 +19,14 @@ import click
 from benchmarks import options, peers
 from benchmarks.corpora import CORPORA
 from benchmarks.peers import PEERS, Matcher
+from benchmarks.timing import best_in_turn, watch
 from conceptmatch import Annotator, Document, Ontology
 from conceptmatch.cli.running import run
 from conceptmatch.errors import missing_extra
 from conceptmatch.report.page import Section, Table, Text, write_page
 from conceptmatch.version import __version__
 
-_PASSES = 5
+_ROUNDS = 10
 _FORMATS = {"build s": ".2f", "first ms": ",.1f", "warm ms": ",.1f", "peak MB": ",.0f", "MB/s": ",.1f"}
 _PLAIN = "ours: conceptmapper"
 _SKIP_ANY = {"preset": "conceptmapper", "case_match": "ignore", "synonyms": "all", "order_independent": True}
@@ -35,6 +36,8 @@ _SKIP_ANY_VARIANTS = [
     | {"search_strategy": "skip_any_allow_overlap", "find_all_matches": find_all, "stop_words": words}
     for find_all, words in product((False, True), ("none", "pubmed"))
 ]
+# In a system's own process, a pass over the articles.
+_warm_pass: Callable[[], float]
 
 
 def _pass(matcher: Matcher, texts: list[str]) -> float:
@@ -58,51 +61,62 @@ def _peak() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def measure(
+def _start(
     build: Callable[[], Matcher], warm_up: Callable[[], Matcher], documents: list[Document]
 ) -> dict[str, Any]:
     """`warm_up` builds the same matcher on one term, to keep imports and compiling out of the times."""
-    texts = [document.text for document in documents]
+    global _warm_pass
     warm_up().find("A β-cell (BC), and BC cells.")
     started = time.perf_counter()
     matcher = build()
     built = time.perf_counter() - started
-    first, *warm = (_pass(matcher, texts) for _ in range(1 + _PASSES))
+    _warm_pass = partial(_pass, matcher, [document.text for document in documents])
+    first = _warm_pass()
     found = [(set(matcher.mentions(matcher.find(d.text))), set(d.mentions)) for d in documents]
     return {
-        "build s": built,
-        "first ms": 1e3 * first,
-        "warm ms": 1e3 * min(warm),
-        "MB/s": sum(len(text.encode()) for text in texts) / 1e6 / min(warm),
-        "peak MB": _peak(),
         "strict F1": 2 * sum(len(a & b) for a, b in found) / sum(len(a) + len(b) for a, b in found),
+        "build s": built,
+        "peak MB": _peak(),
+        "first ms": 1e3 * first,
     }
 
 
-def _alone(*arguments: Any) -> dict[str, Any]:
-    with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-        return process.submit(measure, *arguments).result()
+def _turn() -> float:
+    """A second pass follows a quick one, which ran on the processor's caches as another system left them."""
+    seconds = _warm_pass()
+    return min(seconds, _warm_pass()) if seconds < 0.5 else seconds
+
+
+def _turn_in(home: ProcessPoolExecutor) -> float:
+    return home.submit(_turn).result()
 
 
 def _side_by_side(ontology: Ontology, selection: dict[str, Any], documents: list[Document]) -> dict[str, Any]:
-    def ours(parameters: dict[str, Any]) -> dict[str, Any]:
-        return _alone(
-            partial(_ours, parameters | selection, ontology),
-            partial(_ours, parameters, {"X": "cell"}),
-            documents,
-        )
+    def ours(parameters: dict[str, Any]) -> tuple[Callable[[], Matcher], ...]:
+        return partial(_ours, parameters | selection, ontology), partial(_ours, parameters, {"X": "cell"})
 
     terms = peers.terms_of(ontology, selection)
-    rows = {
-        name: _alone(partial(peer, terms), partial(peer, {"cell": ["X"]}), documents)
-        for name, peer in PEERS.items()
+    skip_any = {f"skip-any {number}": ours(variant) for number, variant in enumerate(_SKIP_ANY_VARIANTS)}
+    systems: dict[str, tuple[Callable[[], Matcher], ...]] = {
+        **{name: (partial(peer, terms), partial(peer, {"cell": ["X"]})) for name, peer in PEERS.items()},
+        _PLAIN: ours({"preset": "conceptmapper"}),
+        "ours: default": ours({}),
+        "ours: fitted": (partial(_fitted, selection, ontology, documents), ours({})[1]),
+        **skip_any,
     }
-    rows[_PLAIN], rows["ours: default"] = ours({"preset": "conceptmapper"}), ours({})
-    rows["ours: slowest skip-any"] = max(map(ours, _SKIP_ANY_VARIANTS), key=lambda row: row["warm ms"])
-    fitted = _alone(
-        partial(_fitted, selection, ontology, documents), partial(_ours, {}, {"X": "cell"}), documents
-    )
-    return rows | {"ours: fitted": fitted | {"strict F1": None}}  # It has seen this gold.
+    with ExitStack() as stack:
+        homes = [stack.enter_context(ProcessPoolExecutor(1, get_context("forkserver"))) for _ in systems]
+        rows = {
+            name: home.submit(_start, build, warm_up, documents).result()
+            for home, (name, (build, warm_up)) in zip(homes, systems.items(), strict=True)
+        }
+        warm = best_in_turn([partial(_turn_in, home) for home in homes], _ROUNDS)
+    size = sum(len(document.text.encode()) for document in documents) / 1e6
+    for name, seconds in zip(systems, warm, strict=True):
+        rows[name] |= {"warm ms": 1e3 * seconds, "MB/s": size / seconds}
+    rows["ours: fitted"]["strict F1"] = None  # It has seen this gold.
+    rows["ours: slowest skip-any"] = max(map(rows.pop, skip_any), key=lambda row: row["warm ms"])
+    return rows
 
 
 def _ratios(rows: dict[str, Any]) -> str:
@@ -125,7 +139,7 @@ def _growth(ontology: Ontology, selection: dict[str, Any], texts: list[str]) -> 
     """The time for ten times the text, as one document, and to build and use ten times the entries."""
     parameters = {"preset": "conceptmapper"}
     matcher, text = _ours(parameters | selection, ontology), "\n\n".join(texts)
-    short, long = (min(_pass(matcher, [text * copies]) for _ in range(3)) for copies in (1, 10))
+    short, long = best_in_turn([partial(_pass, matcher, [text * copies]) for copies in (1, 10)], _ROUNDS)
     terms = {str(number): term for number, term in enumerate(peers.terms_of(ontology, selection))}
 
     def build_and_pass(step: int) -> float:
@@ -133,33 +147,15 @@ def _growth(ontology: Ontology, selection: dict[str, Any], texts: list[str]) -> 
         _pass(_ours(parameters, dict(list(terms.items())[::step])), texts)
         return time.perf_counter() - started
 
-    few, many = (min(build_and_pass(step) for _ in range(3)) for step in (10, 1))
+    few, many = best_in_turn([partial(build_and_pass, step) for step in (10, 1)], _ROUNDS)
     return f"Ten times the text takes {long / short:.1f} times as long; of the entries, {many / few:.1f}."
 
 
 def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
     """Time a whole `benchmarks.grid` command."""
-    import psutil
-
     with TemporaryDirectory() as folder:
-        started, peak = time.perf_counter(), 0
-        command = [sys.executable, "-m", "benchmarks.grid", *arguments.split(), *shared, "--out", folder]
-        with psutil.Popen(command, stdout=sys.stderr) as process:
-            while process.poll() is None:
-                try:
-                    peak = max(peak, process.memory_info().rss)
-                    process.wait(0.1)
-                except (psutil.Error, subprocess.TimeoutExpired):
-                    continue
-        seconds = time.perf_counter() - started
-    if process.returncode:
-        raise click.ClickException(f"benchmarks.grid {arguments} failed.")
-    return {
-        "grid": arguments,
-        "seconds": seconds,
-        "PhraseMatcher passes": seconds / passes,
-        "peak MB": peak / 1e6,
-    }
+        seconds, peak, _ = watch("benchmarks.grid", *arguments.split(), *shared, "--out", folder)
+    return {"grid": arguments, "seconds": seconds, "PhraseMatcher passes": seconds / passes, "peak MB": peak}
 
 
 @click.command("benchmarks.speed", help=__doc__)

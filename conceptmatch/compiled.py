@@ -29,7 +29,7 @@ T = TypeVar("T", bound=tuple[Any, ...])
 u64: Any = np.uint64
 # In a kernel, `int` keeps an integer's width and sign, and mixing signs gives a float.
 # It also keeps a constant from having a type of its own, for which callees would be compiled again.
-i64: Any = np.int64
+i64 = cast(Callable[[Any], int], np.int64)
 
 
 # numba notices a change to a kernel's own file, but not to the functions and constants that it takes from

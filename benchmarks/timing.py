@@ -1,0 +1,48 @@
+"""Measuring time and memory on a machine whose speed drifts."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from conceptmatch.errors import ConceptMatchError
+
+
+class Usage(NamedTuple):
+    """Of one command. Memory is the peak, in MB."""
+
+    seconds: float
+    resident: float
+    """Of the main process, with the pages of an index that it touched."""
+    worker: float
+    """What the largest worker shares with no other process."""
+
+
+T = TypeVar("T", float, Usage)
+
+
+def best_in_turn(timers: Sequence[Callable[[], T]], rounds: int) -> list[T]:
+    """Each timer's best time. They take turns, so that a slow spell falls on all alike."""
+    return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)]
+
+
+def watch(module: str, *arguments: Any) -> Usage:
+    """Run `python -m module`, discarding its standard output."""
+    import psutil
+
+    resident = worker = 0
+    started = time.perf_counter()
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        watched = psutil.Process(process.pid)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                resident = max(resident, watched.memory_info().rss)
+                worker = max([worker, *(c.memory_full_info().uss for c in watched.children(recursive=True))])
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+    if process.returncode:
+        raise ConceptMatchError(f"{module} ended with status {process.returncode}.")
+    return Usage(time.perf_counter() - started, resident / 1e6, worker / 1e6)
