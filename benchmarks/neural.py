@@ -82,7 +82,7 @@ class Study:
             for id, fragments, confidence, entropy in predictions:
                 for at in (at for fragment in fragments for at in fragment if confidence >= tagger.threshold):
                     row[at] = Token(row[at].gold, id, confidence, entropy)
-            tokens += [token for token in row if token[:2] != (OUTSIDE, OUTSIDE)]
+            tokens += protocol.scored(sentence, row)
         learned = (document for document in self.training if document.id in tagger.history["documents"])
         counts = Counter(mention.id for document in learned for mention in document.mentions)
         result = Run(model, embedding, source, tagger.recipe.seed, tagger.history, counts, tokens)

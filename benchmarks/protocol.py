@@ -83,6 +83,26 @@ def as_document(id: str, sentences: list[Rewritten]) -> Document:
     return Document(id, text, tuple(mentions))
 
 
+def scored(sentence: Rewritten, pieces: Sequence[Token]) -> list[Token]:
+    """The tokens that count. As in the paper, a word that hyphens or slashes join is one token.
+
+    Its gold and its prediction are each the first that any of its pieces has.
+    """
+    words: list[list[Token]] = []
+    for at, piece in enumerate(pieces):
+        joined = at and not sentence.gaps[at - 1] and {"-", "/"} & {*sentence.words[at - 1 : at + 1]}
+        if not joined:
+            words.append([])
+        words[-1].append(piece)
+    tokens = (
+        next((piece for piece in word if piece.predicted != OUTSIDE), word[0])._replace(
+            gold=next((piece.gold for piece in word if piece.gold != OUTSIDE), OUTSIDE)
+        )
+        for word in words
+    )
+    return [token for token in tokens if token[:2] != (OUTSIDE, OUTSIDE)]
+
+
 def class_scores(tokens: Sequence[Token]) -> dict[str, float]:
     """The F1 of each class in the gold. That of O is 0, since its right answers are left out."""
     gold, predicted = Counter(t.gold for t in tokens), Counter(t.predicted for t in tokens)

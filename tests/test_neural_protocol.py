@@ -43,6 +43,13 @@ def test_sentences_are_cut_at_71_tokens():
     assert copy.labels == ["O"] * 70 + ["X"]
 
 
+def test_a_word_joined_by_hyphens_or_slashes_is_scored_once():
+    (copy,) = rewritten("Mcm4/6/7 is DNA-binding - in cells", ("X", "Mcm4/6/7"), ("Y", "binding"))
+    guesses = {"DNA": "Z", "cells": "C"}
+    pieces = [Token(gold, guesses.get(word, "O")) for word, gold in zip(copy.words, copy.labels, strict=True)]
+    assert protocol.scored(copy, pieces) == [Token("X", "O"), Token("Y", "Z"), Token("O", "C")]
+
+
 def test_every_fifth_article_by_number_is_tested():
     training, test = protocol.split([Document(str(n)) for n in range(12, 0, -1)])
     assert ([d.id for d in test], len(training)) == (["5", "10"], 10)
