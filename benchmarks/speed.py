@@ -182,7 +182,7 @@ def command(
     if not all(map(find_spec, ("ahocorasick_rs", "flashtext2", "spacy", "psutil"))):
         raise missing_extra("The speed benchmark", "peers")
     source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
-    sections, passes = [], []
+    sections, passes = [], {}
 
     def add(title: str, *blocks: Table | Text) -> None:
         sections.append(Section(title, list(blocks)))
@@ -192,7 +192,7 @@ def command(
         ontology, documents = source.ontology(name, stand_ins.get(name)), source.documents(name)
         selection = source.selection(name, ontology)
         rows = _side_by_side(ontology, selection, documents)
-        passes.append(rows["PhraseMatcher"]["warm ms"] / 1e3)
+        passes[name] = rows["PhraseMatcher"]["warm ms"] / 1e3
         add(
             f"{name} on {corpus}" + " (stand-in)" * (name in stand_ins),
             Table(
@@ -210,9 +210,10 @@ def command(
             *(f"--dictionary={n}={p}" for n, p in stand_ins.items()),
         ]
         formats = _FORMATS | {"seconds": ".1f", "PhraseMatcher passes": ".1f"}
+        unit = "GO_BP" if "GO_BP" in passes else ontologies[0]
         add(
-            "Whole commands",
-            Table([_grid(grid, shared, min(passes)) for grid in grids], "grid.csv", formats=formats),
+            f"Whole commands, against a pass with {unit}",
+            Table([_grid(grid, shared, passes[unit]) for grid in grids], "grid.csv", formats=formats),
         )
     write_page(out / "report.html", "Speed", sections, [f"conceptmatch {__version__}"])
 
