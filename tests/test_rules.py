@@ -61,11 +61,19 @@ def test_an_option_finds_a_spelling(option, off, entry, text):
         ("CA2", "Ca2+"),
         ("(+)-catechin", "(-)-catechin"),
         ("response to activity", "in response to light"),
+        ("mum", "10 μm"),
+        ("mug", "3 µg"),
+        ("Mus", "20 μs"),
     ],
 )
 def test_a_look_alike_is_no_match(entry, text):
     assert found(entry, text) == []
     assert found(entry, entry) == [(entry, "X:1")]
+
+
+def test_micro_and_mu_are_one_letter():
+    assert found("5 μm pore", "5 µm pore") == [("5 µm pore", "X:1")]
+    assert found("muOR", "µOR") == [("µOR", "X:1")]
 
 
 def test_everyday_words_make_no_entry():

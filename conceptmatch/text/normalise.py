@@ -16,13 +16,15 @@ _GREEK = {ord("α") + n: name for n, name in enumerate(_GREEK_NAMES.split())}
 GREEK_NAMES = frozenset(_GREEK.values())
 _GREEK |= {ord(chr(point).upper()): name.capitalize() for point, name in _GREEK.items()}
 _CAPITALISED = re.compile("[A-Z][a-z]+").fullmatch
+# Spelled out, these units would be other words: "mum", "mug", "Mus".
+_MICRO_UNIT = re.compile("μ[glLmMsAFNSTVW]").fullmatch
 _DIGIT = re.compile("[0-9]").search
 
 
 def transliterate(word: str) -> str:
-    """Decompose, drop the marks and spell out Greek letters."""
-    letters = (c for c in unicodedata.normalize("NFKD", word) if unicodedata.category(c)[0] != "M")
-    return "".join(letters).translate(_GREEK)
+    """Decompose, drop the marks and spell out Greek letters, except for a unit's "micro"."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", word) if unicodedata.category(c)[0] != "M")
+    return letters if _MICRO_UNIT(letters) else letters.translate(_GREEK)
 
 
 class Normaliser(NamedTuple):
