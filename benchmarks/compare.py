@@ -204,6 +204,7 @@ def command(
 ) -> None:
     if models and len(names) > 1:
         raise ConceptMatchError("A model serves one ontology. With --model, give --ontology once.")
+    wanted = {*(rows or ROWS), *(["biobert"] if biobert else [])}
     sections, results = [], []
     for task in tasks.tasks_of(corpus, names, dictionaries):
         train, dev = task.documents("train"), task.documents("dev")
@@ -214,7 +215,7 @@ def command(
             {"transformer": transformer, "learning_rate": transformer_rate},
         )
         bench = Bench(task, train, dev, out / task.name, jobs, models, *taggers, biobert)
-        section, scored = compare(bench, [row for row in ROWS if not rows or row in rows])
+        section, scored = compare(bench, [row for row in ROWS if row in wanted])
         _show(section)
         sections.append(section)
         results.append(scored)

@@ -34,7 +34,7 @@ def test_without_the_extra_the_other_rows_run(compare, monkeypatch, tmp_path):
     m = first.mentions[0]
     line = f"T1\t{m.id} {m.start} {m.end}\t{first.text[m.start : m.end]}\n"
     (tmp_path / f"published/CL/{first.id}.bionlp").write_text(line, encoding="utf-8")
-    rows = [flag for row in ("conceptmapper", "gru", "transformer", "biobert") for flag in ("--system", row)]
+    rows = [flag for row in ("conceptmapper", "gru", "transformer") for flag in ("--system", row)]
     shown, table = compare(*rows, "--biobert", tmp_path / "published")
     assert list(table) == ["conceptmapper", "biobert"]
     assert float(table["biobert"]["recall"]) == pytest.approx(
