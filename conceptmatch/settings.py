@@ -72,8 +72,8 @@ class AnnotatorSettings(Settings):
     )
     tokenizer: str = parameter(
         "conceptmapper",
-        "unicode takes runs of letters, marks and digits, drops accents and spells out Greek letters. "
-        "conceptmapper splits at ASCII spaces and punctuation only.",
+        "unicode takes runs of letters, marks and digits, drops accents and soft hyphens, and spells out "
+        "Greek. conceptmapper splits at ASCII spaces and punctuation only.",
         choices=("unicode", "conceptmapper"),
     )
     min_length: int = parameter(3, "The shortest entry, in characters.")

@@ -76,6 +76,13 @@ def test_micro_and_mu_are_one_letter():
     assert found("muOR", "µOR") == [("µOR", "X:1")]
 
 
+@pytest.mark.parametrize("invisible", "\u00ad\u200c\u200d\u2060")
+def test_a_typesetting_hint_does_not_split_a_word(invisible):
+    word = f"mela{invisible}no{invisible}cytes"
+    assert found({"X:1": "melanocyte", "X:2": "cyte"}, f"{invisible} two {word}") == [(word, "X:1")]
+    assert found(word, "melanocytes") == [("melanocytes", "X:1")]
+
+
 def test_everyday_words_make_no_entry():
     terms = {"X:1": ["This", "[In]", "liver"], "X:2": "Cancer"}
     assert found(terms, "This cancer in liver") == [("cancer", "X:2"), ("liver", "X:1")]

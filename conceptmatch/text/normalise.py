@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.text import english, porter
+from conceptmatch.text.tokens import INVISIBLE
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma "
@@ -23,7 +24,8 @@ _DIGIT = re.compile("[0-9]").search
 
 def transliterate(word: str) -> str:
     """Decompose, drop the marks and spell out Greek letters, except for a unit's "micro"."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", word) if unicodedata.category(c)[0] != "M")
+    decomposed = unicodedata.normalize("NFKD", word)
+    letters = "".join(c for c in decomposed if unicodedata.category(c)[0] != "M" and c not in INVISIBLE)
     return letters if _MICRO_UNIT(letters) else letters.translate(_GREEK)
 
 

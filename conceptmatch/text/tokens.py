@@ -12,6 +12,8 @@ from conceptmatch.strings import PADDING, Array, encode
 
 # Follows the ASCII stand-in of a wider character, to keep offsets. UTF-8 never holds this byte.
 FILLER = 0xFF
+# The soft hyphen and the joiners guide typesetting, and do not end a word.
+INVISIBLE = "\u00ad\u200c\u200d\u2060"
 _conceptmapper_delimiters = byte_mask(b" \t\n\r\f/-*&@(){}|[]><\\'`\":;,$%+.?!")
 _unicode_delimiters = byte_mask([*(byte for byte in range(0x80) if not chr(byte).isalnum()), FILLER])
 _wide_bytes = byte_mask(range(0x80, 0x100))
@@ -54,6 +56,7 @@ def _stand_ins(tokenizer: str) -> Array:
         ("，；：。\u2029", ";"),
     ):
         table[[ord(character) for character in characters]] = ord(stand_in)
+    table[[ord(character) for character in INVISIBLE]] = 0
     return table
 
 
