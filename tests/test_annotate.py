@@ -179,6 +179,8 @@ def start(*arguments):
         stderr=subprocess.PIPE,
         env={**os.environ, "TMPDIR": str(Path("scratch").resolve())},
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and so would this child of one.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

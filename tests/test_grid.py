@@ -48,7 +48,8 @@ def test_the_paper_on_cl(shared, run, tmp_path):
     assert (
         counts.groupby("setting").fp.sum().tolist() == frame.fp.tolist() and counts.document.nunique() == 67
     )
-    for said in f"F1 {frame.f1.max():.3f}", "paper's best is 0.83", "advice", "Kruskal-Wallis", "0.00036":
+    best = f"{frame.f1.max():.3f}"
+    for said in f"F1 {best}", "paper's best is 0.83", f"without gold score {best}", "p < 0.00036":
         assert said in done.stdout
 
 
