@@ -51,6 +51,7 @@ def test_the_paper_on_cl(shared, run, tmp_path):
     best = f"{frame.f1.max():.3f}"
     for said in f"F1 {best}", "paper's best is 0.83", f"without gold score {best}", "p < 0.00036":
         assert said in done.stdout
+    assert "Kruskal-Wallis" in done.stdout
 
 
 def test_an_unreachable_corpus_gives_way_to_the_sample_aloud(offline, main):
