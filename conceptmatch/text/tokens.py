@@ -54,9 +54,9 @@ def _stand_ins(tokenizer: str) -> Array:
         ("（", "("),
         ("）", ")"),
         ("，；：。\u2029", ";"),
+        (INVISIBLE, "\0"),
     ):
         table[[ord(character) for character in characters]] = ord(stand_in)
-    table[[ord(character) for character in INVISIBLE]] = 0
     return table
 
 
