@@ -1,1 +1,1 @@
-"""The CRAFT studies, thin over the library."""
+"""The benchmarks, thin over the library: a package per command."""

@@ -11,18 +11,18 @@ if TYPE_CHECKING:
     from conceptmatch.documents import Document, Mention
     from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
     from conceptmatch.evaluation.evaluate import evaluate
-    from conceptmatch.explanation import explain
-    from conceptmatch.fitting import fit
+    from conceptmatch.fitting.fit import fit
     from conceptmatch.formats.reading import read_documents, read_gold
     from conceptmatch.formats.writing import write_annotations
-    from conceptmatch.loading import load
+    from conceptmatch.grounding.explanation import explain
     from conceptmatch.neural import Tagger, train
     from conceptmatch.ontology import Ontology
-    from conceptmatch.study import tune
     from conceptmatch.systems.hybrid import Hybrid
+    from conceptmatch.systems.loading import load
     from conceptmatch.systems.metamap import MetaMapAnnotator
     from conceptmatch.systems.ncbo import NcboAnnotator
     from conceptmatch.tuning.advice import advise
+    from conceptmatch.tuning.study import tune
 
 # Each name is imported when first used, so that nobody waits for pandas or torch who does not need them.
 _MODULES = {
@@ -41,13 +41,13 @@ _MODULES = {
     "Tagger": "neural",
     "advise": "tuning.advice",
     "evaluate": "evaluation.evaluate",
-    "explain": "explanation",
-    "fit": "fitting",
-    "load": "loading",
+    "explain": "grounding.explanation",
+    "fit": "fitting.fit",
+    "load": "systems.loading",
     "read_documents": "formats.reading",
     "read_gold": "formats.reading",
     "train": "neural",
-    "tune": "study",
+    "tune": "tuning.study",
     "write_annotations": "formats.writing",
 }
 

@@ -7,22 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload, runtime_c
 
 import numpy as np
 
-from conceptmatch import limits
 from conceptmatch.documents import Mention, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.highlight import to_html
-from conceptmatch.strings import Array, Strings
+from conceptmatch.formats.highlight import to_html
+from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
+from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.runtime import limits
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# The columns of a table of matches. A match without a gap has 0 in both gap columns.
-START, END, ENTRY, GAP_START, GAP_END, VIA, COST = range(7)
-WIDTH = 7
-
-# How a match was reached, beyond the rule that made its entry.
-VIAS = ("", "abbreviations", "coordination", "signs")
-DIRECT, BY_ABBREVIATION, BY_COORDINATION, BY_SIGN = range(4)
 
 
 @dataclass(frozen=True, slots=True)

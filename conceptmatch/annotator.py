@@ -5,22 +5,21 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import Any
 
-from conceptmatch import presets
 from conceptmatch.annotations import Annotations, System, check_input
-from conceptmatch.bulk import building
 from conceptmatch.dictionary.build import build_entries
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import StrPath
 from conceptmatch.formats.lessons import read_lessons
+from conceptmatch.io.files import StrPath
 from conceptmatch.matching import storage
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.ontology import Source, as_ontology
-from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.runtime.bulk import building
+from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.version import __version__
 
 

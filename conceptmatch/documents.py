@@ -27,6 +27,24 @@ class Mention(NamedTuple):
         return self.spans[-1][1]
 
 
+class Text(str):
+    """A document's text, which knows the edges that its characters do not show.
+
+    Every system reads it as if a blank line stood at each of `blocks`, and a space at each of `marks`. Both
+    are offsets in rising order. A slice or a copy by `str` is a plain string again.
+    """
+
+    blocks: tuple[int, ...]
+    """Where a title, heading, cell, field or passage ends, and with it a word and a sentence."""
+    marks: tuple[int, ...]
+    """Where a citation or footnote mark starts or ends, and with it a word."""
+
+    def __new__(cls, text: str, blocks: Iterable[int] = (), marks: Iterable[int] = ()) -> "Text":
+        marked = super().__new__(cls, text)
+        marked.blocks, marked.marks = tuple(blocks), tuple(marks)
+        return marked
+
+
 class Section(NamedTuple):
     """A titled part of a document's text, such as its abstract."""
 

@@ -1,53 +1,5 @@
-"""Many strings in two flat arrays."""
+"""Pickles of the NCBO-style and MetaMap-style systems of release 1.0.0 look for `Strings` here."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from conceptmatch.kernels.strings import Strings
 
-import numpy as np
-
-Array = np.ndarray[Any, Any]
-
-# Kernels load up to 64 bytes at a time, so every buffer ends with this many spare ones.
-PADDING = 64
-
-
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogatepass")
-
-
-def decode(data: Array) -> str:
-    return str(data.data, "utf-8", "surrogatepass")
-
-
-class Strings(NamedTuple):
-    """UTF-8 strings end to end, each followed by a line feed."""
-
-    pool: Array
-    offsets: Array
-
-    @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
-        joined = "\n".join([*strings, " " * PADDING])
-        pool = np.frombuffer(encode(joined), np.uint8)
-        offsets = np.zeros(len(strings) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)) + 1, out=offsets[1:])
-        if len(pool) != len(joined):
-            offsets = np.flatnonzero((pool & 0xC0) != 0x80)[offsets]
-        return cls(pool, offsets)
-
-    @property
-    def size(self) -> int:
-        return len(self.offsets) - 1
-
-    def get(self, row: int) -> str:
-        return decode(self.pool[self.offsets[row] : self.offsets[row + 1] - 1])
-
-    def take(self, rows: Array) -> list[str]:
-        return [self.get(row) for row in rows.tolist()]
-
-    def tolist(self) -> list[str]:
-        lines = decode(self.pool[self.offsets[0] : self.offsets[-1]]).split("\n")[:-1]
-        return lines if len(lines) == self.size else self.take(np.arange(self.size))
-
-    def spans(self) -> Array:
-        return np.stack([self.offsets[:-1], self.offsets[1:] - 1], axis=1).astype(np.uint32)
+__all__ = ["Strings"]

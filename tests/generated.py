@@ -12,14 +12,13 @@ from pathlib import Path
 import click
 
 import conceptmatch
-from conceptmatch import presets
 from conceptmatch.cli import commands
-from conceptmatch.parameters import Settings, spell
-from conceptmatch.settings import SYSTEMS, AnnotatorSettings
+from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
+from conceptmatch.settings.parameters import Settings, spell
 
 PROMISES = Path(__file__).with_name("stored") / "promises.txt"
 REFERENCE = Path(__file__).parent.parent / "docs" / "parameters.md"
-BENCHMARKS = ("ablation", "compare", "grid", "neural", "reference", "scale", "speed")
+BENCHMARKS = [path.parent.name for path in Path(__file__).parents[1].glob("benchmarks/*/__main__.py")]
 # Users receive these, and so do not call their constructors.
 RESULTS = ("Annotations", "System", "Tagger")
 
@@ -52,7 +51,7 @@ def _flags():
     found = {
         f"conceptmatch {name}": commands.get_command(None, name) for name in commands.list_commands(None)
     }
-    found |= {f"benchmarks.{name}": import_module(f"benchmarks.{name}").command for name in BENCHMARKS}
+    found |= {f"benchmarks.{name}": import_module(f"benchmarks.{name}.cli").command for name in BENCHMARKS}
     of_parameters = {name for cls in SYSTEMS.values() for name in cls.parameters()}
     for name, command in found.items():
         for option in command.params:

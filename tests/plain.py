@@ -5,7 +5,7 @@ from collections import Counter
 
 from nltk.stem import PorterStemmer
 
-from conceptmatch.resources import stop_words
+from conceptmatch.runtime.resources import stop_words
 
 TOKEN = re.compile(r"""[^ \t\n\r\f/\-*&@(){}|\[\]><\\'`":;,$%+.?!]+""")
 PORTER = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS)

@@ -7,9 +7,9 @@ from itertools import count, islice
 
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, System, presets
+from conceptmatch import Annotator, ConceptMatchError, System
 from conceptmatch.matching import storage
-from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.text import english
 from conceptmatch.text.sentences import split_sentences
 

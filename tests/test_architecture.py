@@ -6,19 +6,20 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent.parent / "conceptmatch"
 # A module or subpackage may import those on earlier lines only.
 LAYERS = """
-version errors documents strings bulk resources progress
-limits parameters compiled highlight cluster
-files settings annotations
-downloads presets parsing
+version errors documents
+runtime kernels highlight
+io strings annotations
+settings report
 ontology text
 dictionary
-matching
-formats systems
-annotator evaluation
-tuning neural
-loading fitting batch
-explanation report spacy_component
-study
+matching assertions
+formats
+annotator
+systems
+evaluation batch analysis
+grounding
+fitting neural
+tuning service spacy_component
 cli __init__
 __main__
 """
@@ -38,11 +39,17 @@ def imports():
 
 def test_no_stage_imports_a_later_one():
     for part, (top, *rest) in imports():
-        # The package's own names are lazy, and only the last stages may go through them.
-        other = rest[0] if rest and rest[0] in RANK else "study" if part == "cli" else None
-        if top == "conceptmatch" and other != part:
-            assert other or part in ("loading", "spacy_component"), (part, rest)
-            assert not other or RANK[other] < RANK[part], (part, other)
+        # The notebook's view needs nothing else of `formats`, so annotations may use it.
+        other = "highlight" if rest[:2] == ["formats", "highlight"] else next(iter(rest), None)
+        if top == "conceptmatch" and other in RANK:
+            assert other == part or RANK[other] < RANK[part], (part, other)
+        elif top == "conceptmatch":
+            # The package's own names are lazy. Only what opens any kind of system may go through them.
+            assert part in ("systems", "spacy_component", "cli"), (part, rest)
+
+
+def test_every_part_has_a_place():
+    assert {part for part, _ in imports()} <= RANK.keys()
 
 
 def test_the_library_knows_no_benchmark_and_only_neural_knows_torch():

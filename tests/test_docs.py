@@ -4,11 +4,11 @@ import re
 import shlex
 from pathlib import Path
 
-import generated
 import pytest
-from gold import lay_out
 
 from conceptmatch import Annotator
+from tests import generated
+from tests.gold import lay_out
 
 ROOT = Path(__file__).parent.parent
 

@@ -3,15 +3,17 @@
 Nothing in `stored/` is ever rewritten: a new format version adds files beside the old.
 """
 
+import gzip
 import hashlib
 import json
+import pickle
 from pathlib import Path
 
-import generated
 import pytest
 
 from benchmarks.corpora import CORPORA
-from conceptmatch import Annotator
+from conceptmatch import Annotation, Annotator, Ontology, advise, evaluate
+from tests import generated
 
 STORED = Path(__file__).with_name("stored")
 SAMPLE = CORPORA["sample"]
@@ -53,3 +55,31 @@ def test_a_stored_index_is_whole():
     assert annotator.learned == OPEN["learned-1.csv"](STORED / "learned-1.csv").learned != ()
     assert annotator.settings == Annotator(ONTOLOGY, preset="general-1").settings
     assert annotator.ontology_name == "sample-CL"
+
+
+def unpickled(name):
+    return pickle.loads(gzip.decompress((STORED / "pickles-1" / f"{name}.pickle.gz").read_bytes()))
+
+
+@pytest.mark.parametrize("name", ["annotator", "fitted", "ncbo", "metamap", "hybrid", "tagger"])
+def test_a_pickled_system_finds_the_same(name):
+    if name == "tagger":
+        pytest.importorskip("torch", reason="needs the neural extra")
+    assert found(unpickled(name)) == json.loads((STORED / "pickles-1/found.json").read_bytes())[name]
+
+
+def test_pickled_values_are_whole():
+    documents, annotator = SAMPLE.documents("CL"), Annotator(ONTOLOGY, preset="general-1")
+    annotations = annotator.annotate(documents[0].text)
+    assert unpickled("annotations") == annotations
+    assert unpickled("annotation") == annotations[0] and isinstance(annotations[0], Annotation)
+    assert unpickled("document") == documents[0]
+    assert unpickled("mention") == documents[0].mentions[0]
+    assert unpickled("sectioned").sections == (("title", 0, 7), ("abstract", 8, 19))
+    assert str(unpickled("error")) == "Bad input."
+    assert unpickled("advice").settings == advise(ONTOLOGY).settings
+    assert unpickled("evaluation").to_dict() == evaluate(documents, annotator).to_dict()
+    ontology, fresh = unpickled("ontology"), Ontology(ONTOLOGY)
+    assert [concept[:6] for concept in ontology.concepts] == [concept[:6] for concept in fresh.concepts]
+    assert all(ontology.descendants(id) == fresh.descendants(id) for id in fresh)
+    assert found(Annotator(ontology, preset="general-1")) == found(annotator)

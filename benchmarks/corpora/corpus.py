@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.documents import Document
-from conceptmatch.downloads import UnreachableError
 from conceptmatch.errors import unknown
+from conceptmatch.io.downloads import UnreachableError
 from conceptmatch.ontology import Ontology
 
 ONTOLOGIES = ("CL", "GO_CC", "GO_MF", "GO_BP", "SO", "CHEBI", "NCBITaxon", "PR")

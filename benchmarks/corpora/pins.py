@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from conceptmatch.downloads import cache_folder, download
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.downloads import cache_folder, download
 
 HOST = "https://raw.githubusercontent.com"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from conceptmatch.files import write_text
 from conceptmatch.formats.reading import is_stored
+from conceptmatch.io.files import write_text
 from conceptmatch.version import __version__
 
 FORMAT_VERSION = 1

@@ -9,7 +9,7 @@ from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import STDIN, document_files
 from conceptmatch.formats.writing import Writer
-from conceptmatch.parsing import names
+from conceptmatch.io import names
 
 
 class Plan(NamedTuple):

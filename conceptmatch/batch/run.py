@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from conceptmatch.batch.cluster import map_on_cluster
 from conceptmatch.batch.ledger import Ledger, stamp
 from conceptmatch.batch.plan import Plan, identity
 from conceptmatch.batch.processes import on_processes
 from conceptmatch.batch.work import Event, Job, Step, perform, tasks
-from conceptmatch.cluster import map_on_cluster
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import STDIN
 from conceptmatch.formats.writing import Rendered, write_file, write_pair
-from conceptmatch.parsing.names import file_stem
-from conceptmatch.progress import progress_bar
+from conceptmatch.io.names import file_stem
+from conceptmatch.runtime.progress import progress_bar
 
 
 class _NothingGood(Exception):

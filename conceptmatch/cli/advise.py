@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
-from conceptmatch.parameters import Settings, spell
+from conceptmatch.settings.parameters import Settings, spell
 
 
 def _as_flag(name: str, value: Any) -> str:

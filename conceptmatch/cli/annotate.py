@@ -75,9 +75,9 @@ def command(
     from conceptmatch.formats import registry
     from conceptmatch.formats.inputs import Options
     from conceptmatch.formats.writing import choose_writer
-    from conceptmatch.loading import load
     from conceptmatch.matching.storage import is_index
     from conceptmatch.ontology.sources import local_path
+    from conceptmatch.systems.loading import load
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")

@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Show why TEXT matched, or why a concept did not."""
     from conceptmatch import Ontology, explain
-    from conceptmatch.loading import is_saved
+    from conceptmatch.systems.loading import is_saved
 
     saved = len(dictionaries) == 1 and is_saved(dictionaries[0])
     source = dictionaries[0] if saved else Ontology(dictionaries, encoding=encoding)

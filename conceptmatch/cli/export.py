@@ -21,12 +21,12 @@ def command(
 
     The file holds the entries that the settings select. How they are matched is up to its reader.
     """
-    from conceptmatch import Ontology, presets
+    from conceptmatch import Ontology
     from conceptmatch.dictionary.build import build_entries
     from conceptmatch.dictionary.entries import empty_dictionary
     from conceptmatch.formats.writing import output_stream
     from conceptmatch.ontology import conceptmapper
-    from conceptmatch.settings import AnnotatorSettings
+    from conceptmatch.settings import AnnotatorSettings, presets
 
     options.refuse_overwrite(output, *dictionaries, preset)
     settings = presets.resolve(AnnotatorSettings, preset, options.given(flags))

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import click
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import ENCODING, StrPath, open_text
-from conceptmatch.parameters import Parameter
+from conceptmatch.io.files import ENCODING, StrPath, open_text
 from conceptmatch.settings import SYSTEMS
+from conceptmatch.settings.parameters import Parameter
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -53,9 +53,9 @@ def command(
     If it is interrupted, run the same command again to resume.
     """
     from conceptmatch.formats.reading import read_gold
-    from conceptmatch.loading import is_saved
     from conceptmatch.neural.tagger import require_extra, train
     from conceptmatch.ontology import Ontology
+    from conceptmatch.systems.loading import is_saved
 
     require_extra("Training a tagger")
     options.refuse_overwrite(output, *dictionaries, gold, dev, *lexicons)

@@ -62,7 +62,7 @@ def command(
 
     Settings start from the preset conceptmapper. A parameter that a flag fixes leaves the grid.
     """
-    from conceptmatch.study import plan, reporting, study, subject_of
+    from conceptmatch.tuning.study import plan, reporting, study, subject_of
 
     plans = plan(system, preset, grid, options.given(flags))
     subject = subject_of(dictionaries, gold, encoding)

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from conceptmatch import resources
-from conceptmatch.bulk import building
 from conceptmatch.dictionary import rules
 from conceptmatch.dictionary.entries import Entry, Exclusions, plain_entries
 from conceptmatch.ontology import Ontology
+from conceptmatch.runtime import resources
+from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import english
 from conceptmatch.text.normalise import GREEK_NAMES

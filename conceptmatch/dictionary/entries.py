@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.bulk import building
 from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.kernels.strings import Strings
 from conceptmatch.ontology import Concept, Ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import SYNONYM_SCOPES
-from conceptmatch.strings import Strings
+from conceptmatch.settings.parameters import Settings
 
 SCOPES = ("name", *SYNONYM_SCOPES, "learned")
 

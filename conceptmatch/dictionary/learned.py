@@ -6,7 +6,7 @@ from typing import NamedTuple
 from conceptmatch.dictionary.entries import Entry
 from conceptmatch.dictionary.selection import select
 from conceptmatch.ontology import Concept, Ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.settings.parameters import Settings
 
 # An obsolete concept wins its span like any other, and is then not reported.
 _NOTHING = Concept("", "", obsolete=True)

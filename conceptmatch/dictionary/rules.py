@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from operator import add
 
-from conceptmatch import resources
 from conceptmatch.dictionary.entries import Entry
+from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import derivations, english
 

@@ -2,7 +2,7 @@
 
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.ontology import Concept, Ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.settings.parameters import Settings
 
 
 def select(ontology: Ontology, settings: Settings) -> list[Concept]:

@@ -14,8 +14,8 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import check_gold, concept_ids, warn
 from conceptmatch.evaluation.metrics import credit_for, pair_up
 from conceptmatch.evaluation.scores import COUNTS, SCORES, score_columns, scores_of
-from conceptmatch.files import ENCODING, StrPath
 from conceptmatch.formats.reading import read_gold, read_predictions
+from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.ontology import Ontology, Source, as_ontology
 
 Documents = StrPath | Iterable[Document]

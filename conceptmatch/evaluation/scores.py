@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.strings import Array
+from conceptmatch.kernels.strings import Array
 
 COUNTS = ("tp", "fp", "fn")
 SCORES = ("precision", "recall", "f1")

@@ -9,7 +9,6 @@ from typing import Any
 import ijson
 from lxml import etree
 
-from conceptmatch import limits
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Mention, Section
 from conceptmatch.errors import ConceptMatchError
@@ -17,8 +16,9 @@ from conceptmatch.formats.brat import entity_type
 from conceptmatch.formats.inputs import Input, Item, attempt
 from conceptmatch.formats.offsets import Claim, in_order, parse_number, place
 from conceptmatch.formats.pubtator import split_ids
-from conceptmatch.parsing import markup
-from conceptmatch.parsing.spreadsheets import heading
+from conceptmatch.io import markup
+from conceptmatch.io.spreadsheets import heading
+from conceptmatch.runtime import limits
 
 Node = dict[str, Any]
 

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple, TextIO
 
 from conceptmatch.documents import Document, Section
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import ENCODING, decoded
-from conceptmatch.parsing.names import document_id
+from conceptmatch.io.files import ENCODING, decoded
+from conceptmatch.io.names import document_id
 
 # A reader yields an error in place of a bad document, and raises one only if it cannot go on.
 Item = Document | ConceptMatchError

@@ -7,7 +7,7 @@ from lxml import etree
 from conceptmatch.documents import Document
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 from conceptmatch.formats.pubmed import flowed
-from conceptmatch.parsing import markup
+from conceptmatch.io import markup
 
 _PARTS = {
     "front/article-meta/title-group/article-title": "title",

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import StrPath, open_bytes
 from conceptmatch.formats.inputs import Input, Item
 from conceptmatch.formats.offsets import Claim, parse_number, place
 from conceptmatch.formats.plain import text_beside
-from conceptmatch.parsing import markup
+from conceptmatch.io import markup
+from conceptmatch.io.files import StrPath, open_bytes
 
 
 def _claims(stream: io.BufferedReader, name: str) -> list[Claim]:

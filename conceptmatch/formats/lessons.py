@@ -7,9 +7,9 @@ from difflib import get_close_matches
 
 from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
-from conceptmatch.files import ENCODING, StrPath, open_text
+from conceptmatch.io.files import ENCODING, StrPath, open_text
+from conceptmatch.io.spreadsheets import read_table, write_table
 from conceptmatch.ontology import Ontology
-from conceptmatch.parsing.spreadsheets import read_table, write_table
 from conceptmatch.text.tokens import tokenize
 
 FORMAT_VERSION = 1

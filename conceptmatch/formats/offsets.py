@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptmatch.documents import Mention, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.strings import Array
+from conceptmatch.kernels.strings import Array
 
 # Eighteen digits fit any integer array.
 NUMBER = "[0-9]{1,18}"

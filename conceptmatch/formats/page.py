@@ -5,7 +5,7 @@ from html import escape
 
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document
-from conceptmatch.highlight import STYLE, highlighted
+from conceptmatch.formats.highlight import STYLE, highlighted
 
 HEAD = f"""<!DOCTYPE html>
 <html lang="en">

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from conceptmatch import limits
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import open_text
 from conceptmatch.formats.inputs import Input, Item
-from conceptmatch.parsing.names import stem
+from conceptmatch.io.files import open_text
+from conceptmatch.io.names import stem
+from conceptmatch.runtime import limits
 
 # Where standoff files keep their texts, seen from their own folder. The last is CRAFT's layout.
 _TEXT_FOLDERS = (".", "texts", "txt", "../texts", "../txt", "../../../../articles/txt")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
-from conceptmatch.parsing import markup
+from conceptmatch.io import markup
 
 
 def flowed(text: str) -> str:

@@ -8,15 +8,15 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from conceptmatch import limits
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
-from conceptmatch.files import ENCODING, StrPath, open_bytes
 from conceptmatch.formats import registry, rows
 from conceptmatch.formats.inputs import Input, Item, Options
 from conceptmatch.formats.offsets import in_order
-from conceptmatch.parsing import markup, names
+from conceptmatch.io import markup, names
+from conceptmatch.io.files import ENCODING, StrPath, open_bytes
+from conceptmatch.runtime import limits
 
 STDIN = Path("-")
 # What brat and operating systems leave in a folder.

@@ -7,8 +7,8 @@ from typing import Any
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
-from conceptmatch.parsing import spreadsheets
-from conceptmatch.parsing.spreadsheets import Column, find_header, heading
+from conceptmatch.io import spreadsheets
+from conceptmatch.io.spreadsheets import Column, find_header, heading
 
 Record = tuple[int, Mapping[str, Any]]
 

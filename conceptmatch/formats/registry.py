@@ -17,8 +17,8 @@ from conceptmatch.formats import (
     rows,
 )
 from conceptmatch.formats.inputs import Input, Reader, Role
-from conceptmatch.parsing import markup, names
-from conceptmatch.parsing.spreadsheets import find_header
+from conceptmatch.io import markup, names
+from conceptmatch.io.spreadsheets import find_header
 
 
 class Format(NamedTuple):

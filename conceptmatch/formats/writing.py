@@ -10,9 +10,9 @@ from typing import IO, NamedTuple
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.files import StrPath, replacing
 from conceptmatch.formats import bioc, brat, page, pubtator, rows
-from conceptmatch.parsing import names
+from conceptmatch.io import names
+from conceptmatch.io.files import StrPath, replacing
 
 
 class Rendered(NamedTuple):

@@ -1,7 +1,8 @@
 """Whether tokens with an entry's ids really match it, and how closely. Every strategy ends here."""
 
-from conceptmatch.annotations import BY_SIGN, COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA
-from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.kernels.columns import BY_SIGN, COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA
+from conceptmatch.kernels.compiled import i64, inlined, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import (
     AFTER,
     BEFORE,
@@ -34,7 +35,6 @@ from conceptmatch.matching.signs import (
     punctuation,
     trailing_sign,
 )
-from conceptmatch.strings import Array
 from conceptmatch.text.tokens import is_digit
 from conceptmatch.text.traits import (
     ACRONYM,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.strings import Array
+from conceptmatch.kernels.strings import Array
 
 # Token ids are rows of the vocabulary, apart from these two.
 UNKNOWN, STOP = 0, -1

@@ -1,10 +1,10 @@
 """The `contiguous` strategy, with tokens in the entry's order."""
 
-from conceptmatch.compiled import i64, kernel, u64
+from conceptmatch.kernels.compiled import i64, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import report
 from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
 from conceptmatch.matching.trie import Trie, child
-from conceptmatch.strings import Array
 
 
 @kernel

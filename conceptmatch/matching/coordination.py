@@ -1,11 +1,11 @@
 """Coordination: "rod and cone cells" holds "rod ... cells"; "cell growth and death", "cell ... death"."""
 
-from conceptmatch.annotations import BY_COORDINATION
-from conceptmatch.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.columns import BY_COORDINATION
+from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import TRAITS, Lexicon, Scratch, Tokens
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
-from conceptmatch.strings import Array
 from conceptmatch.text.traits import CONJUNCTION, FUNCTION, HOMOGRAPH, PARTICIPLE
 
 _COMMA, _HYPHEN, _SLASH = b",-/"

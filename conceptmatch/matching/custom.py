@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.compiled import kernel
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.kernels.compiled import kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import record, report
 from conceptmatch.matching.arrays import RANK, Lexicon, Tokens
 from conceptmatch.matching.unordered import align
-from conceptmatch.strings import Array
 
 
 class EntryView(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from conceptmatch.annotations import COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA, WIDTH
-from conceptmatch.compiled import inlined, kernel
+from conceptmatch.kernels.columns import COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA, WIDTH
+from conceptmatch.kernels.compiled import inlined, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import CLOSEST, CONCEPT, DEFINED, HIDDEN, TIER, Lexicon, Scratch
-from conceptmatch.strings import Array
 from conceptmatch.text.scan import Scan
 
 # The entry of a match that only says that its span is none of the dictionary's concepts.

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch import limits, resources
 from conceptmatch.annotations import Labels
-from conceptmatch.compiled import frozen, offsets_of
 from conceptmatch.dictionary.entries import SCOPES, Entry, labels_of
+from conceptmatch.kernels.compiled import frozen, offsets_of
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.signs import read_signs
+from conceptmatch.runtime import limits, resources
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.strings import Array
 from conceptmatch.text.normalise import Normaliser
 from conceptmatch.text.scan import scan_joined
 from conceptmatch.text.traits import traits

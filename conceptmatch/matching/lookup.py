@@ -5,15 +5,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from conceptmatch import limits
-from conceptmatch.annotations import WIDTH
-from conceptmatch.compiled import kernel, u64
+from conceptmatch.kernels.columns import WIDTH
+from conceptmatch.kernels.compiled import kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import contiguous, coordination, custom, short_forms, skip_any, unordered
 from conceptmatch.matching.arrays import STOP, Scratch, Tokens
 from conceptmatch.matching.finish import finish
 from conceptmatch.matching.index import Encoded, Index
+from conceptmatch.runtime import limits
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.strings import Array
 from conceptmatch.text.scan import Scan
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.index import Encoded, Index, Words, normaliser_of
 from conceptmatch.matching.lookup import Lookup, tokens_of
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.strings import Array
 from conceptmatch.text.scan import scan
 from conceptmatch.text.wordtable import Interner
 

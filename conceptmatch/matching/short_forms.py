@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import BY_ABBREVIATION, COST, ENTRY, VIA
-from conceptmatch.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.kernels.columns import BY_ABBREVIATION, COST, ENTRY, VIA
+from conceptmatch.kernels.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.accept import record
 from conceptmatch.matching.arrays import CONCEPT, DEFINED, LISTED, TIER, Lexicon, Scratch, Tokens
 from conceptmatch.matching.finish import NO_ENTRY
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie, mix
-from conceptmatch.strings import Array, Strings
 from conceptmatch.text.abbreviations import (
     LONG_FIRST,
     SHORT_FIRST,

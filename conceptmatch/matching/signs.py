@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from conceptmatch.compiled import i64, inlined, kernel
-from conceptmatch.strings import Array
+from conceptmatch.kernels.compiled import i64, inlined, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.text.tokens import FILLER, is_space, is_word_byte
 
 _PLUS, _MINUS, _OPEN, _CLOSE, _ARROW = b"+-()>"

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import frozen, group, inlined, kernel, u64
+from conceptmatch.kernels.compiled import frozen, group, inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import ABSENT, Lexicon, Scratch, Tokens
-from conceptmatch.strings import Array
 
 
 class Anchors(NamedTuple):

@@ -1,11 +1,11 @@
 """Looking up tokens that are not adjacent in the text, for abbreviations and coordination."""
 
-from conceptmatch.annotations import GAP_END, GAP_START, START, VIA
-from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.kernels.columns import GAP_END, GAP_START, START, VIA
+from conceptmatch.kernels.compiled import i64, inlined, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
 from conceptmatch.matching.trie import Trie, child
-from conceptmatch.strings import Array
 
 
 @inlined

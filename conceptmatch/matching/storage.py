@@ -17,10 +17,10 @@ import xxhash
 
 from conceptmatch.annotations import Labels
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import StrPath, replacing
+from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.arrays import Lexicon
 from conceptmatch.matching.index import STRUCTURES, Index
-from conceptmatch.strings import Array, Strings
 from conceptmatch.text.wordtable import Table
 
 MAGIC = b"conceptmatch index\0\0"

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import frozen, group, i64, inlined, kernel, u64
+from conceptmatch.kernels.compiled import frozen, group, i64, inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import Lexicon
-from conceptmatch.strings import Array
 
 
 class Trie(NamedTuple):

@@ -5,11 +5,11 @@ A bag of tokens is keyed by the sum of their hashes, which a window can update t
 
 import numpy as np
 
-from conceptmatch.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import report
 from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
 from conceptmatch.matching.trie import Trie, empty_edges, mix, slot_of, with_entries
-from conceptmatch.strings import Array
 
 
 @kernel

@@ -9,9 +9,9 @@ from itertools import accumulate, chain
 import numpy as np
 
 from conceptmatch.annotator import Annotator
+from conceptmatch.kernels.strings import Array
 from conceptmatch.neural.pipelines import parts_of_speech
 from conceptmatch.neural.recipe import Recipe
-from conceptmatch.strings import Array
 
 CHARACTERS = 15
 UNKNOWN = 0

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import open_text
+from conceptmatch.io.files import open_text
+from conceptmatch.kernels.strings import Array
 from conceptmatch.neural.features import Words
 from conceptmatch.neural.pipelines import pipeline
-from conceptmatch.strings import Array
 
 # Of static vectors, which come commonest first, a model keeps this many besides those of its gold.
 _COMMON_WORDS = 100_000

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import replacing, write_text
+from conceptmatch.io.files import replacing, write_text
 from conceptmatch.neural.model import Model
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe

@@ -14,8 +14,8 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Span, covered_text
 from conceptmatch.errors import ConceptMatchError, missing_extra
 from conceptmatch.evaluation.checks import check_gold
-from conceptmatch.files import StrPath
 from conceptmatch.formats.reading import read_gold
+from conceptmatch.io.files import StrPath
 from conceptmatch.matching.storage import is_index
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import Recipe

@@ -21,7 +21,7 @@ from torch.nn.functional import cross_entropy
 from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
-from conceptmatch.files import replacing
+from conceptmatch.io.files import replacing
 from conceptmatch.neural import gold, storage
 from conceptmatch.neural.features import columns_of, vocabulary_of
 from conceptmatch.neural.model import Model, batches, printable
@@ -29,7 +29,7 @@ from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.neural.tags import sentences_of
 from conceptmatch.ontology import Ontology
-from conceptmatch.progress import progress_bar
+from conceptmatch.runtime.progress import progress_bar
 
 _RATE, _ENCODER_RATE = 3e-3, 5e-5
 # A rare word's row is updated only a few times, and most concepts are known by rare words.

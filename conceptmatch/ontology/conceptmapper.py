@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io import markup
 from conceptmatch.ontology.concept import Concept, Release, Synonym
-from conceptmatch.parsing import markup
 
 
 def read(stream: io.BufferedReader, name: str) -> Release:

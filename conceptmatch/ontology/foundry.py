@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from conceptmatch.downloads import UnreachableError, cache_folder, download
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.downloads import UnreachableError, cache_folder, download
 
 PREFIX = "obo:"
 VARIABLE = "CONCEPTMATCH_OBO_MIRROR"

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from conceptmatch.bulk import building
-from conceptmatch.files import ENCODING
+from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import sources
 from conceptmatch.ontology.concept import Concept, Release
+from conceptmatch.runtime.bulk import building
 
 # A path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
 Source = Any

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
 
+from conceptmatch.io import markup
 from conceptmatch.ontology import iris
 from conceptmatch.ontology.concept import Concept, Release, Synonym
-from conceptmatch.parsing import markup
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _RDFS = "{http://www.w3.org/2000/01/rdf-schema#}"

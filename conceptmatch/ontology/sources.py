@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.files import ENCODING, StrPath, decoded, open_bytes
+from conceptmatch.io import markup, names
+from conceptmatch.io.files import ENCODING, StrPath, decoded, open_bytes
 from conceptmatch.ontology import conceptmapper, foundry, objects, obo, obographs, owl, termlist
 from conceptmatch.ontology.concept import Release
-from conceptmatch.parsing import markup, names
 
 _FORMATS = "OBO, OBO Graphs JSON, OWL (RDF/XML), ConceptMapper XML, or a table with the columns id and name"
 _OTHER_OWL = "it is OWL, but not as RDF/XML. Convert it, as with `robot convert`"

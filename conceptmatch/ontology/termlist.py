@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import chain
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io import spreadsheets
 from conceptmatch.ontology.concept import Concept, Release, Synonym
-from conceptmatch.parsing import spreadsheets
 
 COLUMNS = (
     ("id", "concept_id", "term_id", "class_id", "identifier", "curie", "cui", "code"),

@@ -1,1 +1,1 @@
-"""One self-contained page that says which settings to use, and why."""
+"""Pages of tables and plots."""

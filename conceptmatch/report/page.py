@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import jinja2
 
-from conceptmatch.files import write_text
-from conceptmatch.parsing.spreadsheets import write_table
+from conceptmatch.io.files import write_text
+from conceptmatch.io.spreadsheets import write_table
 
 
 class Text(NamedTuple):
@@ -71,7 +71,7 @@ class Table:
 
 class Plot(NamedTuple):
     svg: str
-    """As `plots.to_svg` gives it."""
+    """As `to_svg` gives it."""
     file: str
     caption: str
 

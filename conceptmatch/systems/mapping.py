@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from conceptmatch.annotations import COST, END, ENTRY, START
-from conceptmatch.compiled import i64, inlined, kernel
+from conceptmatch.kernels.columns import COST, END, ENTRY, START
+from conceptmatch.kernels.compiled import i64, inlined, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FOLDED, Lexicon
 from conceptmatch.matching.trie import Trie, child
-from conceptmatch.strings import Array
 from conceptmatch.systems.phrases import Phrases
 from conceptmatch.systems.variants import INFLECTION
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch import resources
-from conceptmatch.annotations import COST, END, START, WIDTH
-from conceptmatch.compiled import frozen, offsets_of
 from conceptmatch.dictionary.entries import Entry, empty_dictionary, plain_entries
+from conceptmatch.kernels.columns import COST, END, START, WIDTH
+from conceptmatch.kernels.compiled import frozen, offsets_of
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import trie
 from conceptmatch.matching.index import Dictionary
 from conceptmatch.ontology import Ontology
+from conceptmatch.runtime import resources
 from conceptmatch.settings import SYNONYM_SCOPES, AnnotatorSettings, MetaMapSettings
-from conceptmatch.strings import Array
 from conceptmatch.systems import mapping, variants
 from conceptmatch.systems.phrases import LONGEST, Phrases, is_simple, phrases_of, word_kind
 from conceptmatch.systems.staged import StagedAnnotator, Stages, in_order

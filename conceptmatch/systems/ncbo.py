@@ -8,13 +8,13 @@ from typing import NamedTuple
 import ahocorasick
 import numpy as np
 
-from conceptmatch import resources
-from conceptmatch.annotations import END, ENTRY, START, WIDTH
-from conceptmatch.compiled import group
 from conceptmatch.dictionary.entries import empty_dictionary, labels_of, plain_entries
+from conceptmatch.kernels.columns import END, ENTRY, START, WIDTH
+from conceptmatch.kernels.compiled import group
+from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
+from conceptmatch.runtime import resources
 from conceptmatch.settings import SYNONYM_SCOPES, NcboSettings
-from conceptmatch.strings import Array
 from conceptmatch.systems.staged import StagedAnnotator, Stages, in_order
 
 _SHORTEST = 3

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch import resources
-from conceptmatch.compiled import i64, kernel
+from conceptmatch.kernels.compiled import i64, kernel
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.lookup import token_ranges
-from conceptmatch.strings import Array
+from conceptmatch.runtime import resources
 from conceptmatch.text import english
 from conceptmatch.text.abbreviations import LONG_FIRST, SHORT_FIRST, SHORT_LAST, find_definitions
 from conceptmatch.text.scan import Scan

@@ -10,14 +10,15 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch import presets
-from conceptmatch.annotations import COST, END, ENTRY, START, Annotations, Labels, System, check_input
-from conceptmatch.bulk import building
+from conceptmatch.annotations import Annotations, Labels, System, check_input
 from conceptmatch.documents import Span
-from conceptmatch.files import StrPath
+from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.columns import COST, END, ENTRY, START
+from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology, Source, as_ontology
-from conceptmatch.parameters import Settings
-from conceptmatch.strings import Array
+from conceptmatch.runtime.bulk import building
+from conceptmatch.settings import presets
+from conceptmatch.settings.parameters import Settings
 
 S = TypeVar("S", bound=Settings)
 

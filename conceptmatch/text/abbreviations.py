@@ -1,7 +1,7 @@
 """Abbreviations that a text defines, as in "embryonic stem (ES)", after Schwartz and Hearst 2003."""
 
-from conceptmatch.compiled import i64, inlined, kernel, u64
-from conceptmatch.strings import Array
+from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
 from conceptmatch.text.tokens import is_digit, is_space, is_upper, is_word_byte
 
 _OPEN, _CLOSE, _COMMA, _SEMICOLON, _S = b"(),;s"

@@ -6,7 +6,7 @@ A rule may make a string that is no word. That is harmless, since no text holds 
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from conceptmatch import resources
+from conceptmatch.runtime import resources
 from conceptmatch.text import english
 
 _LONGEST_ENDING = 12

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from conceptmatch import resources
-from conceptmatch.bulk import building
+from conceptmatch.runtime import resources
+from conceptmatch.runtime.bulk import building
 
 
 class Lexicon(NamedTuple):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from conceptmatch.compiled import inlined, kernel
-from conceptmatch.strings import Array
+from conceptmatch.kernels.compiled import inlined, kernel
+from conceptmatch.kernels.strings import Array
 
 _E, _I, _L, _S, _T, _W, _X, _Y, _Z = b"eilstwxyz"
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import offsets_of
-from conceptmatch.strings import Array
+from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.kernels.strings import Array
 from conceptmatch.text.sentences import sentence_spans
 from conceptmatch.text.tokens import Buffer, to_buffer, token_spans
 from conceptmatch.text.wordtable import Interner

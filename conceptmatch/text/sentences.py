@@ -9,10 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from conceptmatch import resources
-from conceptmatch.compiled import byte_mask, i64, inlined, kernel, load8, lowest_bit, u64
-from conceptmatch.documents import Span
-from conceptmatch.strings import Array
+from conceptmatch.kernels.compiled import byte_mask, i64, inlined, kernel, load8, lowest_bit, u64
+from conceptmatch.kernels.strings import Array
+from conceptmatch.runtime import resources
 from conceptmatch.text.tokens import FILLER, Buffer, is_digit, is_space, is_upper, is_word_byte, to_buffer
 
 _LF, _CR, _STOP = b"\n\r."
@@ -97,7 +96,7 @@ def sentence_spans(buffer: Buffer) -> Array:
     return spans[: _split(buffer.data, buffer.size, *keys, spans)]
 
 
-def split_sentences(text: str) -> list[Span]:
+def split_sentences(text: str) -> list[tuple[int, int]]:
     """Each sentence's start and end in code points, without white space at either end."""
     buffer = to_buffer(text, "unicode")
     spans = []

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import byte_mask, i64, inlined, kernel, lowest_bit, u64
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.strings import PADDING, Array, encode
+from conceptmatch.kernels.compiled import byte_mask, i64, inlined, kernel, lowest_bit, u64
+from conceptmatch.kernels.strings import PADDING, Array, encode
 
 # Follows the ASCII stand-in of a wider character, to keep offsets. UTF-8 never holds this byte.
 FILLER = 0xFF

@@ -2,7 +2,7 @@
 
 import re
 
-from conceptmatch import resources
+from conceptmatch.runtime import resources
 from conceptmatch.text import english
 
 SYMBOL = 1  # Has a digit, or a capital after its first letter.

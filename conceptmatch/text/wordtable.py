@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.compiled import i64, inlined, kernel, load8, u64
-from conceptmatch.strings import PADDING, Array, Strings
+from conceptmatch.kernels.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.kernels.strings import PADDING, Array, Strings
 
 # Per length, the bits that overwrite whatever follows a word in its two 8-byte loads. No word holds the
 # byte 0xFF, so two words of under 16 bytes are equal exactly when their loads are.

@@ -1,1 +1,1 @@
-"""Learning from gold: the sweep, its statistics, advice and fitting."""
+"""Which settings work: the sweep, the study, and advice."""

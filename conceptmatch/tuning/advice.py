@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from conceptmatch import presets
 from conceptmatch.errors import unknown
 from conceptmatch.ontology import Source, as_ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.settings import presets
+from conceptmatch.settings.parameters import Settings
 from conceptmatch.tuning.characteristics import Characteristics, measure
 
 # The advice is about the paper's system, so it is given on top of that system's preset.

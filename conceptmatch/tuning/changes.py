@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import END, ENTRY, GAP_END, GAP_START, START, Annotations
+from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Document, covered_text
-from conceptmatch.strings import Array
+from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
+from conceptmatch.kernels.strings import Array
 
 # A key is a document's number, a concept's, the start, the end, and the two ends of the gap.
 _KEY = np.dtype((np.void, 6 * 8))

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch import resources
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.selection import select
 from conceptmatch.ontology import Concept, Ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.runtime import resources
+from conceptmatch.settings.parameters import Settings
 from conceptmatch.text import english
 
 # A random sample this large puts every share within a percentage point.

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conceptmatch.annotations import END, ENTRY, GAP_END, GAP_START, START, Labels
-from conceptmatch.compiled import kernel, offsets_of
+from conceptmatch.annotations import Labels
 from conceptmatch.documents import Document
-from conceptmatch.strings import Array
+from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
+from conceptmatch.kernels.compiled import kernel, offsets_of
+from conceptmatch.kernels.strings import Array
 
 
 def text_starts(texts: Sequence[str]) -> Array:

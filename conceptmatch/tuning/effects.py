@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptmatch.evaluation.scores import F1
-from conceptmatch.strings import Array
+from conceptmatch.evaluation.statistics import Kruskal, kruskal_wallis, pairwise
+from conceptmatch.kernels.strings import Array
 from conceptmatch.tuning.results import Results
-from conceptmatch.tuning.statistics import Kruskal, kruskal_wallis, pairwise
 
 
 class Effect(NamedTuple):

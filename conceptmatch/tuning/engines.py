@@ -7,17 +7,18 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch.annotations import END, GAP_END, GAP_START, START, Annotations, Labels
-from conceptmatch.bulk import building
+from conceptmatch.annotations import Annotations, Labels
 from conceptmatch.dictionary import build
 from conceptmatch.dictionary.entries import empty_dictionary
+from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import index
 from conceptmatch.matching.index import Dictionary, Index, Words
 from conceptmatch.matching.lookup import Lookup, tokens_of
 from conceptmatch.ontology import Ontology
-from conceptmatch.parameters import Settings
+from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.strings import Array
+from conceptmatch.settings.parameters import Settings
 from conceptmatch.systems.metamap import MetaMapStages
 from conceptmatch.systems.ncbo import NcboStages
 from conceptmatch.systems.staged import Stages

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from conceptmatch.evaluation.scores import F1, score_columns, scores_of
-from conceptmatch.parameters import spell
-from conceptmatch.strings import Array
+from conceptmatch.kernels.strings import Array
+from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.sweep import Sweep
 
 

@@ -11,10 +11,10 @@ from joblib import Parallel, delayed
 from conceptmatch.annotations import Annotations, count_workers
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
-from conceptmatch.parameters import Settings
-from conceptmatch.progress import progress_bar
-from conceptmatch.strings import Array
+from conceptmatch.runtime.progress import progress_bar
+from conceptmatch.settings.parameters import Settings
 from conceptmatch.tuning.counting import Gold
 from conceptmatch.tuning.engines import ENGINES, Engine
 
@@ -75,7 +75,7 @@ def sweep(
     batches = engine.batches(settings)
     work = [[settings[row] for row in batch] for batch in batches]
     if scheduler:
-        from conceptmatch.cluster import map_on_cluster
+        from conceptmatch.batch.cluster import map_on_cluster
 
         results = map_on_cluster(scheduler, _count, (engine, gold), work)
     else:

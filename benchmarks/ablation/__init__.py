@@ -1,0 +1,1 @@
+"""What each preset and option is worth without gold."""

@@ -1,0 +1,1 @@
+"""Every kind of system on the same test documents."""

@@ -1,0 +1,169 @@
+"""The rows of `benchmarks.compare`: how each system is made from the train and dev articles."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from benchmarks.support.tasks import Task, pooled
+from conceptmatch import Annotator, Hybrid, fit, load
+from conceptmatch.annotations import System, count_workers
+from conceptmatch.documents import Document
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.reading import read_predictions
+from conceptmatch.neural import Tagger, train
+from conceptmatch.neural.tagger import require_extra
+from conceptmatch.settings import SYSTEMS, presets
+from conceptmatch.tuning.results import Results
+from conceptmatch.tuning.sweep import sweep
+
+
+class SkipError(Exception):
+    """A row cannot be made here. The message says what it needs."""
+
+
+class Made(NamedTuple):
+    source: System | list[Document]
+    """A system, or its predictions on the test articles."""
+    seconds: float | None
+    """The time that it took to train or tune."""
+    description: str
+
+
+@dataclass
+class Bench:
+    """What a row is made from. The test articles are not here."""
+
+    task: Task
+    train: list[Document]
+    dev: list[Document]
+    folder: Path
+    """Where this task's models are saved."""
+    jobs: int
+    models: dict[str, Path]
+    """Trained models to use, by row."""
+    tagger_options: dict[str, Any]
+    transformer_options: dict[str, Any]
+    biobert: Path | None
+    _made: dict[str, Made] = field(default_factory=dict)
+
+    def make(self, row: str) -> Made:
+        """A row's system, made once, so that other rows can build on it."""
+        if row not in self._made:
+            self._made[row] = ROWS[row](self)
+        return self._made[row]
+
+
+def _tuned_dictionary(system: str, bench: Bench) -> Made:
+    started, ontology = time.perf_counter(), bench.task.ontology
+    preset = "conceptmapper" if system == "conceptmapper" else None
+    fixed: dict[str, Any] = {"exclude_ids": bench.task.unused_ids}
+    base = presets.resolve(SYSTEMS[system], preset, fixed)
+    results = Results(sweep(ontology, bench.train + bench.dev, base, jobs=bench.jobs, progress=True))
+    row = results.best()
+    chosen = {name: getattr(results.settings[row], name) for name in results.grid}
+    built = load(ontology, system=system, preset=preset, **fixed, **chosen)
+    setting = ", ".join(
+        f"{name}={labels[results.place(name)[row]]}" for name, labels in results.labels.items()
+    )
+    return Made(built, time.perf_counter() - started, f"{base.title}, best on train and dev: {setting}")
+
+
+def _tagger(row: str, bench: Bench) -> Made:
+    options = bench.tagger_options | (bench.transformer_options if row == "transformer" else {})
+    try:
+        require_extra("It", *["transformers"] * (row == "transformer"))
+        if row == "transformer" and row not in bench.models:
+            from conceptmatch.neural.pretrained import Encoder
+
+            Encoder.read(options["transformer"])  # One that cannot be had costs no other row its results.
+    except ConceptMatchError as error:
+        raise SkipError(str(error)) from None
+    import torch
+
+    torch.set_num_threads(count_workers(bench.jobs))
+    if row in bench.models:
+        tagger = Tagger.load(bench.models[row])
+    else:
+        tagger = train(bench.task.ontology, bench.train, dev=bench.dev, output=bench.folder / row, **options)
+    history, settings = tagger.history, tagger.settings
+    allowed = {document.id for document in bench.train + bench.dev}
+    if foreign := sorted({*history["documents"], *history["held_out"]} - allowed):
+        raise ConceptMatchError(
+            f"The model {bench.models[row]} has seen {foreign[0]}, which is no train or dev article, so its "
+            "score would not be fair. Leave out --model to train one."
+        )
+    return Made(
+        tagger,
+        history["seconds"],
+        f"{settings['transformer'] or 'Bi-GRU'}, seed {settings['seed']}, epoch {history['best_epoch']} of "
+        f"{len(history['epochs'])}, trained on {history['device']} with {history['threads']} thread(s)",
+    )
+
+
+def _default(bench: Bench) -> Made:
+    started = time.perf_counter()
+    annotator = Annotator(bench.task.ontology, exclude_ids=bench.task.unused_ids)
+    return Made(annotator, time.perf_counter() - started, "the default preset, with no gold")
+
+
+def _memoriser(bench: Bench) -> Made:
+    started = time.perf_counter()
+    readings: dict[str, Counter[str]] = defaultdict(Counter)
+    for document in bench.train + bench.dev:
+        for mention in document.mentions:
+            if len(mention.spans) == 1:
+                readings[document.text[mention.start : mention.end]][mention.id] += 1
+    terms = defaultdict(list)
+    for text, ids in readings.items():
+        terms[ids.most_common(1)[0][0]].append(text)
+    annotator = Annotator(terms, preset="conceptmapper", stemmer="none", tokenizer="unicode")
+    return Made(
+        annotator, time.perf_counter() - started, "each mention of train and dev, with its commonest id"
+    )
+
+
+def _fit(bench: Bench, gold: list[Document]) -> Annotator:
+    return fit(bench.task.ontology, gold, exclude_ids=bench.task.unused_ids)
+
+
+def _fitted(bench: Bench) -> Made:
+    started = time.perf_counter()
+    annotator = _fit(bench, bench.train + bench.dev)
+    description = f"the default preset and {len(annotator.learned):,} rows learned from train and dev"
+    return Made(annotator, time.perf_counter() - started, description)
+
+
+def _hybrid(bench: Bench) -> Made:
+    tagger, fitted = bench.make("gru"), bench.make("fitted")
+    started, dictionary, network = (
+        time.perf_counter(),
+        cast(System, fitted.source),
+        cast(System, tagger.source),
+    )
+    rule = Hybrid.choose(_fit(bench, bench.train), network, bench.dev).rule
+    seconds = time.perf_counter() - started + (tagger.seconds or 0) + (fitted.seconds or 0)
+    description = f"fitted and gru, by {rule}, chosen on dev while both had learned from train alone"
+    return Made(Hybrid(dictionary, network, rule), seconds, description)
+
+
+def _biobert(bench: Bench) -> Made:
+    if bench.biobert is None:
+        raise SkipError("Give the folder of its published predictions with --biobert.")
+    parts = [read_predictions(bench.biobert / part) for part in bench.task.parts]
+    return Made(pooled(*parts), None, "BioBERT, as published by Boguslav et al. 2021")
+
+
+ROWS: dict[str, Callable[[Bench], Made]] = {
+    **{system: partial(_tuned_dictionary, system) for system in SYSTEMS},
+    "default": _default,
+    "memoriser": _memoriser,
+    "fitted": _fitted,
+    "gru": partial(_tagger, "gru"),
+    "transformer": partial(_tagger, "transformer"),
+    "hybrid": _hybrid,
+    "biobert": _biobert,
+}

@@ -1,0 +1,1 @@
+"""The parameter study of Funk et al. 2014."""

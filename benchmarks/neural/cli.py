@@ -1,0 +1,167 @@
+"""The tagger paper's 27 experiments and its transformer rows, under its own protocol."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+
+from benchmarks.neural import protocol
+from benchmarks.neural.protocol import OUTSIDE, Token
+from benchmarks.neural.report import EMBEDDINGS, MODELS, Run, report
+from benchmarks.support import options, tasks
+from benchmarks.support.tasks import Task
+from conceptmatch.annotations import count_workers
+from conceptmatch.annotator import Annotator
+from conceptmatch.cli.options import F
+from conceptmatch.documents import Document
+from conceptmatch.io.files import write_text
+from conceptmatch.neural import train
+from conceptmatch.neural.tagger import as_lexicon, require_extra
+from conceptmatch.report.page import Table, write_page
+
+_VERSION = 1
+# In place of BioThesaurus: the protein, biomedical, chemical and macromolecule flags, which M5 to M8 add.
+_LEXICONS = (("PR",), ("CL", "NCBITaxon"), ("CHEBI",), ("SO",))
+
+
+@dataclass
+class Study:
+    """One task's rewritten articles, and the runs on them that `folder` holds."""
+
+    task: Task
+    folder: Path
+
+    def __post_init__(self) -> None:
+        self.lexicons: list[Annotator] = []
+        splits = "train", "dev", "test"
+        self.branches = {
+            mention.id: part
+            for part in self.task.parts
+            for document in self.task.corpus.documents(part, *splits)
+            for mention in document.mentions
+        }
+        self.training, self.test = protocol.split(self.task.documents(*splits))
+
+    @cached_property
+    def rewritten(self) -> list[Document]:
+        return [protocol.as_document(document.id, protocol.rewrite(document)) for document in self.training]
+
+    def inputs(self, model: str, pos: str) -> dict[str, Any]:
+        """Each model adds one input to the one before."""
+        number = MODELS.index(model) + 1
+        wanted = _LEXICONS[: max(number - 4, 0)]
+        for names in wanted[len(self.lexicons) :]:
+            sources = [self.task.corpus.ontology(name, self.task.stand_ins.get(name)) for name in names]
+            self.lexicons.append(as_lexicon(sources))
+        return {
+            "characters": number >= 2,
+            "shape": number >= 3,
+            "pos": pos if number >= 4 else "",
+            "lexicons": self.lexicons[: len(wanted)],
+            "ontology_flag": number >= 9,
+        }
+
+    def run(self, model: str, embedding: str, source: str, **settings: Any) -> None:
+        from conceptmatch.neural import storage
+
+        name = re.sub(r"[^\w.]+", "-", f"{model} {embedding} {source}".strip())
+        click.echo(f"Training {name} for {self.task.title}", err=True)
+        train(self.task.ontology, self.rewritten, output=self.folder / name, **settings)
+        tagger = storage.read(self.folder / name)
+        sentences = [sentence for document in self.test for sentence in protocol.rewrite(document)]
+        predicted = tagger.predict(tagger.encode([sentence.words for sentence in sentences]))
+        tokens = []
+        for sentence, predictions in zip(sentences, predicted, strict=True):
+            row = [Token(label, OUTSIDE) for label in sentence.labels]
+            for id, fragments, confidence, entropy in predictions:
+                for at in (at for fragment in fragments for at in fragment if confidence >= tagger.threshold):
+                    row[at] = Token(row[at].gold, id, confidence, entropy)
+            tokens += protocol.scored(sentence, row)
+        learned = (document for document in self.training if document.id in tagger.history["documents"])
+        counts = Counter(mention.id for document in learned for mention in document.mentions)
+        result = Run(model, embedding, source, tagger.recipe.seed, tagger.history, counts, tokens)
+        with write_text(self.folder / f"{name}.json") as stream:
+            json.dump({"version": _VERSION, "task": self.task.title, "run": result._asdict()}, stream)
+
+    def runs(self) -> list[Run]:
+        """Earlier commands' runs too, so that the table can be filled a part at a time."""
+        stored = [json.loads(path.read_bytes()) for path in sorted(self.folder.glob("*.json"))]
+        runs = [Run(**s["run"]) for s in stored if (s["version"], s["task"]) == (_VERSION, self.task.title)]
+        return [one._replace(tokens=[Token(*token) for token in one.tokens]) for one in runs]
+
+
+def _subset(flag: str, choices: tuple[str, ...], default: list[str], help: str) -> Callable[[F], F]:
+    return click.option(
+        f"--{flag}",
+        f"{flag}s",
+        multiple=True,
+        type=click.Choice([*choices, "all", "none"], case_sensitive=False),
+        default=default,
+        show_default=True,
+        callback=lambda _context, _option, given: [c for c in choices if c in given or "all" in given],
+        help=f"{help} Repeatable.",
+    )
+
+
+@click.command("benchmarks.neural", help=__doc__)
+@_subset("model", MODELS, ["M1", "M9"], "The inputs: words alone, up to all six.")
+@_subset("embedding", EMBEDDINGS, ["learned"], "The word embedding to run each model with.")
+@click.option("--vectors", default="en_core_web_lg", show_default=True, help="The static embedding.")
+@click.option(
+    "--encoder", default="allenai/scibert_scivocab_uncased", show_default=True, help="The frozen one."
+)
+@click.option("--transformer", "transformers", multiple=True, help="Also fine-tune this encoder. Repeatable.")
+@click.option("--pos", default="en_core_web_sm", show_default=True, help="The spaCy model for M4 to M9.")
+@click.option("--units", type=int, help="As in conceptmatch train.")
+@click.option("--epochs", type=int, help="As in conceptmatch train.")
+@click.option("--patience", type=int, help="As in conceptmatch train.")
+@click.option("--learning-rate", type=float, help="As in conceptmatch train; the paper's is 0.0001.")
+@click.option("--seed", type=int, help="As in conceptmatch train.")
+@tasks.corpus
+@tasks.ontology
+@options.dictionary
+@options.out("results/neural")
+@options.jobs
+def command(
+    models: list[str],
+    embeddings: list[str],
+    vectors: str,
+    encoder: str,
+    transformers: tuple[str, ...],
+    pos: str,
+    units: int | None,
+    corpus: str,
+    names: list[str],
+    dictionaries: tuple[str, ...],
+    out: Path,
+    jobs: int,
+    **settings: Any,
+) -> None:
+    require_extra("This benchmark")
+    import torch
+
+    torch.set_num_threads(count_workers(jobs))
+    sources = {"learned": {}, "static": {"vectors": vectors}, "contextual": {"encoder": encoder}}
+    sections = []
+    for task in tasks.tasks_of(corpus, names, dictionaries):
+        study = Study(task, out / task.name)
+        # Lexicons come first, so that a missing one is reported before hours of training.
+        inputs = {model: study.inputs(model, pos) for model in models}
+        for model in models:
+            for embedding in embeddings:
+                source = Path(*sources[embedding].values()).name
+                study.run(
+                    model, embedding, source, units=units, **inputs[model], **sources[embedding], **settings
+                )
+        for name in transformers:
+            study.run("transformer", "fine-tuned", Path(name).name, transformer=name, **settings)
+        sections.append(report(task, study.runs(), study.branches))
+        click.echo(f"{task.title}\n{next(b for b in sections[-1].blocks if isinstance(b, Table))}")
+    write_page(out / "report.html", "The tagger paper's experiments", sections)
+    click.echo(f"Wrote {out / 'report.html'}", err=True)

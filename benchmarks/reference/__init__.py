@@ -1,0 +1,1 @@
+"""Parity with recorded runs of the Java ConceptMapper."""

@@ -1,0 +1,1 @@
+"""Indexes, long files and workers."""

@@ -1,0 +1,1 @@
+"""Learning a dictionary from gold."""

@@ -1,0 +1,191 @@
+"""Learning from gold which strings to add, suppress or give another id, and in what context.
+
+Every string that the dictionary gets wrong somewhere is a candidate. Longest first, each is given the
+reading that serves its occurrences best, if that beats what they have now. Then the same is tried for the
+occurrences that share a neighbouring word. One article repeats its own words and habits many times, so its
+votes are damped.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from conceptmatch.dictionary.entries import Entry
+from conceptmatch.dictionary.learned import Lesson
+from conceptmatch.documents import Document
+from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
+from conceptmatch.matching.index import Dictionary, normaliser_of
+from conceptmatch.matching.matcher import Matcher
+from conceptmatch.ontology import Concept
+from conceptmatch.runtime import resources
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.text.tokens import tokenize
+
+# A wrong annotation costs F / (2 - F) of what a right one earns; this is for an F1 near 0.8.
+FALSE_POSITIVE = 0.65
+# A document with n occurrences of a string weighs as n ** (1 - DAMPING) separate ones.
+DAMPING = 0.3
+# The gain, in right annotations, that it takes to overrule the ontology and to trust a context.
+TO_OVERRULE, TO_ADD_CONTEXT = 1.0, 1.5
+_LONGEST = 12
+_FULL_STOP = re.compile(r"[.?!]\S*\s").search
+
+
+class Site(NamedTuple):
+    document: int
+    start: int
+    end: int
+
+
+class _Learner:
+    """The training documents, and what the dictionary with the lessons so far finds in them."""
+
+    def __init__(self, documents: Sequence[Document], settings: AnnotatorSettings) -> None:
+        self.texts, self.settings = [document.text for document in documents], settings
+        self.gold: dict[Site, set[str]] = defaultdict(set)
+        for number, document in enumerate(documents):
+            for id, spans in document.mentions:
+                if len(spans) == 1:
+                    start, end = spans[0]
+                    # A double click selects the space or comma after a word too.
+                    quoted = document.text[start:end]
+                    start, end = end - len(quoted.lstrip()), start + len(quoted.rstrip(" \t\r\n,;:"))
+                    self.gold[Site(number, start, max(start, end))].add(id)
+        self.found: dict[Site, frozenset[str]] = {}
+        self.starting: dict[tuple[int, int], set[Site]] = defaultdict(set)
+        self.ruled: dict[Site, int] = {}
+        self.widest = 0
+        self.tokens = [self._content_tokens(text) for text in self.texts]
+
+    def _content_tokens(self, text: str) -> tuple[list[int], list[int], list[str], list[str]]:
+        """The starts, ends, spellings and normal forms of the tokens that lookup sees."""
+        spans = tokenize(text, self.settings.tokenizer).tolist()
+        words = [text[start:end] for start, end in spans]
+        distinct = list(set(words))
+        normal = dict(zip(distinct, normaliser_of(self.settings)(distinct), strict=True))
+        stop_words = {word.lower() for word in resources.stop_words(self.settings.stop_words)}
+        kept = [k for k, word in enumerate(words) if normal[word].lower() not in stop_words]
+        return (
+            [spans[k][0] for k in kept],
+            [spans[k][1] for k in kept],
+            [words[k] for k in kept],
+            [normal[words[k]] for k in kept],
+        )
+
+    def text(self, site: Site) -> str:
+        return " ".join(self.texts[site.document][site.start : site.end].split())
+
+    def look_up(self, entries: Sequence[Entry], settings: AnnotatorSettings) -> Iterator[tuple[Site, Entry]]:
+        matcher = Matcher(Dictionary(entries, settings.tokenizer).index(settings), settings)
+        for number, text in enumerate(self.texts):
+            matches = matcher.matches(text, None)
+            for start, end, entry in matches[matches[:, GAP_START] == 0][:, [START, END, ENTRY]].tolist():
+                yield Site(number, start, end), entries[entry]
+
+    def place(self, site: Site, ids: frozenset[str]) -> None:
+        self.found[site] = ids
+        self.starting[site[:2]].add(site)
+        self.widest = max(self.widest, site.end - site.start)
+
+    def rivals(self, site: Site) -> list[Site] | None:
+        """The matches that one at this site would displace, or None if one of them would hide it."""
+        if self.settings.find_all_matches or site in self.found:
+            return []
+        displaced = []
+        for start in range(max(0, site.start - min(self.widest, 80)), site.end):
+            for other in self.starting.get((site.document, start), ()):
+                if other.end > site.start:
+                    if (other.start, site.end) < (site.start, other.end):
+                        return None
+                    displaced.append(other)
+        return displaced
+
+    def worth(self, site: Site, ids: Iterable[str]) -> float:
+        gold = self.gold.get(site, ())
+        return sum(1 if id in gold else -FALSE_POSITIVE for id in ids)
+
+    def teach(self, text: str, sites: list[Site], before: str = "", after: str = "") -> list[Lesson]:
+        """Give a string its best reading at these sites, if that is worth a lesson."""
+        # Of two lessons that match a site, one with context wins, and then the one spelled as the site is.
+        standing = {site: 2 * bool(before or after) + (self.text(site) == text) for site in sites}
+        rivals = {site: self.rivals(site) for site in sites if standing[site] > self.ruled.get(site, -1)}
+        open_sites = {site: others for site, others in rivals.items() if others is not None}
+        per_document = Counter(site.document for site in open_sites)
+        weight = {site: per_document[site.document] ** -DAMPING for site in open_sites}
+        seen = {id for site in open_sites for id in self.gold.get(site, ())}
+        ids = frozenset(id for id in seen if sum(self.worth(s, [id]) * weight[s] for s in open_sites) > 0)
+        gain = sum(
+            weight[site]
+            * (self.worth(site, ids) - sum(self.worth(s, self.found.get(s, ())) for s in (site, *others)))
+            for site, others in open_sites.items()
+        )
+        if before or after:
+            needed = TO_ADD_CONTEXT if len(per_document) > 1 else float("inf")
+        else:
+            needed = 0 if ids else TO_OVERRULE
+        if gain <= needed + 1e-9:
+            return []
+        for site, others in open_sites.items():
+            for other in others:
+                self.found.pop(other, None)
+                self.starting[other[:2]].discard(other)
+            self.place(site, ids)
+            self.ruled[site] = standing[site]
+        lessons = []
+        for id in sorted(ids) or [""]:
+            right = sum(id in self.gold.get(site, ()) if id else site not in self.gold for site in open_sites)
+            lessons.append(Lesson(text, id, before, after, right, len(open_sites) - right))
+        return lessons
+
+    def is_wrong(self, site: Site) -> bool:
+        return self.found.get(site, frozenset()) != self.gold.get(site, frozenset())
+
+    def contexts(self, sites: list[Site]) -> list[tuple[list[Site], str, str]]:
+        """The sites that share the word before or the word after, where at least two are wrong."""
+        groups: dict[tuple[bool, str], tuple[str, list[Site]]] = {}
+        for site in sites:
+            starts, ends, words, normal = self.tokens[site.document]
+            for is_after, k in (
+                (False, bisect_right(ends, site.start) - 1),
+                (True, bisect_left(starts, site.end)),
+            ):
+                if 0 <= k < len(words):
+                    gap = slice(site.end, starts[k]) if is_after else slice(ends[k], site.start)
+                    if _FULL_STOP(self.texts[site.document][gap]):
+                        continue
+                    groups.setdefault((is_after, normal[k]), (words[k], []))[1].append(site)
+        errors = {key: sum(map(self.is_wrong, group)) for key, (_, group) in groups.items()}
+        return [
+            (groups[key][1], *(("", groups[key][0]) if key[0] else (groups[key][0], "")))
+            for key in sorted(groups, key=lambda key: (-errors[key], not key[0], key))
+            if errors[key] > 1
+        ]
+
+
+def learn(
+    entries: Sequence[Entry], settings: AnnotatorSettings, documents: Sequence[Document]
+) -> list[Lesson]:
+    """The lessons that bring a dictionary's matches closest to the gold."""
+    learner = _Learner(documents, settings)
+    for site, entry in learner.look_up(entries, settings):
+        learner.place(site, learner.found.get(site, frozenset()) | {entry.concept.id})
+    errors = Counter(learner.text(site) for site in {*learner.gold, *learner.found} if learner.is_wrong(site))
+    sizes = {text: len(tokenize(text, settings.tokenizer)) for text in errors}
+    # In "Cells" the capital is most likely the sentence's, so the plain spelling goes first.
+    candidates = sorted(
+        (text for text in errors if 0 < sizes[text] <= _LONGEST),
+        key=lambda text: (-sizes[text], -errors[text], not text.islower(), text),
+    )
+    probe = settings.replace(
+        find_all_matches=True, prefer_closest=False, abbreviations=False, coordination=False
+    )
+    occurrences = defaultdict(list)
+    for site, entry in learner.look_up([Entry(t, Concept(t, t), "exact", t) for t in candidates], probe):
+        occurrences[entry.text].append(site)
+    lessons = [lesson for text in candidates for lesson in learner.teach(text, occurrences[text])]
+    for text in candidates:
+        for sites, before, after in learner.contexts(occurrences[text]):
+            lessons += learner.teach(text, sites, before, after)
+    return sorted(lessons, key=lambda lesson: (lesson.text.lower(), lesson))

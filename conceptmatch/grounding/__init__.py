@@ -1,0 +1,1 @@
+"""From a string to the concepts that it may mean, and why."""

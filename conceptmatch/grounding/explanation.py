@@ -1,0 +1,224 @@
+"""Why a text matched, or why a concept did not."""
+
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from conceptmatch.annotations import Annotation
+from conceptmatch.annotator import Annotator
+from conceptmatch.dictionary.selection import select
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.matching.arrays import HIDDEN, STOP, UNKNOWN
+from conceptmatch.matching.index import Words, normaliser_of
+from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
+from conceptmatch.ontology.concept import Release
+from conceptmatch.settings.parameters import Settings, spell
+from conceptmatch.systems.loading import is_saved, load
+from conceptmatch.text.sentences import split_sentences
+from conceptmatch.text.tokens import tokenize
+
+_SHOWN = 5
+_EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(("namespace", "id_prefix", "root", "exclude_ids"), ())
+
+
+class _Explainer:
+    def __init__(self, annotator: Annotator, ontology: Ontology | None, text: str) -> None:
+        self.annotator, self.ontology, self.text = annotator, ontology, text
+        self.index, self.settings = annotator._index, annotator._settings
+        spans = tokenize(text, self.settings.tokenizer)
+        self.starts, self.tokens = spans[:, 0], [text[start:end] for start, end in spans.tolist()]
+        self.normal = normaliser_of(self.settings)(self.tokens)
+        self.ids = self.index.encode(Words(self.tokens), self.settings).ids
+        self.found = list(annotator.annotate(text))
+        self.numbers = {id: number for number, id in enumerate(self.index.labels.ids.tolist())}
+
+    def token_lines(self) -> Iterator[str]:
+        width = max(map(len, [*self.tokens, *self.normal]), default=0)
+        used = np.isin(self.ids, self.index.lexicon.ids)
+        sentences = np.searchsorted([end for _, end in split_sentences(self.text)], self.starts, "right")
+        breaks = np.diff(sentences, prepend=0) > 0
+        for token, normal, id, known, new in zip(
+            self.tokens, self.normal, self.ids, used, breaks, strict=True
+        ):
+            if new:
+                yield "  (a sentence ends here, and no match crosses it)"
+            note = "stop word" if id == STOP else "" if known else "in no entry"
+            yield f"  {token:{width}}  ->  {normal:{width}}  {note}".rstrip()
+
+    def entries_of(self, id: str) -> Any:
+        return np.flatnonzero(self.index.labels.codes[:, 0] == self.numbers.get(id, -1))
+
+    def nearest(self, entries: Any, least_shared: int) -> Iterator[str]:
+        """The entries that have the most of their tokens in the text, and what each lacks."""
+        lexicon, words = self.index.lexicon, self.index.vocabulary.words
+        present = np.isin(lexicon.ids, self.ids[self.ids > UNKNOWN])
+        shared = np.diff(offsets_of(present)[lexicon.offsets])[entries]
+        sizes = np.diff(lexicon.offsets)[entries]
+        order = np.lexsort((entries, -shared, -shared / np.maximum(sizes, 1)))
+        lines: dict[tuple[str, str], str] = {}
+        for entry in entries[order[shared[order] >= least_shared]][:200].tolist():
+            label = self.index.labels.get(entry)
+            tokens = words.take(lexicon.ids[lexicon.offsets[entry] : lexicon.offsets[entry + 1]])
+            lacking = [
+                repr(token)
+                + "".join(f" (it has {near!r})" for near in get_close_matches(token, self.normal, 1, 0.75))
+                for token in tokens
+                if token not in self.normal
+            ]
+            verdict = f"the text lacks {', '.join(lacking)}" if lacking else "the text has all its tokens"
+            how = ", ".join(filter(None, (label.scope, label.rule)))
+            line = f"  {label.id or 'suppressed'} {label.synonym!r} ({how}) reads as [{' '.join(tokens)}]"
+            lines.setdefault((label.id, label.synonym), f"{line}: {verdict}")
+        yield from list(lines.values())[:_SHOWN]
+
+    def concept(self, id: str) -> Concept:
+        """The ontology's concept or, for a saved index, as much of it as the index holds."""
+        if self.ontology is not None and id in self.ontology:
+            return self.ontology[id]
+        labels = [self.index.labels.get(entry) for entry in self.entries_of(id).tolist()]
+        own = dict.fromkeys(Synonym(e.synonym, e.scope) for e in labels if e.scope not in ("name", "learned"))
+        return Concept(id, labels[0].name if labels else "", tuple(own))
+
+    def changes(self) -> Iterator[dict[str, Any]]:
+        for name, definition in self.settings.parameters().items():
+            value = getattr(self.settings, name)
+            if isinstance(value, bool):
+                yield {name: not value}
+            elif name == "min_length":
+                yield {name: 1}
+            elif definition.choices:
+                yield from ({name: choice} for choice in definition.choices if choice != value)
+            elif value and name not in _EVERY_CONCEPT:
+                yield {name: ()}
+
+    def remedies(self, id: str, wanted: Callable[[list[Annotation]], bool], pairs: bool) -> list[str]:
+        """The changes of one setting, or else of two, that give the wanted outcome.
+
+        They are tried on this concept and its rivals in the text alone, so each takes a moment.
+        """
+        ontology = Ontology(
+            Release([self.concept(i) for i in dict.fromkeys([id, *(a.id for a in self.found)])])
+        )
+        base = self.settings.to_dict() | _EVERY_CONCEPT
+        if base["synonyms"] == "specific" and not self._has_related():
+            base["synonyms"] = "exact"
+        lessons = [lesson for lesson in self.annotator.learned if not lesson.id or lesson.id in ontology]
+
+        def works(change: dict[str, Any]) -> bool:
+            try:
+                return wanted(list(Annotator(ontology, learned=lessons, **base | change).annotate(self.text)))
+            except ConceptMatchError:  # The change leaves no entry.
+                return wanted([])
+
+        singles = list(self.changes())
+        working = [] if works({}) else list(filter(works, singles))
+        if pairs and not working and not works({}):
+            doubles = (a | b for a, b in combinations(singles, 2) if a.keys() != b.keys())
+            working = [change for change, _ in zip(filter(works, doubles), range(3), strict=False)]
+        return [
+            " with ".join(f"{name}={spell(value)}" for name, value in change.items()) for change in working
+        ]
+
+    def _has_related(self) -> bool:
+        labels = self.index.labels
+        return "related" in labels.scopes.take(np.unique(labels.codes[:, 2]))
+
+    def match_lines(self, a: Annotation, advise: bool) -> Iterator[str]:
+        source = {"name": "its name", "learned": "the learned string"}.get(a.scope, f"its {a.scope} synonym")
+        rule = f", by {a.rule.replace('+', ' and ')}" if a.rule else ""
+        yield f"  {a.start}-{a.end} {a.text!r} is {a.id} ({a.name}): it matches {source} {a.synonym!r}{rule}."
+        if advise:
+            remedies = self.remedies(
+                a.id, lambda found: (a.id, a.spans) not in [(b.id, b.spans) for b in found], False
+            )
+            last = "a row of the learned table" if a.scope == "learned" else f"exclude={a.synonym!r}"
+            yield f"    It would not match with: {'; '.join([*remedies, last])}."
+
+    def miss_lines(self, id: str) -> Iterator[str]:
+        if id not in self.numbers and (self.ontology is None or id not in self.ontology):
+            near = [
+                other
+                for other in self.ontology or self.numbers
+                if other.lower() == id.lower().replace("_", ":")
+            ]
+            hint = (
+                f"Did you mean {near[0]}?" if near else f"Its ids look like {next(reversed(self.numbers))}."
+            )
+            raise ConceptMatchError(f"The dictionary has no concept {id!r}. {hint}")
+        concept = self.concept(id)
+        yield f"{id} ({concept.name}) did not match."
+        if concept.obsolete:
+            yield "  It is obsolete, and obsolete concepts are never reported."
+            return
+        for name in _EVERY_CONCEPT if self.ontology is not None else ():
+            only = Settings().replace(**{name: getattr(self.settings, name)})
+            if (
+                self.ontology is not None
+                and id in self.ontology
+                and concept not in select(self.ontology, only)
+            ):
+                yield f"  The setting {name}={spell(getattr(only, name))} leaves it out."
+                return
+        yield from list(self.nearest(self.entries_of(id), 0)) or ["  The settings leave it no entry."]
+        for lesson in self.annotator.learned:
+            words = normaliser_of(self.settings)(
+                [lesson.text[s:e] for s, e in tokenize(lesson.text, self.settings.tokenizer)]
+            )
+            if lesson.id != id and set(words) <= set(self.normal):
+                action = (
+                    f"reads {lesson.text!r} as {lesson.id}" if lesson.id else f"suppresses {lesson.text!r}"
+                )
+                context = f" after {lesson.before!r}" * bool(
+                    lesson.before
+                ) + f" before {lesson.after!r}" * bool(lesson.after)
+                yield f"  A row of the learned table {action}{context}."
+        remedies = self.remedies(id, lambda found: any(a.id == id for a in found), True)
+        if remedies:
+            yield f"  It would match with: {'; '.join(remedies)}."
+        else:
+            yield "  No change of one or two settings matches it."
+
+    def lines(self, id: str | None) -> Iterator[str]:
+        yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")
+        for number, a in enumerate(self.found):
+            yield from self.match_lines(a, a.id == id or (id is None and number < 20))
+        if not self.found:
+            yield "  None."
+        if id is None:
+            matched = [self.numbers[a.id] for a in self.found]
+            others = ~np.isin(self.index.labels.codes[:, 0], matched) & (
+                self.index.lexicon.terms[:, HIDDEN] == 0
+            )
+            yield from ("", "Nearest entries that did not match")
+            yield from list(self.nearest(np.flatnonzero(others), 1)) or [
+                "  None shares a token with the text."
+            ]
+        elif all(a.id != id for a in self.found):
+            yield from ("", *self.miss_lines(id))
+
+
+def explain(
+    ontology: Source, text: str, id: str | None = None, *, preset: StrPath | None = None, **parameters: Any
+) -> str:
+    """Say why `text` matches what it does and, given `id`, why that concept does or does not match.
+
+    `ontology` may be an `Annotator` or a saved index too, though these hold only the synonyms in use.
+    """
+    if isinstance(ontology, Annotator) and (preset or parameters):
+        raise ConceptMatchError("An Annotator holds its own settings. Pass the ontology to try others.")
+    if isinstance(ontology, Annotator) or is_saved(ontology):
+        source = None
+        annotator = (
+            ontology if isinstance(ontology, Annotator) else load(ontology, preset=preset, **parameters)
+        )
+    else:
+        source = as_ontology(ontology)
+        annotator = Annotator(source, preset=preset, **parameters)
+    if not isinstance(annotator, Annotator):
+        raise ConceptMatchError(f"{ontology} is a neural model, which has no entries to explain.")
+    return "\n".join(_Explainer(annotator, source, text).lines(id))

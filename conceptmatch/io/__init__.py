@@ -1,0 +1,1 @@
+"""Files, downloads, XML and tables: what every reader and writer shares."""

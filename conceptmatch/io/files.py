@@ -1,0 +1,115 @@
+"""Opening files that may be compressed, and replacing files atomically."""
+
+import gzip
+import io
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.runtime import limits
+
+StrPath = str | os.PathLike[str]
+
+# UTF-8, with or without a byte order mark.
+ENCODING = "utf-8-sig"
+
+
+class _Limited(io.RawIOBase):
+    """A stream that refuses to unpack past the limit."""
+
+    def __init__(self, stream: Any, name: str) -> None:
+        self.stream, self.name, self.size = stream, name, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self.stream.readinto(buffer)
+        self.size += count
+        limits.UNPACKED.check(self.size, f"{self.name}, unpacked,")
+        return count
+
+
+def _only_member(archive: zipfile.ZipFile, path: StrPath) -> str:
+    names = [
+        name for name in archive.namelist() if not name.endswith("/") and not Path(name).name.startswith(".")
+    ]
+    if len(names) != 1:
+        raise ConceptMatchError(f"{path} holds {len(names)} files. Unzip it and name the one to read.")
+    return names[0]
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
+    """Stream a plain, gzipped or zipped file. Damage is reported with the file's name."""
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(Path(path).open("rb"))
+        magic = stream.peek(4)[:4]
+        try:
+            if magic.startswith(b"\x1f\x8b"):
+                stream = io.BufferedReader(_Limited(gzip.GzipFile(fileobj=stream), str(path)), 2**16)
+            elif magic == b"PK\x03\x04":
+                archive = stack.enter_context(zipfile.ZipFile(stream))
+                member = stack.enter_context(archive.open(_only_member(archive, path)))
+                stream = io.BufferedReader(_Limited(member, str(path)), 2**16)
+            yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise ConceptMatchError(f"{path} is truncated or damaged ({error}). Get a new copy.") from None
+
+
+@contextmanager
+def decoded(stream: IO[bytes], name: StrPath, encoding: str, newline: str | None) -> Iterator[TextIO]:
+    """A stream of bytes as text, with an error that names the file and the remedy."""
+    try:
+        yield io.TextIOWrapper(stream, encoding=encoding, newline=newline)
+    except UnicodeError as error:
+        raise ConceptMatchError(
+            f"{name} is not {encoding.removesuffix('-sig').upper()} text ({error}). "
+            "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+        ) from None
+
+
+@contextmanager
+def open_text(path: StrPath, encoding: str = ENCODING, newline: str | None = None) -> Iterator[TextIO]:
+    """`open_bytes` as text. Pass `newline=""` where offsets count the file's own line ends."""
+    with open_bytes(path) as stream, decoded(stream, path, encoding, newline) as text:
+        yield text
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` if the block ends well, and is removed if not."""
+    target = Path(path)
+    if target.is_dir():
+        raise ConceptMatchError(f"{target} is a folder. Name a file to write.")
+    if target.exists() and not target.is_file():
+        yield target  # A device or a pipe, which a rename would destroy.
+        return
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(temporary)):
+            error.filename = str(path)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_text(path: StrPath) -> Iterator[TextIO]:
+    """Write UTF-8 atomically, with line ends as given."""
+    with (
+        replacing(path) as temporary,
+        temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+    ):
+        yield stream

@@ -1,0 +1,97 @@
+"""The cache of compiled kernels.
+
+numba notices a change to a kernel's own file, but not to the functions and constants that it takes from
+others. So the name under which a kernel is cached holds a digest of its module and of all that this imports.
+"""
+
+import logging
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from numba.core import event
+from numba.core.caching import FunctionCache
+
+_ROOT = Path(__file__).parents[2]
+_MARK = "_of_sources_"
+# A kernel sees only its module's globals, so an import inside a function does not count.
+_IMPORTS = re.compile(
+    rb"(?m)^(?:from (conceptmatch[\w.]*) import (\([^)]*|.*)|import (conceptmatch[\w.]*))"
+).findall
+
+
+@cache
+def _source(module: str) -> bytes | None:
+    """None for a name that is no module."""
+    path = _ROOT.joinpath(*module.split("."))
+    file = next((file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()), None)
+    return file.read_bytes() if file else None
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    found = []
+    for package, names, plain in _IMPORTS(_source(module) or b""):
+        found.append((package or plain).decode())
+        if _ROOT.joinpath(*found[-1].split(".")).is_dir():
+            found += [f"{found[-1]}.{name}" for name in re.findall(r"\w+", names.decode())]
+    return [name for name in found if _source(name) is not None]
+
+
+def sources(module: str) -> set[str]:
+    """A module, and every one that it imports, directly or not."""
+    reached = [module]
+    for one in reached:
+        reached += [name for name in dict.fromkeys(_imports(one)) if name not in reached]
+    return set(reached)
+
+
+@cache
+def suffix(module: str) -> str:
+    """What to add to the name of a kernel of this module."""
+    if _source(module) is None:
+        raise ImportError(f"A kernel must be defined in a source file of conceptmatch, not in {module}.")
+    return _MARK + xxhash.xxh32_hexdigest(b"".join(_source(name) or b"" for name in sorted(sources(module))))
+
+
+class Cache(FunctionCache):  # type: ignore[misc]
+    """numba's cache, in which a damaged file or a full disk costs only the time to compile."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # The digest stands in for the source's date, which copying an installation changes.
+        self._cache_file._source_stamp = 0
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Logs, once, why a first run pauses."""
+
+    given = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.given and _MARK in compiling.data["dispatcher"].py_func.__qualname__:
+            self.given = True
+            logging.getLogger("conceptmatch").info(
+                "Compiling the lookup for this machine. This happens once."
+            )
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

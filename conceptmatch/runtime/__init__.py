@@ -1,0 +1,1 @@
+"""Limits, progress bars and the package's data."""

@@ -1,0 +1,199 @@
+"""The parameters of the three dictionary systems.
+
+A field's default is its neutral value, from which the shipped presets start. A released default never
+changes, because stored presets and indexes rely on it.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from conceptmatch.errors import unknown
+from conceptmatch.settings.parameters import Settings, parameter
+
+SYNONYM_SCOPES = ("exact", "narrow", "broad", "related")
+BOTH = (False, True)
+
+
+@dataclass(frozen=True)
+class AnnotatorSettings(Settings):
+    system: ClassVar[str] = "conceptmapper"
+    title: ClassVar[str] = "ConceptMapper-style"
+
+    search_strategy: str | Callable[..., Iterable[tuple[int, int, Any]]] = parameter(
+        "contiguous",
+        "contiguous matches adjacent tokens. skip_any lets other tokens come between, in any order, and "
+        "goes on after the match; skip_any_allow_overlap goes on from the next token.",
+        choices=("contiguous", "skip_any", "skip_any_allow_overlap"),
+        aliases={
+            "contiguousmatch": "contiguous",
+            "skipanymatch": "skip_any",
+            "skipanymatchallowoverlap": "skip_any_allow_overlap",
+        },
+        grid=("contiguous", "skip_any", "skip_any_allow_overlap"),
+        function=True,
+    )
+    case_match: str = parameter(
+        "insensitive",
+        "Which tokens are lower-cased: all (ignore), Capitalised ones (insensitive), none (sensitive) or "
+        "those with a digit (fold_digit). per_entry matches ordinary words in any case and inflection, but "
+        "never stems a symbol, and wants the exact case of a formula or of a symbol that spells a word.",
+        choices=("ignore", "insensitive", "sensitive", "fold_digit", "per_entry"),
+        aliases={"ignoreall": "ignore", "digitfold": "fold_digit"},
+        grid=("ignore", "insensitive", "sensitive", "fold_digit"),
+    )
+    stemmer: str | Callable[[str], str] = parameter(
+        "porter",
+        "porter cuts suffixes; lemma gives the dictionary form; plural only makes nouns singular, so it "
+        "never merges unrelated words such as organ and organization.",
+        choices=("none", "porter", "lemma", "plural"),
+        aliases={"biolemmatizer": "lemma"},
+        grid=("none", "porter", "lemma"),
+        function=True,
+    )
+    stop_words: str | tuple[str, ...] = parameter(
+        "none",
+        "Words removed from texts and entries alike, after case folding and stemming.",
+        choices=("none", "pubmed"),
+        grid=("none", "pubmed"),
+        collection=True,
+    )
+    order_independent: bool = parameter(False, "Match an entry's tokens in any order.", grid=BOTH)
+    find_all_matches: bool = parameter(False, "Report nested and crossing matches too.", grid=BOTH)
+    synonyms: str | tuple[str, ...] = parameter(
+        "exact",
+        "Which synonyms become entries, beside each concept's name. specific takes the exact ones, and the "
+        "related symbols and formulae of an ontology where most concepts have one.",
+        choices=("exact", "all", "none", "specific"),
+        aliases={"exactonly": "exact"},
+        grid=("exact", "all"),
+        collection=True,
+        members=SYNONYM_SCOPES,
+    )
+    tokenizer: str = parameter(
+        "conceptmapper",
+        "unicode takes runs of letters, marks and digits, drops accents and soft hyphens, and spells out "
+        "Greek. conceptmapper splits at ASCII spaces and punctuation only.",
+        choices=("unicode", "conceptmapper"),
+    )
+    min_length: int = parameter(3, "The shortest entry, in characters.")
+    match_obsolete: bool = parameter(
+        False, "Let obsolete concepts take part in lookup, hiding shorter matches. They are never reported."
+    )
+    drop_tags: bool = parameter(
+        False, 'Also match an entry without a tag such as "(sensu Fungi)" or "(disease)".'
+    )
+    optional_heads: tuple[str, ...] = parameter(
+        (), 'Final words that a text may leave off, such as GO\'s "activity".', collection=True
+    )
+    optional_modifiers: tuple[str, ...] = parameter(
+        (), 'Words that a text may leave off before an action, as in "(cell) division".', collection=True
+    )
+    swap_of: bool = parameter(False, 'Match "X of Y" as "Y X", and "Y X" as "X of Y" where X is an action.')
+    derivations: str = parameter(
+        "none",
+        'Also match an entry\'s last noun as its adjectives ("nuclear"), or as its verbs too ("secreted").',
+        choices=("none", "adjectives", "all"),
+    )
+    genus_initials: bool = parameter(False, 'Match "Escherichia coli" as "E. coli".')
+    symbol_variants: bool = parameter(False, 'Match "BMP4" as "BMP-4", and the other way round.')
+    common_words: str = parameter(
+        "keep",
+        "guard drops entries that are function words or small numbers. "
+        'strict also drops Capitalised English words, such as the genus "Cancer"; drop, every English word.',
+        choices=("keep", "guard", "strict", "drop"),
+    )
+    abbreviations: bool = parameter(
+        False, "Read a short form that the document defines as its long form, and reject other readings."
+    )
+    coordination: bool = parameter(
+        False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.'
+    )
+    punctuation: bool = parameter(
+        False, 'A comma, colon, semicolon or bracket parts "fat; cell", unless the entry has one there too.'
+    )
+    signs: bool = parameter(
+        False, 'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.'
+    )
+    prefer_closest: bool = parameter(
+        False,
+        "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
+        "one, then a concept that the document names unambiguously. "
+        "Where nothing tells them apart, all are kept.",
+    )
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        if isinstance(self.synonyms, tuple):
+            return self.synonyms
+        return {"exact": ("exact",), "all": SYNONYM_SCOPES, "specific": ("exact", "related"), "none": ()}[
+            self.synonyms
+        ]
+
+
+@dataclass(frozen=True)
+class NcboSettings(Settings):
+    system: ClassVar[str] = "ncbo"
+    title: ClassVar[str] = "NCBO-style"
+
+    whole_word_only: bool = parameter(True, "Match whole words only.", grid=(True, False))
+    filter_number: bool = parameter(False, "Drop matches that are a number.", grid=BOTH)
+    stop_words: str | tuple[str, ...] = parameter(
+        "none",
+        "Drop matches that are one of these words.",
+        choices=("none", "pubmed"),
+        grid=("none", "pubmed"),
+        collection=True,
+    )
+    stop_words_case_sensitive: bool = parameter(False, "Compare with stop words in exact case.", grid=BOTH)
+    min_term_size: int = parameter(3, "Drop matches of fewer characters.", grid=(1, 3, 5))
+    with_synonyms: bool = parameter(True, "Match synonyms of every scope, beside names.", grid=(True, False))
+
+
+@dataclass(frozen=True)
+class MetaMapSettings(Settings):
+    system: ClassVar[str] = "metamap"
+    title: ClassVar[str] = "MetaMap-style"
+
+    model: str = parameter(
+        "strict",
+        "strict leaves out entries that are not one simple phrase; relaxed keeps them, and lets "
+        "a phrase go on through prepositions.",
+        choices=("strict", "relaxed"),
+        grid=("strict", "relaxed"),
+    )
+    gaps: bool = parameter(False, "Let a candidate lack words from the middle of its entry.", grid=BOTH)
+    word_order: str = parameter(
+        "matters",
+        "Whether the words must come in the entry's order.",
+        choices=("matters", "ignore"),
+        aliases={"ordermatters": "matters"},
+        grid=("matters", "ignore"),
+    )
+    acronyms: str = parameter(
+        "default",
+        "Which acronyms stand for their expansions: none, those that the document defines (default), "
+        "also the ontology's that have one expansion (unique), or also all of the ontology's (all).",
+        choices=("none", "default", "unique", "all"),
+        grid=("default", "unique", "all"),
+    )
+    derivational_variants: str = parameter(
+        "adj_noun",
+        "Which derivations count as variants: none, those between adjectives and nouns, or all.",
+        choices=("none", "adj_noun", "all"),
+        aliases={"onlyadjnoun": "adj_noun"},
+        grid=("none", "adj_noun", "all"),
+    )
+    score_filter: int = parameter(0, "Drop matches that score less, out of 1000.", grid=(0, 600, 800, 1000))
+    min_term_size: int = parameter(3, "Drop matches of fewer characters.", grid=(1, 3, 5))
+
+
+SYSTEMS: dict[str, type[Settings]] = {
+    cls.system: cls for cls in (AnnotatorSettings, NcboSettings, MetaMapSettings)
+}
+
+
+def settings_class(system: str) -> type[Settings]:
+    if str(system).lower() not in SYSTEMS:
+        raise unknown("system", system, SYSTEMS)
+    return SYSTEMS[system.lower()]

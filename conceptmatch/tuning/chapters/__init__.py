@@ -1,0 +1,1 @@
+"""The study's report, a file per chapter."""

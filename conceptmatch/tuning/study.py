@@ -1,0 +1,157 @@
+"""The parameter study: sweep each system on gold documents, and report."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from conceptmatch.documents import Document
+from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.evaluation.checks import check_gold
+from conceptmatch.evaluation.scores import COUNTS, SCORES
+from conceptmatch.evaluation.statistics import ALPHA, count_tests
+from conceptmatch.formats.reading import read_gold
+from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.ontology import Ontology, Source
+from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
+from conceptmatch.settings.parameters import Settings
+from conceptmatch.systems.loading import is_saved
+from conceptmatch.tuning.advice import BASE_PRESET
+from conceptmatch.tuning.chapters.report import Report
+from conceptmatch.tuning.chapters.reproduce import literal
+from conceptmatch.tuning.chapters.subject import Subject, Trial
+from conceptmatch.tuning.characteristics import measure
+from conceptmatch.tuning.results import Results
+from conceptmatch.tuning.sweep import parse_grid, sweep
+
+Grid = Mapping[str, Iterable[Any]]
+
+
+class Plan(NamedTuple):
+    """What to sweep for one system."""
+
+    preset: str | None
+    base: Settings
+    grid: dict[str, tuple[Any, ...]]
+
+
+def plan(system: str, preset: StrPath | None, grid: Grid | None, fixed: Mapping[str, Any]) -> list[Plan]:
+    """With `all`, each system takes the parameters that it has, and `preset` is the ConceptMapper-style's."""
+    classes = [cls for name, cls in SYSTEMS.items() if system.lower() in (name, "all")]
+    if not classes:
+        raise unknown("system", system, [*SYSTEMS, "all"])
+    valid = dict.fromkeys(name for cls in classes for name in cls.parameters())
+    for name in (*fixed, *(grid or ())):
+        if name not in valid:
+            raise unknown(f"{classes[0].title} parameter" if len(classes) == 1 else "parameter", name, valid)
+    # An iterator could be read for the first system only.
+    grid = grid and {k: list(v) if isinstance(v, Iterator) else v for k, v in grid.items()}
+    plans = []
+    for cls in classes:
+        start = (preset or BASE_PRESET) if cls is AnnotatorSettings else preset if len(classes) == 1 else None
+        base = presets.resolve(cls, start, {k: v for k, v in fixed.items() if k in cls.parameters()})
+        swept = {
+            k: v
+            for k, v in (cls.grid() if grid is None else grid).items()
+            if k in cls.parameters() and k not in fixed
+        }
+        # A preset goes by its full name, which pins it for whoever pastes the report's code.
+        pinned = (presets.shipped_name(start) if isinstance(start, str) else None) or (
+            start and os.fspath(start)
+        )
+        plans.append(Plan(pinned or None, base, parse_grid(base, swept)))
+    return plans
+
+
+def study(
+    subject: Subject, plans: Sequence[Plan], report: Report | None, alpha: float | None = None, **options: Any
+) -> pd.DataFrame:
+    """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made."""
+    check_gold(subject.documents, subject.ontology)
+    tests = count_tests(
+        *(len(values) for one in plans for values in one.grid.values()), len(plans), len(plans)
+    )
+    frames, measured = {}, None
+    for preset, base, grid in plans:
+        swept = sweep(subject.ontology, subject.documents, base, grid, **options)
+        results = Results(swept)
+        frames[base.system] = results.frame()
+        if report is not None:
+            measured = measured or measure(subject.ontology, base)
+            report.add(
+                Trial(subject, results, preset, alpha or ALPHA / max(tests, 1), measured, report.out), swept
+            )
+        del swept  # Its indexes would otherwise last through the next sweep.
+    if len(frames) == 1:
+        return frames[base.system]
+    # As objects, whole numbers stay whole beside the blanks of the systems that lack their parameter.
+    parameters = {name: object for one in plans for name in one.grid}
+    parts = [
+        frame.astype({k: object for k in frame if k in parameters}).assign(system=name)
+        for name, frame in frames.items()
+    ]
+    return pd.concat(parts, ignore_index=True)[["system", *parameters, *COUNTS, *SCORES]]
+
+
+def subject_of(ontology: Source, gold: StrPath | Iterable[Document], encoding: str) -> Subject:
+    """The user's own ontology and gold."""
+    parts = list(ontology) if isinstance(ontology, list | tuple) else [ontology]
+    for part in parts:
+        if is_saved(part):
+            raise ConceptMatchError(
+                f"{part} is a folder or a saved index, whose settings are fixed. Name the ontology's file."
+            )
+    documents = read_gold(gold, encoding=encoding)
+    concepts = ontology if isinstance(ontology, Ontology) else Ontology(parts, encoding=encoding)
+    code = "ontology"
+    if all(isinstance(part, str | os.PathLike) for part in parts):
+        paths = [os.fspath(part) for part in parts]
+        code = literal(paths if len(paths) > 1 else paths[0])
+        if encoding != ENCODING:
+            code = f"Ontology({code}, encoding={literal(encoding)})"
+    corpus = Path(gold).resolve().name if isinstance(gold, str | os.PathLike) else "your gold"
+    return Subject(concepts.name or "ontology", concepts, documents, corpus, code, against_default=True)
+
+
+def tune(
+    ontology: Source,
+    gold: StrPath | Iterable[Document],
+    *,
+    out: StrPath | None = None,
+    grid: Grid | None = None,
+    system: str = "conceptmapper",
+    preset: StrPath | None = None,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    progress: bool = False,
+    encoding: str = ENCODING,
+    **parameters: Any,
+) -> pd.DataFrame:
+    """Score every setting of a grid on gold, and return a row for each. See docs/tune.md.
+
+    With `out`, that folder gets the tables and `report.html`. `grid` is `{parameter: values}`, by default
+    the paper's. Settings start from `preset`, by default `conceptmapper`; `parameters` override it and leave
+    the grid. `system="all"` sweeps all three systems and adds a `system` column. `scheduler` is the address
+    of a Dask cluster.
+    """
+    plans = plan(system, preset, grid, parameters)
+    subject = subject_of(ontology, gold, encoding)
+    with reporting(out, subject.corpus) if out is not None else nullcontext() as report:
+        return study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=progress)
+
+
+@contextmanager
+def reporting(out: StrPath, corpus: str, warnings: Sequence[str] = ()) -> Iterator[Report]:
+    """A report that is written at the end, with the sweeps that were finished even if the rest are not."""
+    report = Report(Path(out), corpus, warnings)
+    try:
+        yield report
+    except BaseException:
+        report.warnings.append("The run stopped early. This report holds only the sweeps that it finished.")
+        raise
+    finally:
+        if len(report):
+            report.write()

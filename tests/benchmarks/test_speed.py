@@ -1,0 +1,36 @@
+"""The benchmarks that no other test runs, on the sample corpus. No time is asserted."""
+
+import csv
+
+import pytest
+
+from benchmarks.speed.peers import PEERS
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_every_peer_returns_whole_word_offsets(name):
+    for module in "ahocorasick_rs", "flashtext2", "spacy":
+        pytest.importorskip(module, reason="needs the peers extra")
+    matcher = PEERS[name]({"cell": ["X:1"], "mast cell": ["X:2"]})
+    found = matcher.mentions(matcher.find("Cell, é cells, excell, a Mast cell"))
+    assert [(m.id, *m.spans[0]) for m in found] == [("X:1", 0, 4), ("X:2", 25, 34)]
+
+
+def test_the_speed_benchmark_fills_its_table(run, tmp_path):
+    pytest.importorskip("flashtext2", reason="needs the peers extra")
+    shown = run("--corpus", "sample", "--ontology", "CL", "--out", ".", module="benchmarks.speed").stdout
+    rows = {row["system"]: row for row in table(tmp_path / "CL.csv")}
+    assert set(PEERS) < set(rows)
+    assert float(rows["ours: conceptmapper"]["strict F1"]) > float(rows["pyahocorasick"]["strict F1"]) > 0
+    assert "fastest peer" in shown
+
+
+def test_the_ablation_has_a_row_per_option(run, tmp_path):
+    run("--corpus", "sample", "--ontology", "all", "--out", ".", module="benchmarks.ablation")
+    scores = {row["settings"]: float(row["mean F1"]) for row in table(tmp_path / "ablation.csv")}
+    assert scores["general-1"] > scores["general-1 with derivations=none"] > 0
+    assert scores["general-1"] > scores["conceptmapper"]

@@ -1,0 +1,113 @@
+"""Damaged files of every format give a result or a ConceptMatchError, never anything else."""
+
+import random
+import re
+from contextlib import suppress
+
+import pytest
+
+from conceptmatch import ConceptMatchError, Ontology, read_documents, write_annotations
+from conceptmatch.formats.reading import read_gold, read_predictions
+from tests.formats.test_gold import KNOWTATOR
+from tests.formats.test_reading import JATS, PUBMED
+from tests.formats.test_writing import RESULTS
+from tests.ontology.test_ontology import FILES
+
+pytestmark = pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
+
+ROUNDS = 300
+PIECES = [
+    b"",
+    b"\0",
+    b"\xff",
+    b"\r",
+    b"\n",
+    b"\t",
+    b'"',
+    b"\\",
+    b";",
+    b"|",
+    b"-1",
+    b"0",
+    b"9" * 30,
+    "²".encode(),
+]
+PIECES += [
+    b"null",
+    b"[]",
+    b"{}",
+    b"[[]]",
+    b"true",
+    b"1e999",
+    b'"x"',
+    b"<a/>",
+    b"&x;",
+    b"&#0;",
+    b"\\ud800",
+    b"[" * 2000,
+]
+TOKEN = re.compile(rb'"[^"\n]*"|\[[^\[\]]*\]|\{[^{}]*\}|<(\w+)[^<>]*>[^<>]*</\1>|\w+|.', re.DOTALL)
+
+
+def damaged(content, seed):
+    rng = random.Random(seed)
+    for _ in range(rng.randint(1, 2)):
+        start, end = rng.choice([token.span() for token in TOKEN.finditer(content)] or [(0, 0)])
+        other = rng.choice([token[0] for token in TOKEN.finditer(content)] or [b""])
+        rest = content[end:] if rng.random() < 0.9 else b""
+        content = content[:start] + rng.choice([rng.choice(PIECES), other]) + rest
+    return content
+
+
+def survives(path, *readers):
+    original = path.read_bytes()
+    for seed in range(ROUNDS):
+        path.write_bytes(damaged(original, seed))
+        for reader in readers:
+            with suppress(ConceptMatchError):
+                yield from reader(path)
+
+
+def sound(documents):
+    spans = [(span, d.text) for d in documents for m in d.mentions for span in m.spans]
+    return all(isinstance(d.text, str) for d in documents) and all(
+        0 <= start < end and (not text.strip() or end <= len(text)) for (start, end), text in spans
+    )
+
+
+@pytest.mark.parametrize("name", ["o.tsv", "o.jsonl", "o.xml", "o.json", "o.pubtator", "d 1.ann"])
+def test_what_we_write(tmp_path, name):
+    format, path = ("brat", tmp_path) if name.endswith(".ann") else (None, tmp_path / name)
+    write_annotations(RESULTS, path, format=format)
+    documents = list(survives(tmp_path / name, read_documents, read_gold, read_predictions))
+    assert documents
+    assert sound(documents)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.pxml", PUBMED),
+        ("a.nxml", JATS),
+        ("a.xml", KNOWTATOR),
+        ("a.csv", 'id,title,abstract\n1,"a, b",c\n2,d,"e\nf"\n'),
+        ("a.jsonl", '{"id": 1, "text": "a"}\n{"title": "b", "abstract": "c"}\n'),
+    ],
+    ids=["pubmed", "jats", "knowtator", "csv", "jsonl"],
+)
+def test_what_we_only_read(tmp_path, name, content):
+    (tmp_path / "a.txt").write_bytes("α and β cells".encode())
+    (tmp_path / name).write_bytes(content.encode())
+    documents = list(survives(tmp_path / name, read_documents, read_gold))
+    assert documents
+    assert sound(documents)
+
+
+@pytest.mark.parametrize("name", [*FILES, "xo.xml"])
+def test_ontologies(tmp_path, name):
+    tokens = '<synonym><token id="X:1" canonical="a"><variant base="a"/><variant base="b"/></token></synonym>'
+    (tmp_path / name).write_bytes(FILES.get(name, tokens).encode())
+    concepts = list(survives(tmp_path / name, lambda path: Ontology(path).concepts))
+    assert concepts
+    strings = [s for c in concepts for s in (c.id, c.name, c.namespace, *c.parents, *sum(c.synonyms, ()))]
+    assert all(isinstance(string, str) for string in strings)

@@ -1,0 +1,65 @@
+import pytest
+
+from benchmarks.corpora import CORPORA
+from conceptmatch import Annotator, ConceptMatchError, Ontology, advise
+from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.settings import AnnotatorSettings, presets
+from tests.gold import lay_out
+
+
+def ontology(*names, prefix="X", **fields):
+    return Ontology(Release([Concept(f"{prefix}:{n}", name, **fields) for n, name in enumerate(names)]))
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            ontology("cell death", "growth"),
+            {"stemmer": "porter", "case_match": "insensitive", "stop_words": "none"},
+        ),
+        (ontology("Danio rerio", "Xenopus laevis", "This"), {"stemmer": "lemma", "stop_words": "pubmed"}),
+        (
+            ontology("paired box 6", synonyms=(Synonym("Pax6", "related"),)),
+            {"stemmer": "none", "case_match": "fold_digit", "synonyms": "all"},
+        ),
+        (
+            ontology("furfurol", synonyms=(Synonym("C5H4O2", "related"),)),
+            {"stemmer": "lemma", "synonyms": "exact"},
+        ),
+    ],
+)
+def test_settings_follow_the_terms(source, expected):
+    advice = advise(source)
+    assert expected.items() <= advice.settings.items()
+    assert advice.settings.keys() == advice.reasons.keys() == AnnotatorSettings.grid().keys()
+    assert Annotator(source, preset="conceptmapper", **advice.settings).annotate(source["X:0"].name)
+
+
+def test_a_recognised_ontology_gets_its_own_preset(monkeypatch):
+    monkeypatch.setattr(presets, "names", lambda: ["cl-1", "cl-2", "general-1", "go-mf-1"])
+    assert advise(ontology("cell", prefix="CL")).preset == "cl-2"
+    assert advise(ontology("binding", prefix="GO", namespace="molecular_function")).preset == "go-mf-1"
+    assert advise(ontology("binding", prefix="GO")).preset == advise({"a": "cell"}).preset == "general-1"
+
+
+def test_mistakes():
+    with pytest.raises(ConceptMatchError, match="empty"):
+        advise(ontology("cell", obsolete=True))
+    with pytest.raises(ConceptMatchError, match=r"stemmer.*namespace"):
+        advise(ontology("cell"), stemmer="none")
+
+
+def test_measures_agree_with_the_papers_table_1(shared):
+    described = advise(CORPORA["craft-2012"].ontology("CL")).characteristics.described()
+    rows = "concepts", "characters in a name", "names with punctuation", "names with numerals"
+    assert [described[row] for row in rows] == ["838", "20.0 ± 9.5", "11.6%", "4.8%"]
+
+
+def test_the_printed_commands_run(run, tmp_path):
+    lay_out(tmp_path)
+    lines = run("advise", "-d", "cl.obo", "--id-prefix", "XCL").stdout.splitlines()
+    commands = [line.split()[1:-1] for line in lines if line.startswith("  conceptmatch annotate")]
+    assert len(commands) == 2
+    for command in commands:
+        assert "XCL:3" in run(*command, "gold/sample-01.txt").stdout
