@@ -1,13 +1,12 @@
 """brat's standoff format (`.ann`), and the BioNLP shared tasks' (`.bionlp`), which is a part of it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from conceptmatch.annotations import Annotation
-from conceptmatch.documents import Document, Mention, Span
+from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Input, Item
-from conceptmatch.formats.offsets import Claim, in_order, parse_spans, place, spell_spans
+from conceptmatch.formats.offsets import Claim, in_order, parse_spans, place
 from conceptmatch.formats.plain import text_beside
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) +([0-9; ]+?)(?:\t(.*))?")
@@ -16,7 +15,6 @@ _NORMALISATION = re.compile(r"N\S*\s+\S+ +(\S+) +([^\t]+)(?:\t.*)?")
 _OTHER = re.compile(r"[REAM]\S*\t|[REAM][0-9]+ |[#*]")
 # brat puts its database's name before an id that may have the same prefix already.
 _DOUBLED_PREFIX = re.compile(r"^([^:]+:)(?=\1)")
-_LINE = re.compile(r"[^\r\n]+")
 
 
 def read(file: Input) -> Iterator[Item]:
@@ -64,23 +62,3 @@ def _rejoined(mention: Mention, text: str) -> Mention:
         else:
             spans.append((start, end))
     return Mention(mention.id, tuple(spans))
-
-
-def entity_type(id: str) -> str:
-    """An id's prefix, in the characters that brat allows in a type."""
-    return prefix[1] if (prefix := re.match(r"([A-Za-z][A-Za-z0-9_-]*):", id)) else "Concept"
-
-
-def one_line(text: str) -> str:
-    """The text with a space for each tab and line end, so that offsets stay true."""
-    return re.sub("[\t-\r\x1c-\x1e\x85\u2028\u2029]", " ", text)
-
-
-def render(document: Document, annotations: Sequence[Annotation]) -> str:
-    lines = []
-    for n, a in enumerate(annotations, 1):
-        spans: list[Span] = [line.span() for span in a.spans for line in _LINE.finditer(document.text, *span)]
-        quote = one_line(" ".join(document.text[start:end] for start, end in spans))
-        lines.append(f"T{n}\t{entity_type(a.id)} {spell_spans(spans)}\t{quote}\n")
-        lines.append(f"N{n}\tReference T{n} {one_line(a.id)}\t{one_line(a.name)}\n")
-    return "".join(lines)

@@ -1,12 +1,10 @@
 """PubTator: a title line, an abstract line, and a line per annotation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Section
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.brat import entity_type, one_line
 from conceptmatch.formats.inputs import Input, Item, attempt
 from conceptmatch.formats.offsets import Claim, parse_number, place
 
@@ -63,15 +61,3 @@ def _document(file: Input, block: list[tuple[int, str]]) -> Document:
             span = parse_number(start, where), parse_number(end, where)
             claims.append(Claim(split_ids(ids, kind), (span,), quote, where))
     return Document(id, text, place(claims, text), tuple(sections))
-
-
-def render(document: Document, annotations: Sequence[Annotation]) -> str:
-    """The format has no gaps, so a discontinuous annotation runs from its first character to its last."""
-    id, text = one_line(document.id).replace("|", "_"), one_line(document.text)
-    cut = len(document.text.partition("\n")[0])
-    lines = [f"{id}|t|{text[:cut]}", f"{id}|a|{text[cut + 1 :]}"]
-    lines += dict.fromkeys(
-        f"{id}\t{a.start}\t{a.end}\t{text[a.start : a.end]}\t{entity_type(a.id)}\t{one_line(a.id)}"
-        for a in annotations
-    )
-    return "\n".join(lines) + "\n\n"

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.formats import bioc, brat, page, pubtator, rows
+from conceptmatch.formats.output import bioc, brat, page, pubtator, rows
 from conceptmatch.io import names
 from conceptmatch.io.files import StrPath, replacing
 
