@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -18,6 +19,7 @@ StrPath = str | os.PathLike[str]
 
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
+HEAD_SIZE = 2**16
 
 
 class _Limited(io.RawIOBase):
@@ -56,11 +58,29 @@ def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
                 stream = io.BufferedReader(_Limited(gzip.GzipFile(fileobj=stream), str(path)), 2**16)
             elif magic == b"PK\x03\x04":
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-                member = stack.enter_context(archive.open(_only_member(archive, path)))
-                stream = io.BufferedReader(_Limited(member, str(path)), 2**16)
+                if "xl/workbook.xml" in archive.namelist():  # A workbook is one file to its user.
+                    stream.seek(0)
+                else:
+                    member = stack.enter_context(archive.open(_only_member(archive, path)))
+                    stream = io.BufferedReader(_Limited(member, str(path)), 2**16)
             yield stream
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
             raise ConceptMatchError(f"{path} is truncated or damaged ({error}). Get a new copy.") from None
+
+
+def with_head(stream: Any) -> tuple[io.BufferedReader, bytes]:
+    """A stream of bytes, still at its start, and enough of its first bytes to tell its format by."""
+    buffered: io.BufferedReader = io.BufferedReader(stream, HEAD_SIZE)
+    return buffered, buffered.peek(HEAD_SIZE)
+
+
+def lines_of(text: TextIO, name: str) -> Iterator[str]:
+    """The lines of a file. One too long for any document is refused before it is held whole."""
+    longest = limits.DOCUMENT.value + HEAD_SIZE
+    for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
+        if len(line) == longest:
+            limits.DOCUMENT.check(longest, f"{name}, line {number},")
+        yield line
 
 
 @contextmanager

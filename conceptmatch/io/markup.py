@@ -10,17 +10,12 @@ from typing import Any
 from lxml import etree
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.files import HEAD_SIZE
+from conceptmatch.io.files import with_head as with_head
 
 Element = etree._Element
 
-_HEAD_SIZE = 2**16
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def with_head(stream: Any) -> tuple[io.BufferedReader, bytes]:
-    """A stream of bytes, still at its start, and enough of its first bytes to tell its format by."""
-    buffered: io.BufferedReader = io.BufferedReader(stream, _HEAD_SIZE)
-    return buffered, buffered.peek(_HEAD_SIZE)
 
 
 def _root(head: bytes) -> Any:
@@ -45,7 +40,7 @@ def root_name(head: bytes) -> str:
 
 def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Element]:
     """Each whole element with one of `tags`, or else each child of the root. It is freed afterwards."""
-    head = stream.peek(_HEAD_SIZE)
+    head = stream.peek(HEAD_SIZE)
     blank = stream.read(len(head) - len(head.lstrip())).count(b"\n")
     root = _root(head.lstrip())
     dtd = None if root is None else root.getroottree().docinfo.internalDTD

@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 _PACKED = r"(?:\.gz|\.zip)?$"
-_ENDINGS = "txt|text|ann|bionlp|knowtator|bioc|pubtator|xml|nxml|pxml|json|jsonl|ndjson|csv|tsv"
+_ENDINGS = "txt|text|ann|bionlp|knowtator|bioc|pubtator|xml|nxml|pxml|json|jsonl|ndjson|csv|tsv|xlsx|parquet"
 _SUFFIXES = re.compile(rf"(?<=.)(?:\.(?:{_ENDINGS}))*{_PACKED}", re.IGNORECASE)
 _SUFFIX = re.compile(rf"(?<=.)(\.[^.]*?)?{_PACKED}", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\x00-\x1f"*/:<>?\\|]|^\.')
