@@ -24,7 +24,7 @@ def command(
     from conceptmatch import Ontology
     from conceptmatch.dictionary.build import build_entries
     from conceptmatch.dictionary.entries import empty_dictionary
-    from conceptmatch.formats.writing import output_stream
+    from conceptmatch.io.output import output_stream
     from conceptmatch.ontology import conceptmapper
     from conceptmatch.settings import AnnotatorSettings, presets
 

@@ -1,11 +1,8 @@
 """Writing annotations. A document is rendered on its own, so workers can render what one process writes."""
 
-import gzip
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.documents import Document
@@ -13,6 +10,7 @@ from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats.output import bioc, brat, page, pubtator, rows
 from conceptmatch.io import names
 from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.io.output import output_stream
 
 
 class Rendered(NamedTuple):
@@ -88,22 +86,6 @@ def choose_writer(format: str | None, path: Path) -> Writer:
     if format not in WRITERS:
         raise unknown("format", format, WRITERS)
     return WRITERS[format]
-
-
-@contextmanager
-def output_stream(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    """Standard output for "-", or else a file that appears only when whole, gzipped if its name says so."""
-    if path == Path("-"):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    with replacing(path) as temporary, temporary.open("wb") as stream:
-        if path.suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                yield packed
-        else:
-            yield stream
 
 
 def write_file(parts: Iterable[Rendered], path: Path, writer: Writer) -> None:

@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import secrets
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.temporary import naming, part_in
 from conceptmatch.runtime import limits
 
 StrPath = str | os.PathLike[str]
@@ -109,20 +109,14 @@ def replacing(path: StrPath) -> Iterator[Path]:
     if target.is_dir():
         raise ConceptMatchError(f"{target} is a folder. Name a file to write.")
     if target.exists() and not target.is_file():
-        yield target  # A device or a pipe, which a rename would destroy.
+        with naming(path):
+            yield target  # A device or a pipe, which a rename would destroy.
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
+    with part_in(target.parent, path) as temporary:
         yield temporary
         temporary.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(temporary)):
-            error.filename = str(path)
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
