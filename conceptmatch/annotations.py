@@ -1,21 +1,28 @@
 """What every system returns, and the protocol that they all satisfy."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload, runtime_checkable
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, overload, runtime_checkable
 
 import numpy as np
 
 from conceptmatch.documents import Mention, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.highlight import to_html
-from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
+from conceptmatch.kernels.columns import COST, END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
+from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.runtime import limits
 
 if TYPE_CHECKING:
     import pandas as pd
+
+T = TypeVar("T")
+R = TypeVar("R")
+# A batch of texts is large enough to outweigh the calls of the kernels, and fits the processor's cache.
+_BATCH_CHARS, _COST_OF_A_TEXT = 2**18, 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +44,12 @@ class Annotation:
     """The options, joined by "+", that led from `synonym` to the text; empty for a plain match."""
     score: float | None = None
     """A tagger's confidence (0 to 1), or the MetaMap-style score (0 to 1000)."""
+
+
+class _Unfinished:
+    """Filled in and then made an `Annotation`, in a quarter of the time that a frozen class takes."""
+
+    __slots__ = Annotation.__slots__
 
 
 class Label(NamedTuple):
@@ -89,10 +102,18 @@ def _via(label: Label, via: int) -> Label:
 class Annotations(Sequence[Annotation]):
     """The annotations of one text, ordered by start, end and id. Objects are made only when read."""
 
-    __slots__ = ("_labels", "_matches", "_scores", "text")
+    __slots__ = ("_known", "_labels", "_matches", "_scores", "text")
 
-    def __init__(self, text: str, matches: Array, labels: Labels, scores: Array | None = None) -> None:
-        self.text = text
+    def __init__(
+        self,
+        text: str,
+        matches: Array,
+        labels: Labels,
+        scores: Array | None = None,
+        known: dict[int, tuple[str, ...]] | None = None,
+    ) -> None:
+        """`known` keeps the labels that were read, for all the results of one system."""
+        self.text, self._known = text, {} if known is None else known
         self._matches, self._labels, self._scores = matches, labels, scores
 
     @classmethod
@@ -124,23 +145,28 @@ class Annotations(Sequence[Annotation]):
     def __getitem__(self, key: int | slice) -> "Annotation | Annotations":
         if isinstance(key, slice):
             scores = None if self._scores is None else self._scores[key]
-            return Annotations(self.text, self._matches[key], self._labels, scores)
+            return Annotations(self.text, self._matches[key], self._labels, scores, self._known)
         row = range(len(self))[key]
         return next(iter(self[row : row + 1]))
 
     def __iter__(self) -> Iterator[Annotation]:
-        known: dict[tuple[int, int], Label] = {}
-        scores = [None] * len(self) if self._scores is None else self._scores.tolist()
-        for (start, end, entry, gap, resume, via, _), score in zip(
-            self._matches.tolist(), scores, strict=True
-        ):
-            if (label := known.get((entry, via))) is None:
-                label = known[entry, via] = _via(self._labels.get(entry), via)
-            spans = ((start, gap), (resume, end)) if gap else ((start, end),)
-            text = covered_text(self.text, spans) if gap else self.text[start:end]
-            id, name, synonym, scope, rule = label
-            score = score if score == score else None
-            yield Annotation(start, end, id, name, text, spans, synonym, scope, rule, score)
+        text, known, vias = self.text, self._known, len(VIAS)
+        scores = (
+            repeat(None) if self._scores is None else [s if s == s else None for s in self._scores.tolist()]
+        )
+        for start, end, entry, gap, resume, via, score in zip(*self._matches.T[:COST].tolist(), scores):  # noqa: B905
+            if (label := known.get(entry * vias + via)) is None:
+                label = known[entry * vias + via] = tuple(_via(self._labels.get(entry), via))
+            a: Any = _Unfinished()
+            a.id, a.name, a.synonym, a.scope, a.rule = label
+            a.start, a.end, a.score = start, end, score
+            if gap:
+                a.spans = (start, gap), (resume, end)
+                a.text = covered_text(text, a.spans)
+            else:
+                a.spans, a.text = ((start, end),), text[start:end]
+            a.__class__ = Annotation
+            yield a
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Annotations | list | tuple) and list(self) == list(other)
@@ -209,10 +235,7 @@ class System(Protocol):
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, lazily and in order, on `jobs` threads (-1 for one per core)."""
-        if isinstance(texts, str):
-            raise TypeError("annotate_many takes a collection of texts. Use annotate for one.")
-        workers = count_workers(jobs)
-        return map(self.annotate, texts) if workers == 1 else _on_threads(self, texts, workers)
+        return on_threads(self.annotate, _several(texts), jobs)
 
 
 def count_workers(jobs: int) -> int:
@@ -226,17 +249,68 @@ def count_workers(jobs: int) -> int:
     return jobs
 
 
-def _on_threads(system: System, texts: Iterable[str], workers: int) -> Iterator[Annotations]:
-    from concurrent.futures import Future, ThreadPoolExecutor
+def _several(texts: Iterable[str]) -> Iterable[str]:
+    if isinstance(texts, str):
+        raise TypeError("annotate_many takes a collection of texts. Use annotate for one.")
+    return texts
 
-    with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Annotations]] = deque()
-        for text in texts:
-            pending.append(pool.submit(system.annotate, text))
-            if len(pending) > 2 * workers:
+
+def on_threads(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
+    """`map`, a few items ahead on several threads."""
+    workers = count_workers(jobs)
+
+    def ahead() -> Iterator[R]:
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        with ThreadPoolExecutor(workers) as pool:
+            pending: deque[Future[R]] = deque()
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+
+    return map(function, items) if workers == 1 else ahead()
+
+
+def in_batches(
+    annotate: Callable[[list[str]], list[Annotations]], texts: Iterable[str], jobs: int
+) -> Iterator[Annotations]:
+    """`annotate_many` for a system that is faster on many texts at once."""
+    return chain.from_iterable(on_threads(annotate, _batches(_several(texts)), jobs))
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Checked texts in lists. An error comes after the texts before it."""
+    batch: list[str] = []
+    size, longest = 0, limits.DOCUMENT.value
+    try:
+        for text in texts:
+            if not isinstance(text, str) or len(text) > longest:
+                check_input(text, None)
+            batch.append(text)
+            size += len(text) + _COST_OF_A_TEXT
+            if size >= _BATCH_CHARS:
+                full, batch, size = batch, [], 0
+                yield full
+    except Exception:
+        yield from filter(None, [batch])
+        raise
+    yield from filter(None, [batch])
+
+
+def annotate_laid_out(
+    annotate: Callable[[str, Array | None], Annotations], text: str, sentences: Iterable[Span] | None
+) -> Annotations:
+    """Check a text and its sentences, and annotate it with white space at the edges that a `Text` marks."""
+    spans = check_input(text, sentences)
+    if not has_edges(text):
+        return annotate(text, spans)
+    layout = Layout([text])
+    found = annotate(layout.text, None if spans is None else layout.place(spans))
+    found.text, [found._matches] = text, layout.restore(found._matches)
+    return found
 
 
 def check_input(text: str, sentences: Iterable[Span] | None) -> Array | None:

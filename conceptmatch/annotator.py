@@ -1,11 +1,11 @@
 """The facade: an ontology and settings in, annotations out."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import Any
 
-from conceptmatch.annotations import Annotations, System, check_input
+from conceptmatch.annotations import Annotations, System, annotate_laid_out, in_batches
 from conceptmatch.dictionary.build import build_entries
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.learned import Lesson, learned_entries
@@ -13,6 +13,8 @@ from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.lessons import read_lessons
 from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.layout import Layout
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import storage
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
@@ -62,6 +64,7 @@ class Annotator(System):
         for structure in structures_of(settings):
             index.structure(structure)
         self._local = threading.local()
+        self._known: dict[int, tuple[str, ...]] = {}
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -73,10 +76,28 @@ class Annotator(System):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        spans = check_input(text, sentences)
+        return annotate_laid_out(self._annotate, text, sentences)
+
+    def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
+        """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
+        if type(self).annotate is not Annotator.annotate:  # A subclass's own must see each text.
+            return super().annotate_many(texts, jobs)
+        return in_batches(self._annotate_batch, texts, jobs)
+
+    def _matcher(self) -> Matcher:
         if (matcher := getattr(self._local, "matcher", None)) is None:
             matcher = self._local.matcher = Matcher(self._index, self._settings)
-        return Annotations(text, matcher.matches(text, spans), self._index.labels)
+        return matcher
+
+    def _annotate(self, text: str, sentences: Array | None) -> Annotations:
+        return Annotations(
+            text, self._matcher().matches(text, sentences), self._index.labels, None, self._known
+        )
+
+    def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
+        layout, labels, known = Layout(texts), self._index.labels, self._known
+        found = layout.restore(self._matcher().matches(layout.text, None, layout.documents))
+        return [Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)]
 
     def save(self, path: StrPath) -> None:
         """Write the index, with its settings and the ontology's version, to one file."""

@@ -40,10 +40,11 @@ class Matcher:
             self._normal[known:] = words.normal(normaliser_of(self._settings))
         self._known = size
 
-    def matches(self, text: str, sentences: Array | None) -> Array:
+    def matches(self, text: str, sentences: Array | None, documents: Array | None = None) -> Array:
+        """The matches of a text or, given their bounds in `documents`, of several that were joined."""
         if self._known > MOST_WORDS or self._interner.pool_size > MOST_BYTES:
             self._forget()
-        scanned = scan(text, self._settings.tokenizer, self._interner, sentences)
+        scanned = scan(text, self._settings.tokenizer, self._interner, sentences, documents)
         if len(self._interner) > self._known:
             self._learn_new_words()
         tokens = tokens_of(scanned, self._encoded)

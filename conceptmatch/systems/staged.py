@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, Labels, System, check_input
+from conceptmatch.annotations import Annotations, Labels, System, annotate_laid_out
 from conceptmatch.documents import Span
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import COST, END, ENTRY, START
@@ -68,7 +68,10 @@ class StagedAnnotator(System):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        stages, spans = self._stages, check_input(text, sentences)
+        return annotate_laid_out(self._annotate, text, sentences)
+
+    def _annotate(self, text: str, spans: Array | None) -> Annotations:
+        stages = self._stages
         matches = stages.keep(stages.look_up(stages.read([text], spans), self._settings), self._settings)
         return Annotations(
             text, matches, stages.labels, matches[:, COST].astype(float) if stages.scored else None

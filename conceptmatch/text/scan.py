@@ -24,21 +24,27 @@ class Scan(NamedTuple):
     """Where each joined text starts, and the last one ends."""
 
 
-def scan(text: str, tokenizer: str, interner: Interner, sentences: Array | None = None) -> Scan:
-    """`sentences` are the caller's own, in code points."""
+def scan(
+    text: str,
+    tokenizer: str,
+    interner: Interner,
+    sentences: Array | None = None,
+    documents: Array | None = None,
+) -> Scan:
+    """`sentences` are the caller's own, and `documents` the bounds of joined texts, both in code points."""
     buffer = to_buffer(text, tokenizer)
     spans = token_spans(buffer, tokenizer)
-    bounds = sentence_spans(buffer) if sentences is None else buffer.to_bytes(sentences).astype(np.uint32)
-    return Scan(buffer, spans, interner.add(buffer.data, spans), bounds, np.array([0, buffer.size]))
+    documents = np.array([0, buffer.size]) if documents is None else buffer.to_bytes(documents)
+    bounds = (
+        sentence_spans(buffer, documents)
+        if sentences is None
+        else buffer.to_bytes(sentences).astype(np.uint32)
+    )
+    return Scan(buffer, spans, interner.add(buffer.data, spans), bounds, documents)
 
 
 def scan_joined(texts: Sequence[str], tokenizer: str, interner: Interner, split: bool = True) -> Scan:
     """Scan texts as one, a line feed after each. Each is split into sentences alone, or else is one."""
-    buffer = to_buffer("\n".join([*texts, ""]), tokenizer)
-    documents = buffer.to_bytes(offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1))
-    sentences = np.stack([documents[:-1], documents[1:] - 1], axis=1)
-    if split and texts:
-        parts = (sentence_spans(to_buffer(text, tokenizer)) for text in texts)
-        sentences = np.concatenate([part + start for part, start in zip(parts, documents, strict=False)])
-    spans = token_spans(buffer, tokenizer)
-    return Scan(buffer, spans, interner.add(buffer.data, spans), sentences.astype(np.uint32), documents)
+    documents = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    sentences = None if split else np.stack([documents[:-1], documents[1:] - 1], axis=1)
+    return scan("\n".join([*texts, ""]), tokenizer, interner, sentences, documents)

@@ -59,9 +59,9 @@ def _is_final(data: Array, stop: int, following: int, abbreviations: Array, func
     return not (is_upper(data[start]) and _listed(data, _word_start(data, before), before, function_words))
 
 
-@kernel
+@inlined
 def _split(data: Array, size: int, abbreviations: Array, function_words: Array, spans: Array) -> int:
-    """Write sentences that together cover the text, and return their number."""
+    """Write sentences that together cover the first `size` bytes, and return their number."""
     count = start = at = 0
     while at < size:
         ahead = _marks(data, at)
@@ -69,6 +69,8 @@ def _split(data: Array, size: int, abbreviations: Array, function_words: Array, 
             at += 64
             continue
         mark = gap = at + i64(lowest_bit(ahead))
+        if mark >= size:
+            break
         if data[mark] > _CR:
             gap += 1
             while gap < size and _CLOSERS[data[gap]]:
@@ -89,11 +91,30 @@ def _split(data: Array, size: int, abbreviations: Array, function_words: Array, 
     return count + 1
 
 
-def sentence_spans(buffer: Buffer) -> Array:
-    """Each sentence's start and end in bytes, with the white space after it."""
-    spans = np.empty((buffer.size // 2 + 1, 2), np.uint32)
+@kernel
+def _split_each(
+    data: Array, documents: Array, abbreviations: Array, function_words: Array, spans: Array
+) -> int:
+    count = 0
+    for document in range(len(documents) - 1):
+        start, first = documents[document], count
+        count += _split(
+            data[start:], documents[document + 1] - start, abbreviations, function_words, spans[first:]
+        )
+        for row in range(first, count):
+            spans[row, 0], spans[row, 1] = spans[row, 0] + start, spans[row, 1] + start
+    return count
+
+
+def sentence_spans(buffer: Buffer, documents: Array | None = None) -> Array:
+    """Each sentence's start and end in bytes, with the white space after it.
+
+    `documents` has where each of several texts starts, and the last one ends. Each is split alone.
+    """
+    documents = np.array([0, buffer.size]) if documents is None else documents
+    spans = np.empty((buffer.size // 2 + len(documents), 2), np.uint32)
     keys = _keys("abbreviations"), _keys("function-words")
-    return spans[: _split(buffer.data, buffer.size, *keys, spans)]
+    return spans[: _split_each(buffer.data, documents, *keys, spans)]
 
 
 def split_sentences(text: str) -> list[tuple[int, int]]:

@@ -65,9 +65,9 @@ def test_a_full_disk_leaves_the_earlier_index_whole(tmp_path):
 def test_kernels_run_where_nothing_can_be_cached(tmp_path):
     code = """
         import numba.core.caching
-        from conceptmatch.compiled import kernel
         numba.core.caching.CacheImpl._locator_classes = []
-        print(kernel(lambda x: x + 1)(1))
+        from conceptmatch.text.tokens import tokenize
+        print(len(tokenize("two words")))
     """
     assert capped(code, tmp_path) == ["2"]
 
