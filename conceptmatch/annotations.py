@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, overload, runtime_checkable
 
@@ -25,6 +26,29 @@ R = TypeVar("R")
 _BATCH_CHARS, _COST_OF_A_TEXT = 2**18, 64
 
 
+class Assertion(NamedTuple):
+    """What a text says of a finding, and for each of these the cue that says so; see docs/assertions.md."""
+
+    negated: bool = False
+    uncertain: bool = False
+    historical: bool = False
+    hypothetical: bool = False
+    other_person: bool = False
+    negated_cue: str = ""
+    uncertain_cue: str = ""
+    historical_cue: str = ""
+    hypothetical_cue: str = ""
+    other_person_cue: str = ""
+
+    @property
+    def affirmed(self) -> bool:
+        """Whether the text's subject has the finding, or had it."""
+        return not (self.negated or self.uncertain or self.hypothetical or self.other_person)
+
+
+ASSERTED = Assertion._fields[:5]
+
+
 @dataclass(frozen=True, slots=True)
 class Annotation:
     """One concept found in a text. Offsets count code points from 0, end exclusive."""
@@ -44,12 +68,32 @@ class Annotation:
     """The options, joined by "+", that led from `synonym` to the text; empty for a plain match."""
     score: float | None = None
     """A tagger's confidence (0 to 1), or the MetaMap-style score (0 to 1000)."""
+    assertion: Assertion | None = None
+    """None unless assertions were asked for."""
+    source: str = ""
+    """The vocabulary that it comes from, where several are independent."""
+
+
+def _restore(annotation: Annotation, state: list[Any]) -> None:
+    """Fields that an earlier release's pickle lacks get their defaults."""
+    for k, field in enumerate(fields(annotation)):
+        object.__setattr__(annotation, field.name, state[k] if k < len(state) else field.default)
+
+
+# Early releases of Python 3.11 replace a method of this name that the class defines.
+Annotation.__setstate__ = _restore  # type: ignore[attr-defined]
 
 
 class _Unfinished:
     """Filled in and then made an `Annotation`, in a quarter of the time that a frozen class takes."""
 
     __slots__ = Annotation.__slots__
+
+
+def _finish(a: Any, assertion: Assertion | None, source: str) -> Any:
+    a.assertion, a.source = assertion, source
+    a.__class__ = Annotation
+    return a
 
 
 class Label(NamedTuple):
@@ -95,6 +139,31 @@ class Labels(NamedTuple):
         )
 
 
+class Coded(NamedTuple):
+    """An optional column of annotations: strings, and each row's places among them."""
+
+    values: Sequence[str]
+    codes: Array
+
+    @classmethod
+    def of(cls, strings: Sequence[str], *shape: int) -> "Coded":
+        """The empty string has the code 0."""
+        numbers = {"": 0}
+        codes = np.array([numbers.setdefault(string, len(numbers)) for string in strings], np.int32)
+        return cls(tuple(numbers), codes.reshape(-1, *shape))
+
+
+@lru_cache(2**12)
+def _assertion(*cues: str) -> Assertion:
+    return Assertion._make((*map(bool, cues), *cues))
+
+
+def assertions_in(asserted: Coded) -> list[Assertion]:
+    """The objects for a table with a column of cues for each of `ASSERTED`."""
+    cue, plain = asserted.values.__getitem__, Assertion()
+    return [_assertion(*map(cue, row)) if any(row) else plain for row in asserted.codes.tolist()]
+
+
 def _via(label: Label, via: int) -> Label:
     return label._replace(rule=f"{label.rule}+{VIAS[via]}".lstrip("+")) if via else label
 
@@ -102,7 +171,7 @@ def _via(label: Label, via: int) -> Label:
 class Annotations(Sequence[Annotation]):
     """The annotations of one text, ordered by start, end and id. Objects are made only when read."""
 
-    __slots__ = ("_known", "_labels", "_matches", "_scores", "text")
+    __slots__ = ("_known", "_labels", "_matches", "_scores", "asserted", "sources", "text")
 
     def __init__(
         self,
@@ -115,13 +184,15 @@ class Annotations(Sequence[Annotation]):
         """`known` keeps the labels that were read, for all the results of one system."""
         self.text, self._known = text, {} if known is None else known
         self._matches, self._labels, self._scores = matches, labels, scores
+        self.asserted: Coded | None = None
+        self.sources: Coded | None = None
 
     @classmethod
     def of(cls, text: str, annotations: Iterable[Annotation]) -> "Annotations":
         """Put annotations of up to two fragments in order, keeping the first of any duplicates."""
-        unique: dict[tuple[int, int, str, tuple[Span, ...]], Annotation] = {}
+        unique: dict[tuple[int, int, str, str, tuple[Span, ...]], Annotation] = {}
         for a in annotations:
-            unique.setdefault((a.start, a.end, a.id, a.spans), a)
+            unique.setdefault((a.start, a.end, a.id, a.source, a.spans), a)
         ordered = [unique[key] for key in sorted(unique)]
         labels: dict[Label, int] = {}
         matches = np.zeros((len(ordered), WIDTH), np.int64)
@@ -133,7 +204,13 @@ class Annotations(Sequence[Annotation]):
             if len(a.spans) == 2:
                 row[GAP_START], row[GAP_END] = a.spans[0][1], a.spans[1][0]
         scores = np.array([a.score for a in ordered], float)
-        return cls(text, matches, Labels.of(list(labels)), None if np.isnan(scores).all() else scores)
+        found = cls(text, matches, Labels.of(list(labels)), None if np.isnan(scores).all() else scores)
+        if any(a.assertion for a in ordered):
+            cues = [cue for a in ordered for cue in (a.assertion or Assertion())[len(ASSERTED) :]]
+            found.asserted = Coded.of(list(map(str, cues)), len(ASSERTED))
+        if any(a.source for a in ordered):
+            found.sources = Coded.of([a.source for a in ordered])
+        return found
 
     def __len__(self) -> int:
         return len(self._matches)
@@ -145,11 +222,25 @@ class Annotations(Sequence[Annotation]):
     def __getitem__(self, key: int | slice) -> "Annotation | Annotations":
         if isinstance(key, slice):
             scores = None if self._scores is None else self._scores[key]
-            return Annotations(self.text, self._matches[key], self._labels, scores, self._known)
+            part = Annotations(self.text, self._matches[key], self._labels, scores, self._known)
+            part.asserted, part.sources = (c and Coded(c.values, c.codes[key]) for c in self._optional())
+            return part
         row = range(len(self))[key]
         return next(iter(self[row : row + 1]))
 
+    def _optional(self) -> tuple[Coded | None, Coded | None]:
+        return self.asserted, self.sources
+
     def __iter__(self) -> Iterator[Annotation]:
+        if not (self.asserted or self.sources):
+            return self._read(Annotation)
+        assertions = assertions_in(self.asserted) if self.asserted else repeat(None)
+        sources = (
+            [self.sources.values[k] for k in self.sources.codes.tolist()] if self.sources else repeat("")
+        )
+        return map(_finish, self._read(_Unfinished), assertions, sources)
+
+    def _read(self, kind: type) -> Iterator[Annotation]:
         text, known, vias = self.text, self._known, len(VIAS)
         scores = (
             repeat(None) if self._scores is None else [s if s == s else None for s in self._scores.tolist()]
@@ -160,12 +251,13 @@ class Annotations(Sequence[Annotation]):
             a: Any = _Unfinished()
             a.id, a.name, a.synonym, a.scope, a.rule = label
             a.start, a.end, a.score = start, end, score
+            a.assertion, a.source = None, ""
             if gap:
                 a.spans = (start, gap), (resume, end)
                 a.text = covered_text(text, a.spans)
             else:
                 a.spans, a.text = ((start, end),), text[start:end]
-            a.__class__ = Annotation
+            a.__class__ = kind
             yield a
 
     def __eq__(self, other: object) -> bool:
@@ -179,8 +271,11 @@ class Annotations(Sequence[Annotation]):
         return to_html(self.text, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # With no annotation to carry them, the optional columns would be lost.
+        empty = [c and Coded(("",), c.codes) for c in self._optional()] if not self else []
+        state = dict(zip(("asserted", "sources"), empty, strict=False))
         # The labels of a whole ontology would dwarf the annotations.
-        return Annotations.of, (self.text, list(self))
+        return Annotations.of, (self.text, list(self)), (None, state)
 
     def mentions(self) -> tuple[Mention, ...]:
         """The ids and spans alone, as `Document` and scoring take them."""
@@ -190,6 +285,7 @@ class Annotations(Sequence[Annotation]):
         """A row per annotation. Strings are categorical, so no object is made per row.
 
         A discontinuous annotation leaves out `gap_start` to `gap_end`; for the others these are missing.
+        The source and the fields of `Assertion` are columns where they were asked for.
         """
         import pandas as pd
 
@@ -208,6 +304,14 @@ class Annotations(Sequence[Annotation]):
         for field, column in ("gap_start", GAP_START), ("gap_end", GAP_END):
             columns[field] = pd.arrays.IntegerArray(matches[:, column].copy(), matches[:, GAP_START] == 0)
         columns["score"] = np.full(len(self), np.nan) if self._scores is None else self._scores
+        if self.sources:
+            columns["source"] = categorical(*self.sources)
+        if self.asserted:
+            cues, codes = self.asserted
+            columns |= {kind: codes[:, k] != 0 for k, kind in enumerate(ASSERTED)}
+            for k, kind in enumerate(ASSERTED):
+                used, rows = np.unique(codes[:, k], return_inverse=True)
+                columns[f"{kind}_cue"] = categorical([cues[code] for code in used.tolist()], rows)
         return pd.DataFrame(columns)
 
     def _distinct_texts(self) -> tuple[list[str], Array]:
