@@ -12,6 +12,7 @@ from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.lessons import read_lessons
+from conceptmatch.io.container import Contents
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
@@ -19,7 +20,8 @@ from conceptmatch.matching import storage
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
 from conceptmatch.matching.matcher import Matcher
-from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.ontology import Details, Ontology, Source, as_ontology
+from conceptmatch.ontology.kept import Kept
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.version import __version__
@@ -42,7 +44,7 @@ class Annotator(System):
         **parameters: Any,
     ) -> None:
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
-        source = as_ontology(ontology)
+        source = as_ontology(ontology, relations=settings.relations)
         if isinstance(learned, str | PathLike):
             learned = read_lessons(learned, source, settings.tokenizer)
         lessons = [Lesson(*lesson) for lesson in learned]
@@ -53,14 +55,12 @@ class Annotator(System):
             index = Dictionary(entries, settings.tokenizer).index(settings)
         if not len(index.lexicon.ids):
             raise empty_dictionary(source)
-        self._adopt(index, settings, lessons, source.name, source.version)
+        self._adopt(index, settings, lessons, Kept(source))
 
-    def _adopt(
-        self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], name: str, version: str
-    ) -> None:
+    def _adopt(self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], kept: Kept) -> None:
         self.learned = tuple(Lesson(*lesson) for lesson in lessons)
-        self._index, self._settings = index, settings
-        self.ontology_name, self.ontology_version = name, version
+        self._index, self._settings, self._kept = index, settings, kept
+        self.ontology_name, self.ontology_version = kept.description["name"], kept.description["version"]
         for structure in structures_of(settings):
             index.structure(structure)
         self._local = threading.local()
@@ -70,6 +70,19 @@ class Annotator(System):
     def settings(self) -> dict[str, Any]:
         """Every parameter's value."""
         return self._settings.to_dict()
+
+    @property
+    def ontology(self) -> Ontology:
+        """The whole ontology, whatever the settings select. A saved index unpacks it at first use."""
+        return self._kept.ontology
+
+    def resolve(self, id: str) -> str | None:
+        """As `Ontology.resolve`."""
+        return self.ontology.resolve(id)
+
+    def details(self, id: str) -> Details:
+        """As `Ontology.details`."""
+        return self.ontology.details(id)
 
     def __repr__(self) -> str:
         return f"<Annotator of {self.ontology_name or 'terms'}: {len(self._index.labels.codes):,} entries>"
@@ -99,35 +112,37 @@ class Annotator(System):
         found = layout.restore(self._matcher().matches(layout.text, None, layout.documents))
         return [Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)]
 
-    def save(self, path: StrPath) -> None:
-        """Write the index, with its settings and the ontology's version, to one file."""
+    def save(self, path: StrPath, *, ontology: bool = True) -> None:
+        """Write the index and its settings to one file, with the whole ontology unless told not to."""
         for name, value in self.settings.items():
             if callable(value):
                 raise ConceptMatchError(
                     f"An index holds no code, so one with your own {name} cannot be saved."
                 )
-        ontology = {"name": self.ontology_name, "version": self.ontology_version}
         storage.save(
             path,
             self._index,
             {
                 "made_by": __version__,
-                "ontology": ontology,
+                "ontology": self._kept.description
+                | {"name": self.ontology_name, "version": self.ontology_version},
                 "settings": self.settings,
                 "learned": self.learned,
             },
+            self._kept.sections if ontology else {},
         )
 
     @classmethod
     def load(cls, path: StrPath) -> "Annotator":
-        """Open a saved index. It is memory-mapped, so processes that load one file share its memory."""
-        index, description = storage.load(path)
+        """Open a saved index. Processes share a large one's memory, and the file may then change."""
+        index, contents = storage.load(path)
+        description = contents.description
         try:
             settings = AnnotatorSettings().replace(**description["settings"])
         except ConceptMatchError as error:
             raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
         annotator = cls.__new__(cls)
-        annotator._adopt(index, settings, description.get("learned", ()), **description["ontology"])
+        annotator._adopt(index, settings, description.get("learned", ()), Kept(contents, str(path)))
         return annotator
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -137,7 +152,13 @@ class Annotator(System):
             self.learned,
             self.ontology_name,
             self.ontology_version,
+            self._kept,
         )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._adopt(storage.assemble(state[0]), *state[1:])
+        arrays, settings, lessons, name, version, *rest = state
+        kept = (
+            rest[0] if rest else Kept(Contents({"ontology": {"name": name, "version": version}}, arrays, {}))
+        )
+        self._adopt(storage.assemble(arrays), settings, lessons, kept)
+        self.ontology_name, self.ontology_version = name, version

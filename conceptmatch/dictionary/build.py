@@ -17,6 +17,7 @@ from conceptmatch.text.normalise import GREEK_NAMES
 # The parameters that `build_entries` reads. Settings that agree on them share their entries.
 PARAMETERS = (
     *("namespace", "id_prefix", "root", "exclude_ids", "exclude", "synonyms", "min_length", "match_obsolete"),
+    *("exclude_root", "relations"),
     *("drop_tags", "optional_heads", "swap_of", "derivations", "genus_initials", "symbol_variants"),
     *("optional_modifiers", "common_words"),
 )

@@ -1,12 +1,13 @@
 """Which concepts take part."""
 
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.ontology import Concept, Ontology
+from conceptmatch.ontology import Concept, Ontology, as_ontology
 from conceptmatch.settings.parameters import Settings
 
 
 def select(ontology: Ontology, settings: Settings) -> list[Concept]:
-    """The concepts that `namespace`, `id_prefix`, `root` and `exclude_ids` let take part."""
+    """The concepts that `namespace`, `id_prefix`, `root` and the exclusions let take part."""
+    ontology = as_ontology(ontology, relations=settings.relations)
     concepts = list(ontology.concepts)
     if settings.namespace:
         for namespace in sorted(set(settings.namespace) - set(ontology.namespaces)):
@@ -19,12 +20,17 @@ def select(ontology: Ontology, settings: Settings) -> list[Concept]:
                 raise unknown("id_prefix", prefix, sorted({id.split(":")[0] for id in ontology if ":" in id}))
         concepts = [concept for concept in concepts if concept.id.startswith(prefixes)]
     if settings.root:
-        for root in settings.root:
-            if root not in ontology:
-                raise ConceptMatchError(
-                    f"The root {root!r} is no concept of {ontology.name or 'the ontology'}."
-                )
-        below = {id for root in settings.root for id in ontology.descendants(root)}
+        below = _branches(ontology, settings.root)
         concepts = [concept for concept in concepts if concept.id in below]
-    excluded = set(settings.exclude_ids)
+    excluded = _branches(ontology, settings.exclude_root)
+    excluded.update(id if id in ontology else ontology.resolve(id) or id for id in settings.exclude_ids)
     return [concept for concept in concepts if concept.id not in excluded]
+
+
+def _branches(ontology: Ontology, roots: tuple[str, ...]) -> set[str]:
+    below: set[str] = set()
+    for root in roots:
+        if (id := ontology.resolve(root)) is None:
+            raise ConceptMatchError(f"The root {root!r} is no concept of {ontology.name or 'the ontology'}.")
+        below.update(ontology.descendants(id))
+    return below

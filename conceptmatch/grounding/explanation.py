@@ -23,7 +23,9 @@ from conceptmatch.text.sentences import split_sentences
 from conceptmatch.text.tokens import tokenize
 
 _SHOWN = 5
-_EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(("namespace", "id_prefix", "root", "exclude_ids"), ())
+_EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
+    ("namespace", "id_prefix", "root", "exclude_ids", "exclude_root", "relations"), ()
+)
 
 
 class _Explainer:
@@ -156,7 +158,7 @@ class _Explainer:
             yield "  It is obsolete, and obsolete concepts are never reported."
             return
         for name in _EVERY_CONCEPT if self.ontology is not None else ():
-            only = Settings().replace(**{name: getattr(self.settings, name)})
+            only = Settings(relations=self.settings.relations).replace(**{name: getattr(self.settings, name)})
             if (
                 self.ontology is not None
                 and id in self.ontology

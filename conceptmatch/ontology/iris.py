@@ -15,11 +15,50 @@ _PREFIXED = re.compile(
     r"|.*[/#]([A-Za-z]+)_([0-9]+)"
 )
 
+_OBO_PURL = "http://purl.obolibrary.org/obo/"
+# Where publishers outside the Foundry put their concepts.
+_HOMES = {
+    "MESH": "http://id.nlm.nih.gov/mesh/",
+    "OMIM": "https://omim.org/entry/",
+    "NCBIGene": "https://www.ncbi.nlm.nih.gov/gene/",
+    "NCBITaxon": f"{_OBO_PURL}NCBITaxon_",
+    "EFO": "http://www.ebi.ac.uk/efo/EFO_",
+    "Orphanet": "http://www.orpha.net/ORDO/Orphanet_",
+}
+# Relations that files use without declaring them.
+_RELATIONS = {
+    "BFO:0000050": "part_of",
+    "BFO:0000051": "has_part",
+    "BFO:0000066": "occurs_in",
+    "RO:0000087": "has_role",
+    "RO:0002202": "develops_from",
+    "RO:0002211": "regulates",
+    "RO:0002212": "negatively_regulates",
+    "RO:0002213": "positively_regulates",
+}
+
 
 def to_id(iri: str) -> str:
     """`http://purl.obolibrary.org/obo/CL_0000540` is `CL:0000540`. An IRI of no such form is its own id."""
     match = _PREFIXED.fullmatch(iri)
     return ":".join(filter(None, match.groups())) if match else iri
+
+
+def to_iri(id: str, foundry: bool = False) -> str:
+    """The IRI that an id stands for, or "" if that is not known. `foundry` says that it is an OBO id."""
+    prefix, _, local = id.partition(":")
+    if local.startswith("//"):
+        return id
+    if local and prefix in _HOMES:
+        return _HOMES[prefix] + local
+    return f"{_OBO_PURL}{prefix}_{local}" if foundry and local else ""
+
+
+def relation_name(relation: str, label: str = "") -> str:
+    """One spelling, such as `part_of`, for a relation's id, IRI or label."""
+    id = to_id(relation)
+    name = _RELATIONS.get(id) or (label if label and ":" in id else re.split("[/#]", id)[-1])
+    return name if ":" in name else re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", name.strip()).lower()
 
 
 def ontology_name(iri: str) -> str:

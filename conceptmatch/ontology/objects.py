@@ -1,26 +1,35 @@
 """Ontologies given as Python objects: obonet graphs and plain mappings."""
 
+import io
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.ontology import obo
 from conceptmatch.ontology.concept import Concept, Release, Synonym
-from conceptmatch.ontology.obo import concept_from_tags
 
 
 def from_graph(graph: Any) -> Release:
     """An obonet graph, whose nodes hold their stanzas' values still escaped."""
-    header = graph.graph
-    default = header.get("default-namespace", "")
-    namespace = default[0] if isinstance(default, list) else default
-    concepts = []
+    header = dict(graph.graph)
+    typedefs = header.pop("typedefs", ())
+    stanzas = [_lines(header), *(f"[Typedef]\n{_lines(typedef)}" for typedef in typedefs)]
     for id, data in graph.nodes(data=True):
-        tags = [("id", str(id))]
-        for tag, values in data.items():
-            tags += [(tag, str(value)) for value in (values if isinstance(values, list) else [values])]
-        tags += [("is_a", parent) for parent, kinds in graph[id].items() if "is_a" in kinds]
-        concepts.append(concept_from_tags(tags, namespace))
-    return Release(concepts, header.get("ontology", ""), header.get("data-version") or header.get("date", ""))
+        edges = [(kind, target) for target, kinds in graph[id].items() for kind in kinds]
+        stated = {
+            "is_a": [target for kind, target in edges if kind == "is_a"],
+            "relationship": [f"{kind} {target}" for kind, target in edges if kind != "is_a"],
+        }
+        stanzas.append(f"[Term]\nid: {id}\n{_lines(data)}{_lines(stated)}")
+    return obo.parse(io.StringIO("".join(stanzas)), "The graph")
+
+
+def _lines(tags: Mapping[str, Any]) -> str:
+    return "".join(
+        f"{tag}: {value}".replace("\n", "\\n") + "\n"
+        for tag, values in tags.items()
+        for value in (values if isinstance(values, list) else [values])
+    )
 
 
 def from_mapping(terms: Mapping[str, str | Iterable[str]]) -> Release:

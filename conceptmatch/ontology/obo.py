@@ -1,20 +1,43 @@
-"""OBO 1.0 to 1.4, streamed. Only the tags that lookup needs are read; the rest are ignored."""
+"""OBO 1.0 to 1.4, streamed. The tags that lookup needs are read at once, and the notes when asked for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import TextIO
+
+from isal import isal_zlib
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.ontology import iris
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
 from conceptmatch.settings import SYNONYM_SCOPES
 
 _SYNONYM_TAGS = {"synonym": "related"} | {f"{scope}_synonym": scope for scope in SYNONYM_SCOPES}
-_SCOPES = {scope: scope for scope in SYNONYM_SCOPES}
-_TERM_TAGS = frozenset({"id", "name", "namespace", "is_a", "intersection_of", "is_obsolete", *_SYNONYM_TAGS})
+_SCOPES = {scope.upper(): scope for scope in SYNONYM_SCOPES}
+_STANZA = re.compile(r"\n[ \t]*\[(?=[^\n:]*\])")
+# Most terms start alike, and most lines have one of a few plain forms or do not matter to lookup. Any other
+# line is the last group.
+_USUAL_START = re.compile(
+    r"Term\]\nid: ([^\s!{\\]+)\nname: (?! )([^\n!{\\]+)(?<!\s)(?:\nnamespace: (\w+))?(?=\n)"
+).match
+_LINES = re.compile(
+    r'\n(?:synonym: "([^"\\\n]+)" (EXACT|RELATED|NARROW|BROAD)\b|is_a: ([^\s!{\\]+)(?= !|\n)'
+    r"|(?!(?:xref|def|relationship|property_value|subset|alt_id|comment|creat\w+):)(.+))"
+).findall
+_NOTE_LINES = re.compile(
+    r"\n[ \t]*(id|name|def|xref\w*|alt_id|replaced_by|relationship|intersection_of)[ \t]*:[ \t]*(.*)", re.I
+).findall
+_CONTINUED = re.compile(r"\\(?<!\\\\)\n(?![a-z_]+: |\[\w+\]|\n|\Z)")
 _QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
 _COMMENT = re.compile(r"(?:^|\s)!")
 _MODIFIERS = re.compile(r'\s\{\s*[\w:./#-]+\s*=(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}$')
+_BEFORE_REMARKS = re.compile(r'[^!{"\\]*(?:\\.[^!{"\\]*)*')
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
+_new = tuple.__new__
+
+
+class _FaultError(Exception):
+    """What is wrong with a stanza, and the line at fault if there is one."""
 
 
 def unescape(text: str) -> str:
@@ -23,6 +46,7 @@ def unescape(text: str) -> str:
 
 def _plain(value: str) -> str:
     """An unquoted value without its comment, trailing modifiers and escapes."""
+    value = value.strip()
     if "!" in value:
         value = _COMMENT.split(value, maxsplit=1)[0].rstrip()
     if value.endswith("}"):
@@ -30,79 +54,146 @@ def _plain(value: str) -> str:
     return unescape(value)
 
 
-def parse_synonym(tag: str, value: str) -> Synonym:
-    if not (quoted := _QUOTED.match(value)):
-        raise ConceptMatchError(f"A synonym needs its text in straight double quotes: {value[:60]}")
-    return Synonym(unescape(quoted[1]), _SCOPES.get(quoted[2].lower(), _SYNONYM_TAGS[tag]))
+def _ids(value: str) -> str:
+    """A value that holds only ids. It is empty if it holds under a condition alone."""
+    ids = _BEFORE_REMARKS.match(value)[0]  # type: ignore[index]
+    return "" if "gci_" in value[len(ids) :].partition("}")[0] else unescape(ids.strip())
 
 
-def concept_from_tags(tags: Iterable[tuple[str, str]], namespace: str) -> Concept:
-    """The concept of one stanza, given its tags with their raw values."""
-    id, name, obsolete = "", "", False
-    synonyms, parents = [], []
-    for tag, value in tags:
+def _concept(stanza: str, namespaces: dict[str, str]) -> Concept:
+    """`namespaces` holds one copy of each, and the default under ""."""
+    start = _USUAL_START(stanza)
+    id, name, namespace = start.groups("") if start else ("", "", "")
+    synonyms, parents, obsolete = [], [], False
+    for text, scope, parent, line in _LINES(stanza, start.end() if start else 0):
+        if text:
+            synonyms.append(_new(Synonym, (text, _SCOPES[scope])))
+            continue
+        if parent:
+            parents.append(parent)
+            continue
+        tag, colon, value = line.partition(":")
+        tag = tag.strip().lower()
+        if not colon and tag and tag[0] != "!":
+            raise _FaultError(f"expected 'tag: value' but found {line[:60]!r}. Is the file cut short?", line)
         if tag in _SYNONYM_TAGS:
-            synonyms.append(parse_synonym(tag, value))
-        elif tag == "is_a":
-            parents.append(_plain(value))
-        elif tag == "intersection_of" and " " not in (genus := _plain(value)):
-            parents.append(genus)  # A definition's genus is a parent, whether or not an is_a repeats it.
+            if not (quoted := _QUOTED.match(value.strip())):
+                raise _FaultError(f"A synonym needs its text in straight double quotes:{value[:60]}", line)
+            synonyms.append(Synonym(unescape(quoted[1]), _SCOPES.get(quoted[2].upper(), _SYNONYM_TAGS[tag])))
+        elif tag in ("is_a", "intersection_of"):
+            # A definition's genus is a parent, whether or not an is_a repeats it.
+            if (parent := _ids(value)) and (tag == "is_a" or " " not in parent):
+                parents.append(parent)
         elif tag == "id":
             if id:
-                raise ConceptMatchError(f"The term {id} has a second id. Is a [Term] line missing?")
-            id = _plain(value)
+                raise _FaultError(f"The term {id} has a second id. Is a [Term] line missing?", "")
+            id = _ids(value)
         elif tag == "name":
             name = name or _plain(value)
         elif tag == "namespace":
             namespace = _plain(value)
         elif tag == "is_obsolete":
-            obsolete = _plain(value).lower() == "true"
+            obsolete = _ids(value).lower() == "true"
     if not id:
-        raise ConceptMatchError("This term has no id. Is the file cut short?")
-    return Concept(id, name, tuple(synonyms), namespace, tuple(dict.fromkeys(parents)), obsolete)
+        raise _FaultError("This term has no id. Is the file cut short?", "")
+    above = tuple(dict.fromkeys(parents) if len(parents) > 1 else parents)
+    return _new(
+        Concept, (id, name, tuple(synonyms), namespaces.setdefault(namespace, namespace), above, obsolete)
+    )
 
 
-def read(stream: Iterable[str], path: str) -> Release:
+def _blocks(stream: TextIO) -> Iterator[str]:
+    """Runs of whole stanzas. Each starts with the end of the line before it."""
+    pieces = ["\n"]
+    while piece := stream.read(2**20):
+        if (cut := piece.rfind("\n[Term]")) >= 0:
+            yield "".join([*pieces, piece[:cut]])
+            pieces, piece = [], piece[cut:]
+        pieces.append(piece)
+    yield "".join(pieces)
+
+
+def _stanzas(block: str) -> list[str]:
+    """What stands above the first stanza, and then each without its opening bracket."""
+    return _STANZA.split(_CONTINUED.sub("", block))
+
+
+def _is(kind: str, stanza: str) -> bool:
+    return stanza[: len(kind) + 1].lower() == f"{kind}]"
+
+
+class _Notes:
+    """The file, compressed, until somebody asks for its notes."""
+
+    def __init__(self) -> None:
+        self.blocks: list[bytes] = []
+        self.relations: dict[str, str] = {}
+        self.id_spaces: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[tuple[str, Notes]]:
+        for block in self.blocks:
+            for stanza in _stanzas(isal_zlib.decompress(block).decode())[1:]:
+                if _is("term", stanza):
+                    yield self._of(stanza)
+
+    def declare(self, typedef: str) -> None:
+        tags = {tag.lower(): value for tag, value in _NOTE_LINES(typedef)}
+        id = _ids(tags.get("id", ""))
+        self.relations[id] = iris.relation_name(id, _plain(tags.get("name", "")))
+
+    def _of(self, stanza: str) -> tuple[str, Notes]:
+        id, definition, links = "", "", []
+        lists: dict[str, list[str]] = {"xref": [], "alt_id": [], "replaced_by": []}
+        for tag, value in _NOTE_LINES(stanza):
+            tag = tag.lower()
+            if tag == "def":
+                definition = unescape(quoted[1]) if (quoted := _QUOTED.match(value)) else _plain(value)
+            elif tag == "name" or not (ids := _ids(value)):
+                continue
+            elif tag == "id":
+                id = ids
+            elif tag not in ("relationship", "intersection_of"):
+                lists.get(tag, lists["xref"]).append(ids)
+            elif len(pair := ids.split()) == 2:
+                if pair[0] not in self.relations:
+                    self.relations[pair[0]] = iris.relation_name(pair[0])
+                links.append((self.relations[pair[0]], pair[1]))
+        prefix, _, local = id.partition(":")
+        iri = self.id_spaces[prefix] + local if prefix in self.id_spaces else iris.to_iri(id, foundry=True)
+        xrefs, alt_ids, replaced_by = map(tuple, lists.values())
+        return id, Notes(definition, xrefs, iri, alt_ids, replaced_by, tuple(dict.fromkeys(links)))
+
+
+def parse(stream: TextIO, name: str) -> Release:
     header: dict[str, str] = {}
     concepts: list[Concept] = []
-    tags: list[tuple[str, str]] = []
-    stanza, opened, number, line = "", 0, 0, ""
-
-    def close() -> None:
-        if stanza == "[term]":
+    namespaces, notes, stanza = {"": ""}, _Notes(), ""
+    for block in _blocks(stream):
+        notes.blocks.append(isal_zlib.compress(block.encode(errors="replace"), 1))
+        above, *stanzas = _stanzas(block)
+        for line in above.split("\n"):
+            tag, _, value = line.partition(":")
+            header.setdefault(tag.strip().lower(), _plain(value))
+            if tag == "idspace" and len(space := value.split()) > 1:
+                notes.id_spaces[space[0]] = space[1]
+        namespaces[""] = header.get("default-namespace", "")
+        for number, stanza in enumerate(stanzas):
             try:
-                concepts.append(concept_from_tags(tags, header.get("default-namespace", "")))
-            except ConceptMatchError as error:
-                bad = (n for n, (t, v) in zip(numbers, tags, strict=True) if _unreadable(t, v))
-                raise ConceptMatchError(f"{path}, line {next(bad, opened)}: {error}") from None
-        tags.clear()
-        numbers.clear()
-
-    numbers: list[int] = []
-    for number, line in enumerate(stream, 1):
-        tag, colon, value = line.partition(":")
-        if tag not in _TERM_TAGS:
-            tag = tag.strip().lower()
-        if tag in _TERM_TAGS and colon and stanza:
-            tags.append((tag, value.strip()))
-            numbers.append(number)
-        elif not tag or tag[0] == "!":
-            continue
-        elif tag[0] == "[" and "]" in tag:
-            close()
-            stanza, opened = tag[: tag.index("]") + 1], number
-        elif not stanza:
-            header.setdefault(tag, _plain(value.strip()))
-        elif not colon:
-            raise ConceptMatchError(
-                f"{path}, line {number}: expected 'tag: value' but found {line.strip()[:60]!r}. "
-                "Is the file cut short?"
-            )
-    close()
-    if stanza == "[term]" and not line.endswith("\n") and (not concepts[-1].name or line.count('"') == 1):
-        raise ConceptMatchError(f"{path}, line {number}: the file ends in the middle of a term.")
-    return Release(concepts, header.get("ontology", ""), header.get("data-version") or header.get("date", ""))
+                if stanza.startswith("Term]") or _is("term", stanza):
+                    concepts.append(_concept(stanza, namespaces))
+                elif _is("typedef", stanza):
+                    notes.declare(stanza)
+            except _FaultError as fault:
+                opened = list(_STANZA.finditer(block))[number].end()
+                at = max(opened, block.find(f"\n{fault.args[1]}", opened) + 1) if fault.args[1] else opened
+                raise ConceptMatchError(f"{name}, line {_line(notes, block[:at])}: {fault.args[0]}") from None
+    last = stanza.rpartition("\n")[2]
+    if _is("term", stanza) and last and (not concepts[-1].name or last.count('"') == 1):
+        raise ConceptMatchError(f"{name}, line {_line(notes, block)}: the file ends in the middle of a term.")
+    version = header.get("data-version") or header.get("date", "")
+    return Release(concepts, header.get("ontology", ""), version, notes)
 
 
-def _unreadable(tag: str, value: str) -> bool:
-    return tag in _SYNONYM_TAGS and not _QUOTED.match(value)
+def _line(notes: _Notes, start_of_block: str) -> int:
+    earlier = sum(isal_zlib.decompress(block).count(b"\n") for block in notes.blocks[:-1])
+    return earlier + start_of_block.count("\n")

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io import markup, names
+from conceptmatch.io import container, markup, names
 from conceptmatch.io.files import ENCODING, StrPath, decoded, open_bytes
-from conceptmatch.ontology import conceptmapper, foundry, objects, obo, obographs, owl, termlist
+from conceptmatch.ontology import conceptmapper, foundry, objects, obo, obographs, owl, saved, termlist
 from conceptmatch.ontology.concept import Release
 
 _FORMATS = "OBO, OBO Graphs JSON, OWL (RDF/XML), ConceptMapper XML, or a table with the columns id and name"
 _OTHER_OWL = "it is OWL, but not as RDF/XML. Convert it, as with `robot convert`"
 _NO_ONTOLOGY = {
-    rb"conceptmatch index\0": "it is a saved index. Name the ontology that it was built from",
     rb"(?m)^(@prefix |@base |PREFIX |Prefix[(:]|<Ontology\s)": _OTHER_OWL,
     rb"(?i)\A\s*<(!doctype )?html": "it is a web page. Download the file itself",
     rb"\Aversion https://git-lfs": "it is a Git LFS pointer. Fetch the file with `git lfs pull`",
@@ -44,6 +43,8 @@ def local_path(source: StrPath) -> Path:
 def _read_file(path: Path, encoding: str) -> Release:
     if path.is_dir():
         raise ConceptMatchError(f"{path} is a folder, not an ontology. Name a file of {_FORMATS}.")
+    if container.is_index(path):
+        return saved.unpack(container.read(path), str(path))
     name = str(path)
     with open_bytes(path) as opened:
         stream, head = markup.with_head(opened)
@@ -63,7 +64,7 @@ def _read_file(path: Path, encoding: str) -> Release:
                 if start.startswith("{"):
                     release = obographs.read(text, name)
                 else:
-                    release = termlist.read(text, name, lines) if is_table else obo.read(text, name)
+                    release = termlist.read(text, name, lines) if is_table else obo.parse(text, name)
     if not release.concepts:
         raise ConceptMatchError(f"{path} is not an ontology: it has no named concepts. Give {_FORMATS}.")
     return release

@@ -86,7 +86,7 @@ def spell(value: Any) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """A system's parameters, validated. These five, which choose the concepts, are common to all."""
+    """A system's parameters, validated. These, which choose the concepts, are common to all."""
 
     system: ClassVar[str]
     title: ClassVar[str]
@@ -97,6 +97,14 @@ class Settings:
     )
     root: tuple[str, ...] = parameter((), "Use only these concepts and their descendants.", collection=True)
     exclude_ids: tuple[str, ...] = parameter((), "Leave out these concepts.", collection=True)
+    exclude_root: tuple[str, ...] = parameter(
+        (), "Leave out these concepts and their descendants.", collection=True
+    )
+    relations: tuple[str, ...] = parameter(
+        (),
+        "What root, exclude_root and ancestors follow, such as is_a and part_of. With none, is_a.",
+        collection=True,
+    )
     exclude: tuple[str, ...] = parameter(
         (), "Strings that make no entry. One in lower case excludes every casing of it.", collection=True
     )

@@ -139,8 +139,7 @@ def test_every_format_and_an_index_give_the_same_annotations(read, tmp_path):
     )
     assert [a.id for a in first] == ["XO:2", "XO:2"]
     assert others == [first] * 4
-    with pytest.raises(ConceptMatchError, match="is a saved index"):
-        Ontology(tmp_path / "index")
+    assert list(Ontology(tmp_path / "index").concepts) == CONCEPTS
 
 
 def test_obo_1_0_tags_and_escapes(read):

@@ -1,0 +1,101 @@
+"""The ontology inside a saved index.
+
+Version 1 of the section is a run of zlib blocks, each a JSON list of up to `_ROWS` concepts or notes.
+"""
+
+import json
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+from isal import isal_zlib
+
+from conceptmatch.errors import ConceptMatchWarning
+from conceptmatch.io.container import Arrays, Contents, Section
+from conceptmatch.kernels.strings import Strings
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+
+SECTION, VERSION = "ontology", 1
+_ROWS = 4096
+
+
+def pack(release: Release) -> Section:
+    return Section(VERSION, _packed("concepts", release.concepts) | _packed("notes", release.notes))
+
+
+def _packed(name: str, rows: Iterable[Any]) -> Arrays:
+    rest, blocks = iter(rows), [b""]
+    while batch := list(islice(rest, _ROWS)):
+        blocks.append(
+            isal_zlib.compress(json.dumps(batch, separators=(",", ":"), check_circular=False).encode())
+        )
+    return {
+        name: np.frombuffer(b"".join(blocks), np.uint8),
+        f"{name}.offsets": np.cumsum(list(map(len, blocks)), dtype=np.int64),
+    }
+
+
+def _rows(name: str, arrays: Arrays) -> Iterator[Any]:
+    for start, end in pairwise(arrays[f"{name}.offsets"].tolist()):
+        yield from json.loads(isal_zlib.decompress(arrays[name][start:end].tobytes()))
+
+
+class _Notes:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+
+    def __iter__(self) -> Iterator[tuple[str, Notes]]:
+        for id, (definition, xrefs, iri, alt_ids, replaced_by, links) in _rows("notes", self._arrays):
+            pairs = tuple(map(tuple, links))
+            yield id, Notes(definition, tuple(xrefs), iri, tuple(alt_ids), tuple(replaced_by), pairs)
+
+
+def unpack(contents: Contents, name: str) -> Release:
+    """`name` says which index this is, should it lack the section."""
+    title, version = (contents.description["ontology"][key] for key in ("name", "version"))
+    if (section := contents.section(SECTION, VERSION)) is None:
+        warnings.warn(
+            f"{name} holds only the ids, names and synonyms that it matches: no hierarchy, definitions, "
+            "cross-references or alternative ids. Build it again from its ontology to have those.",
+            ConceptMatchWarning,
+            stacklevel=2,
+        )
+        return Release(_from_labels(contents.arrays), title, version)
+    scopes: dict[str, str] = {}
+    concepts = [
+        Concept(
+            id,
+            label,
+            tuple([Synonym(text, scopes.setdefault(scope, scope)) for text, scope in synonyms]),
+            namespace,
+            tuple(parents),
+            obsolete,
+        )
+        for id, label, synonyms, namespace, parents, obsolete in _rows("concepts", section.arrays)
+    ]
+    return Release(concepts, title, version, _Notes(section.arrays))
+
+
+def _from_labels(arrays: Arrays) -> list[Concept]:
+    ids, names, texts, scopes = (
+        Strings(arrays[f"labels.{column}.pool"], arrays[f"labels.{column}.offsets"]).tolist()
+        for column in ("ids", "names", "synonyms", "scopes")
+    )
+    synonyms: dict[int, dict[Synonym, None]] = {}
+    shown = set()
+    # The second column of the terms marks an entry that is never reported.
+    for (concept, text, scope, *_), hidden in zip(
+        arrays["labels.codes"].tolist(), arrays["lexicon.terms"][:, 1].tolist(), strict=True
+    ):
+        own = synonyms.setdefault(concept, {})
+        if scopes[scope] not in ("name", "learned"):
+            own[Synonym(texts[text], scopes[scope])] = None
+        if not hidden:
+            shown.add(concept)
+    return [
+        Concept(ids[n], names[n], tuple(own), obsolete=n not in shown)
+        for n, own in synonyms.items()
+        if ids[n]
+    ]
