@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from conceptmatch.formats.reading import read_documents, read_gold
     from conceptmatch.formats.writing import write_annotations
     from conceptmatch.grounding.explanation import explain
+    from conceptmatch.grounding.grounder import Candidate, Grounder
     from conceptmatch.neural import Tagger, train
     from conceptmatch.ontology import Ontology
     from conceptmatch.systems.hybrid import Hybrid
@@ -29,9 +30,11 @@ _MODULES = {
     "Annotation": "annotations",
     "Annotations": "annotations",
     "Annotator": "annotator",
+    "Candidate": "grounding.grounder",
     "ConceptMatchError": "errors",
     "ConceptMatchWarning": "errors",
     "Document": "documents",
+    "Grounder": "grounding.grounder",
     "Hybrid": "systems.hybrid",
     "Mention": "documents",
     "MetaMapAnnotator": "systems.metamap",
@@ -55,9 +58,11 @@ __all__ = [
     "Annotation",
     "Annotations",
     "Annotator",
+    "Candidate",
     "ConceptMatchError",
     "ConceptMatchWarning",
     "Document",
+    "Grounder",
     "Hybrid",
     "Mention",
     "MetaMapAnnotator",

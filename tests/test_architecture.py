@@ -17,6 +17,7 @@ formats
 annotator
 systems
 evaluation batch analysis
+sentences
 grounding
 fitting neural
 tuning service spacy_component
@@ -41,6 +42,8 @@ def test_no_stage_imports_a_later_one():
     for part, (top, *rest) in imports():
         # The notebook's view needs nothing else of `formats`, so annotations may use it.
         other = "highlight" if rest[:2] == ["formats", "highlight"] else next(iter(rest), None)
+        # Nor does the sentence encoder need the taggers, so the grounder may use it.
+        other = "sentences" if rest[:2] == ["neural", "sentences"] else other
         if top == "conceptmatch" and other in RANK:
             assert other == part or RANK[other] < RANK[part], (part, other)
         elif top == "conceptmatch":

@@ -53,7 +53,8 @@ def command(
     If it is interrupted, run the same command again to resume.
     """
     from conceptmatch.formats.reading import read_gold
-    from conceptmatch.neural.tagger import require_extra, train
+    from conceptmatch.neural.extra import require_extra
+    from conceptmatch.neural.tagger import train
     from conceptmatch.ontology import Ontology
     from conceptmatch.systems.loading import is_saved
 

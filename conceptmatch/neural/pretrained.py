@@ -77,6 +77,24 @@ class Vectors(nn.Module):
         return self.table[[rows.get(w) or rows.get(w.lower(), 0) for w in chain.from_iterable(sentences)]]
 
 
+def open_encoder(name: str) -> tuple[Any, Any]:
+    """The layers and the tokenizer of a Hugging Face encoder."""
+    from transformers import AutoModel, AutoTokenizer
+
+    try:
+        layers = AutoModel.from_pretrained(name, trust_remote_code=False)
+        tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer.backend_tokenizer  # noqa: B018  A slow tokenizer has none.
+    except (OSError, ValueError, AttributeError) as error:
+        raise ConceptMatchError(
+            f"The encoder {name} cannot be opened ({str(error).strip().splitlines()[0]}). Check the name "
+            "and your connection to Hugging Face, or give a folder made by save_pretrained."
+        ) from None
+    if layers.config.is_encoder_decoder:
+        raise ConceptMatchError(f"{name} has a decoder too. Choose an encoder, such as a BERT.")
+    return layers, tokenizer
+
+
 class Encoder(nn.Module):
     """A Hugging Face encoder. A token's vector is the mean of its pieces' last states."""
 
@@ -99,23 +117,11 @@ class Encoder(nn.Module):
 
     @classmethod
     def read(cls, name: str) -> "Encoder":
-        from transformers import AutoModel, AutoTokenizer
-
-        try:
-            layers = AutoModel.from_pretrained(name, trust_remote_code=False)
-            tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            serialised = tokenizer.backend_tokenizer.to_str()
-        except (OSError, ValueError, AttributeError) as error:
-            raise ConceptMatchError(
-                f"The encoder {name} cannot be opened ({str(error).strip().splitlines()[0]}). Check the name "
-                "and your connection to Hugging Face, or give a folder made by save_pretrained."
-            ) from None
-        if layers.config.is_encoder_decoder:
-            raise ConceptMatchError(f"{name} has a decoder too. Choose an encoder, such as a BERT.")
+        layers, tokenizer = open_encoder(name)
         # RoBERTa counts two positions that no piece can have.
         limit = min(tokenizer.model_max_length, getattr(layers.config, "max_position_embeddings", 514) - 2)
         config = {key: value for key, value in layers.config.to_dict().items() if key != "_name_or_path"}
-        return cls(config, serialised, min(limit, 512), layers)
+        return cls(config, tokenizer.backend_tokenizer.to_str(), min(limit, 512), layers)
 
     def _pieces(self, sentences: list[Words]) -> dict[str, list[int]]:
         # The space tells byte-level tokenizers that a word begins.

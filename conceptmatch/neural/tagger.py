@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import asdict
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from conceptmatch.annotations import Annotation, Annotations, System, check_input
 from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Span, covered_text
-from conceptmatch.errors import ConceptMatchError, missing_extra
+from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import check_gold
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import StrPath
 from conceptmatch.matching.storage import is_index
+from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.neural.tags import sentences_of
@@ -26,14 +26,6 @@ if TYPE_CHECKING:
     from conceptmatch.neural.model import Model
 
 _SENTENCES_AT_ONCE = 1024
-
-
-def require_extra(purpose: str, *modules: str) -> None:
-    try:
-        for module in "torch", "safetensors", *modules:
-            import_module(module)
-    except ImportError:
-        raise missing_extra(purpose, "neural") from None
 
 
 class Tagger(System):

@@ -1,0 +1,121 @@
+"""The strings that a grounder knows: the vocabulary's, and the user's examples."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch.dictionary.entries import Exclusions, empty_dictionary
+from conceptmatch.dictionary.selection import select
+from conceptmatch.documents import Document
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.checks import warn
+from conceptmatch.formats.reading import read_gold
+from conceptmatch.grounding.context import Context
+from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.io.spreadsheets import open_table, trimmed
+from conceptmatch.kernels.strings import Array
+from conceptmatch.ontology import Ontology
+from conceptmatch.settings import AnnotatorSettings
+
+# Gold documents, a table of string and id, or such pairs.
+Examples = Any
+
+SCOPES = ("name", "exact", "narrow", "broad", "related", "example")
+_TEXT = ("text", "string", "mention", "subject_label", "label", "term", "synonym", "name")
+_ID = ("id", "object_id", "concept_id", "mapped_id", "curie", "code")
+
+
+class Entries(NamedTuple):
+    ids: list[str]
+    names: list[str]
+    texts: list[str]
+    concepts: Array
+    """Per text, its concept's place in `ids`, in rising order."""
+    scopes: Array
+    uses: Array
+    """How many examples give the text that concept."""
+
+
+def _of_documents(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
+    """Each mention once per document, so that one long article does not decide."""
+    for document in documents:
+        if any(mention.end > len(document.text) for mention in document.mentions):
+            raise ConceptMatchError(f"Document {document.id} has annotations past its text. Give its text.")
+        context = Context(document.text)
+        pairs = [(" ".join(document.text[s:e] for s, e in m.spans), m.id) for m in document.mentions]
+        yield from dict.fromkeys([*pairs, *((context.expand(text), id) for text, id in pairs)])
+
+
+def _of_file(path: StrPath, encoding: str) -> Iterable[tuple[str, str]]:
+    if not Path(path).is_dir():
+        with open_table(path, encoding) as table:
+            if table.has([_TEXT, _ID]):
+                return [(row["text"], row["id"]) for _, row in trimmed(table.rows([_TEXT, _ID]))]
+    return _of_documents(read_gold(path, encoding=encoding))
+
+
+def read_examples(examples: Examples, encoding: str = ENCODING) -> list[tuple[str, str]]:
+    """Pairs of string and id."""
+    if isinstance(examples, str | os.PathLike):
+        return list(_of_file(examples, encoding))
+    if isinstance(examples, Mapping):
+        examples = examples.items()
+    pairs: list[tuple[str, str]] = []
+    for example in () if examples is None else examples:
+        if isinstance(example, Document):
+            pairs += _of_documents([example])
+        elif isinstance(example, str | os.PathLike):
+            pairs += _of_file(example, encoding)
+        else:
+            pairs.append((example[0], example[1]))
+    return pairs
+
+
+def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[tuple[str, str]]) -> Entries:
+    """The names and synonyms of the concepts that `settings` select, and the examples of those concepts."""
+    taught: dict[str, Counter[str]] = {}
+    strange = set()
+    for text, id in examples:
+        if id and (text := " ".join(text.split())):
+            if primary := ontology.resolve(id):
+                taught.setdefault(primary, Counter())[text] += 1
+            else:
+                strange.add(id)
+    if strange and not taught:
+        raise ConceptMatchError(
+            f"No id of the examples is in the ontology. They have ids such as {min(strange)!r}, and it has "
+            f"ids such as {next(iter(ontology))!r}. Give each string first, and then its id."
+        )
+    warn("These ids of the examples are not in the ontology, and are left out", strange)
+
+    exclusions, wanted = (
+        Exclusions(settings.exclude),
+        {scope: SCOPES.index(scope) for scope in settings.scopes},
+    )
+    ids: list[str] = []
+    names: list[str] = []
+    texts: list[str] = []
+    concepts: list[int] = []
+    scopes: list[int] = []
+    uses: list[int] = []
+    for concept in select(ontology, settings):
+        own, counts = {concept.name: 0}, taught.get(concept.id, {})
+        for text, scope in concept.synonyms:
+            if scope in wanted:
+                own[text] = min(wanted[scope], own.get(text, len(SCOPES)))
+        for text in counts:
+            own.setdefault(text, SCOPES.index("example"))
+        if not concept.obsolete and (kept := [text for text in own if text and text not in exclusions]):
+            texts += kept
+            concepts += [len(ids)] * len(kept)
+            scopes += [own[text] for text in kept]
+            uses += [counts.get(text, 0) for text in kept]
+            ids.append(concept.id)
+            names.append(concept.name)
+    if not ids:
+        raise empty_dictionary(ontology)
+    return Entries(ids, names, texts, *(np.array(column, np.int32) for column in (concepts, scopes, uses)))

@@ -1,0 +1,176 @@
+"""The facade: a string in, ranked concepts out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch.annotator import Annotator
+from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.grounding import storage
+from conceptmatch.grounding.context import Context
+from conceptmatch.grounding.entries import Entries, Examples, gather, read_examples
+from conceptmatch.grounding.ranking import Ranker
+from conceptmatch.io.container import is_index
+from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.strings import Array
+from conceptmatch.neural.sentences import SentenceEncoder
+from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.runtime.bulk import building
+from conceptmatch.settings import AnnotatorSettings, presets
+from conceptmatch.settings.parameters import Settings
+
+FILTERS = (*Settings.parameters(), "synonyms")
+# Strings times candidates.
+_BATCH = 2**12
+
+
+class Candidate(NamedTuple):
+    """A concept that a string may name."""
+
+    id: str
+    name: str
+    synonym: str
+    """The name, synonym or example that matched."""
+    score: float
+    """From 0 to 1. It is at least 0.9 if the words are the same, and below that if they are only alike."""
+
+
+class Grounder:
+    """Ranks an ontology's concepts for any string. It can be shared between threads. See docs/ground.md.
+
+    `source` is whatever `Annotator` takes, or an annotator or saved index with its filters and lessons.
+    `examples` is gold documents, or strings with their ids: a table, a mapping or pairs.
+    `encoder` is a sentence encoder's folder, or its name on Hugging Face.
+    `filters` are the parameters that choose concepts and synonyms, such as `root`. So are a `preset`'s.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        examples: Examples = None,
+        encoder: StrPath | None = None,
+        *,
+        preset: StrPath | None = None,
+        **filters: Any,
+    ) -> None:
+        for name in filters.keys() - FILTERS:
+            raise unknown("filter", name, FILTERS)
+        pairs = read_examples(examples)
+        chosen = presets.resolve(AnnotatorSettings, preset, {}).to_dict() if preset else {}
+        if isinstance(source, str | os.PathLike) and storage.is_grounder(source):
+            raise ConceptMatchError(f"{source} is a saved grounder. Open it with Grounder.load.")
+        if isinstance(source, str | os.PathLike) and is_index(source):
+            source = Annotator.load(source)
+        if isinstance(source, Annotator):
+            pairs += [
+                (lesson.text, lesson.id) for lesson in source.learned if not lesson.before + lesson.after
+            ]
+            chosen, source = chosen or source.settings, source.ontology
+        # Lookup must fear a loose synonym, but a ranking only puts it lower.
+        inherited = {name: chosen[name] for name in Settings.parameters() if chosen} | {"synonyms": "all"}
+        settings = AnnotatorSettings().replace(**inherited | filters)
+        opened = None if encoder is None else SentenceEncoder(os.fspath(encoder))
+        ontology = as_ontology(source)
+        with building():
+            entries = gather(ontology, settings, pairs)
+        # Rounded as they are stored, so that saving changes no score.
+        vectors = (
+            opened(entries.texts, progress=True).astype(np.float16).astype(np.float32) if opened else None
+        )
+        self._adopt(entries, ontology.name, ontology.version, opened, vectors)
+
+    def _adopt(
+        self,
+        entries: Entries,
+        name: str,
+        version: str,
+        encoder: SentenceEncoder | None,
+        vectors: Array | None,
+    ) -> None:
+        self.ontology_name, self.ontology_version = name, version
+        with building():
+            self._ranker = Ranker(entries, encoder, vectors)
+
+    def __repr__(self) -> str:
+        entries = self._ranker.entries
+        return (
+            f"<Grounder of {self.ontology_name or 'terms'}: {len(entries.ids):,} concepts, "
+            f"{len(entries.texts):,} strings>"
+        )
+
+    def ground(self, text: str, top: int = 5, context: str | None = None) -> list[Candidate]:
+        """Up to `top` concepts that `text` may name, best first. `context` is the document around it."""
+        return self.ground_many([text], top, [context])[0]
+
+    def ground_many(
+        self, texts: Iterable[str], top: int = 5, contexts: Iterable[str | None] | str | None = None
+    ) -> list[list[Candidate]]:
+        """`ground` for each text, much faster. `contexts` has one for each, or is one for all.
+
+        A missing value, such as an empty cell of a data frame, has no candidates.
+        """
+        if isinstance(texts, str):
+            raise TypeError("ground_many takes a list of strings. For one string, call ground.")
+        if not isinstance(top, int | np.integer) or top < 1:
+            raise ConceptMatchError(f"top must be a whole number from 1 up, not {top!r}.")
+        strings = list(map(_string, texts))
+        if contexts is None or isinstance(contexts, str):
+            contexts = [contexts] * len(strings)
+        if len(documents := list(map(_string, contexts))) != len(strings):
+            raise ConceptMatchError(
+                f"There are {len(strings)} texts but {len(documents)} contexts. Give one each."
+            )
+        pairs = list(zip(strings, documents, strict=True))
+        with building():
+            found = dict(self._grounded(dict.fromkeys(pairs), int(top)))
+            return [found[pair].copy() for pair in pairs]
+
+    def _grounded(self, pairs: Iterable[tuple[str, str]], top: int) -> Iterator[tuple[Any, list[Candidate]]]:
+        ids, names, texts, *_ = self._ranker.entries
+        rest, read = iter(pairs), lru_cache(_BATCH)(Context)
+        while batch := list(islice(rest, max(1, _BATCH // top))):
+            contexts: Sequence[Context | None] = [
+                read(document) if document else None for _, document in batch
+            ]
+            for pair, hits in zip(
+                batch, self._ranker.rank([t for t, _ in batch], contexts, top), strict=True
+            ):
+                yield pair, [Candidate(ids[c], names[c], texts[e], round(score, 4)) for score, c, e in hits]
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, which needs neither the ontology nor the examples. It names the encoder."""
+        ranker = self._ranker
+        about = {"name": self.ontology_name, "version": self.ontology_version}
+        storage.write(
+            path, ranker.entries, about | {"encoder": ranker.encoder and ranker.encoder.name}, ranker.vectors
+        )
+
+    @classmethod
+    def load(cls, path: StrPath, *, encoder: StrPath | None = None) -> "Grounder":
+        """Open a saved grounder. `encoder` says where its encoder is now, if that has moved."""
+        entries, about, vectors = storage.read(path)
+        opened = None
+        if vectors is not None:
+            opened = SentenceEncoder(os.fspath(encoder or about["encoder"]))
+            probe = opened(entries.texts[:1])[0]
+            if probe.shape != vectors[0].shape or probe @ vectors[0] < 0.99:
+                raise ConceptMatchError(
+                    f"{path} was not made with the encoder {opened.name}. Give its own, or build it again."
+                )
+        elif encoder:
+            raise ConceptMatchError(f"{path} was made without an encoder. Build it again to add one.")
+        grounder = cls.__new__(cls)
+        grounder._adopt(entries, about["name"], about["version"], opened, vectors)
+        return grounder
+
+
+def _string(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "<NA>"):
+        return ""
+    raise TypeError(f"Text must be a str, not {type(value).__name__}.")

@@ -1,0 +1,136 @@
+"""The arrays that the search reads, made from the entries, and the search over them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from conceptmatch.grounding import search
+from conceptmatch.grounding.kin import P, kinship
+from conceptmatch.grounding.search import Corpus, Lexicon, Likes, Lists, Scratch, Spellings
+from conceptmatch.grounding.words import Phrases, hashes_of, stem, sums
+from conceptmatch.kernels.compiled import group, offsets_of
+from conceptmatch.kernels.strings import Array, encode
+
+_LIKES = 16
+
+
+def _trigrams(words: Sequence[str]) -> tuple[Array, Array, Array]:
+    """The words' offsets and bytes, and the code of the trigram round each byte."""
+    pool = np.frombuffer(encode(" ".join(["", *words, ""])), np.uint8).astype(np.int32)
+    letters = np.flatnonzero(pool != ord(" "))
+    offsets = offsets_of(np.diff(np.flatnonzero(pool == ord(" "))) - 1)
+    return (
+        offsets,
+        pool[letters].astype(np.uint8),
+        pool[letters - 1] << 16 | pool[letters] << 8 | pool[letters + 1],
+    )
+
+
+def _inverse(keys: Array, values: Array, size: int) -> Lists:
+    offsets, order = group(keys, size)
+    return Lists(offsets, values[order].astype(np.int32))
+
+
+def _empty(rows: int, width: int) -> Likes:
+    return Likes(np.full((rows, width), -1, np.int32), np.zeros((rows, width), np.float32))
+
+
+class Index:
+    """Entries, found by their words. `concepts` gives each entry's concept, in rising order."""
+
+    def __init__(self, texts: Sequence[str], concepts: Array, priors: Array) -> None:
+        phrases = Phrases.of(texts)
+        size, numbers, owners, keys = len(phrases.words), phrases.numbers, phrases.owners, phrases.keys()
+        self.numbers = {word: number for number, word in enumerate(phrases.words)}
+        self.by_key = np.argsort(keys, kind="stable")
+        self.keys = keys[self.by_key]
+
+        total = int(concepts[-1]) + 1
+        counts = np.bincount(
+            np.unique(concepts[owners].astype(np.int64) * size + numbers) % size, minlength=size
+        )
+        related, relatedness, spare = kinship(phrases, keys, concepts, counts)
+        weights = (np.log1p(total / counts) + P["idf0"]) * (1 - P["spare"] * spare) * ~phrases.idle
+        self.unknown_weight = (np.log1p(total) + P["idf0"]) * P["unk"]
+
+        offsets, letters, codes = _trigrams(phrases.words)
+        self.codes, trigrams = np.unique(codes, return_inverse=True)
+        spellers = np.repeat(np.arange(size), np.diff(offsets))
+        # The last trigram stands for all that no entry has.
+        uses = np.bincount(trigrams, counts[spellers], len(self.codes) + 1)
+        trigram_weights = np.log1p(total / (uses + 1)).astype(np.float32)
+        stems = hashes_of([stem(word) for word in phrases.words])
+        useful = ~phrases.idle[spellers]
+        self.lexicon = Lexicon(
+            Spellings(offsets, letters, trigrams.astype(np.int32), stems, weights.astype(np.float32)),
+            _inverse(trigrams[useful], spellers[useful], len(uses)),
+            trigram_weights,
+            related,
+            relatedness,
+        )
+
+        squares = sums(trigram_weights[trigrams] ** 2, offsets) * ~phrases.idle
+        heft = sums(weights[numbers], phrases.offsets) + 1e-6
+        light = np.argsort(heft[owners], kind="stable")
+        self.corpus = Corpus(
+            Lists(phrases.offsets, numbers),
+            _inverse(numbers[light], owners[light], size),
+            heft.astype(np.float32),
+            np.sqrt(sums(squares[numbers], phrases.offsets) + 1e-6).astype(np.float32),
+            priors.astype(np.float32),
+            concepts.astype(np.int32),
+            offsets_of(np.bincount(concepts)),
+        )
+
+    def equals(self, phrases: Phrases) -> list[list[int]]:
+        """For each string, the entries that have the same words."""
+        keys = phrases.keys()
+        firsts, lasts = np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, "right")
+        runs = zip(firsts.tolist(), lasts.tolist(), strict=True)
+        return [self.by_key[first:last].tolist() if first < last else [] for first, last in runs]
+
+    def _spellings(self, phrases: Phrases, known: Array) -> Spellings:
+        offsets, letters, codes = _trigrams(phrases.words)
+        places = np.searchsorted(self.codes, codes)
+        trigrams = np.where(self.codes.take(places, mode="clip") == codes, places, len(self.codes))
+        weights = np.where(known < 0, self.unknown_weight * ~phrases.idle, self.lexicon.words.weights[known])
+        stems = hashes_of([stem(word) for word in phrases.words])
+        return Spellings(offsets, letters, trigrams.astype(np.int32), stems, weights.astype(np.float32))
+
+    def search(self, phrases: Phrases, width: int, extra: Array, blend: Array) -> tuple[Array, Array, Array]:
+        """Per string, `width` likely concepts and those of `extra`; their best entries; and their measures.
+
+        A slot that holds no concept is -1.
+        """
+        lexicon, corpus, strings = self.lexicon, self.corpus, Lists(phrases.offsets, phrases.numbers)
+        known = np.array([self.numbers.get(word, -1) for word in phrases.words], np.int32)
+        asked, likes, found = (
+            self._spellings(phrases, known),
+            _empty(len(known), _LIKES),
+            _empty(len(extra), width),
+        )
+        # One more word than there are, so that -1 has a place.
+        words, entries = len(self.numbers) + 1, len(corpus.concepts)
+        scratch = Scratch(
+            np.zeros(len(lexicon.trigram_weights), np.float32),
+            np.zeros(words, np.float32),
+            np.zeros(words, np.int32),
+            np.zeros(entries, np.float32),
+            np.zeros(entries, np.int32),
+        )
+        seen = np.empty(max(words, entries) + 1, np.int32)
+        search.find_likes(lexicon, asked, known, scratch.links, seen, likes)
+        # A misspelt word says no more than the word that was meant.
+        meant = (known < 0) & (likes.similarities[:, 0] > 0.8)
+        asked.weights[meant] = lexicon.words.weights[likes.words[meant, 0]]
+        search.shortlist(corpus, strings, asked.weights, likes, scratch, seen, found)
+        extra = np.where((extra[:, :, None] == found.words[:, None]).any(2), -1, extra)
+        concepts = np.hstack([found.words, extra], dtype=np.int32)
+        best = np.zeros(concepts.shape, np.int32)
+        measures = np.zeros((*concepts.shape, len(search.MEASURES)), np.float32)
+        longest = int(np.diff(phrases.offsets).max())
+        chain, covered = np.empty((_LIKES * longest + 1, 3), np.int32), np.zeros((2, longest), np.float32)
+        search.compare(
+            lexicon, corpus, strings, asked, likes, concepts, blend, scratch, chain, covered, best, measures
+        )
+        return concepts, best, measures

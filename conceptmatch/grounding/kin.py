@@ -1,0 +1,70 @@
+"""What a vocabulary's synonyms say of its words: which stand for each other, and which can be left out."""
+
+import numpy as np
+
+from conceptmatch.grounding.search import Lists
+from conceptmatch.grounding.words import Phrases, hashes_of
+from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.kernels.strings import Array
+
+# Of the strings of a concept that differ in one word, each is paired with this many others.
+_REACH = 8
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def kinship(phrases: Phrases, keys: Array, concepts: Array, counts: Array) -> tuple[Lists, Array, Array]:
+    """Each word's stand-ins, how far each is trusted, and the share of a word's concepts that can spare it.
+
+    "Renal cyst" and "kidney cyst" name one concept, so they are a case of one word standing for the other.
+    `counts` is the number of concepts that use each word.
+    """
+    size, owners = len(phrases.words), phrases.owners
+    whole = keys + concepts.astype(np.uint64) * _MIX
+    telling = ~phrases.idle[phrases.numbers]
+    owners, words = owners[telling], phrases.numbers[telling].astype(np.int64)
+    rest, homes = whole[owners] - hashes_of(phrases.words)[words], concepts[owners].astype(np.int64)
+
+    whole.sort()
+    spare = whole[np.searchsorted(whole, rest).clip(max=len(whole) - 1)] == rest
+    spared = np.bincount(np.unique(homes[spare] * size + words[spare]) % size, minlength=size)
+
+    order = np.lexsort((words, rest))
+    rest, words, homes = rest[order], words[order], homes[order]
+    new = np.ones(len(rest), bool)
+    new[1:] = (rest[1:] != rest[:-1]) | (words[1:] != words[:-1])
+    # Symbols and numbers tell concepts apart, whatever one concept may be called.
+    new &= np.array([len(word) > 2 and word.isalpha() for word in phrases.words], bool)[words]
+    rest, words, homes = rest[new], words[new], homes[new]
+    cases = []
+    for step in range(1, _REACH + 1):
+        at = np.flatnonzero(rest[step:] == rest[:-step])
+        cases.append(np.stack([words[at] * size + words[at + step], homes[at]]))
+    pairs, shared = np.unique(np.unique(np.hstack(cases), axis=1)[0], return_counts=True)
+    ones, others = np.divmod(pairs, size)
+    ones, others, shared = np.r_[ones, others], np.r_[others, ones], np.r_[shared, shared]
+    trust = (
+        P["kin"]
+        * (shared / (np.sqrt(counts[ones] * counts[others]) + P["kin_k"])) ** P["kin_p"]
+        * shared
+        / (shared + P["kin_n"])
+    )
+    order = np.argsort(ones, kind="stable")
+    order = order[trust[order] > P["kin_min"]]
+    related = Lists(offsets_of(np.bincount(ones[order], minlength=size)), others[order].astype(np.int32))
+    return related, trust[order].clip(max=0.9).astype(np.float32), spared / (counts + P["spare_k"])
+
+
+P = dict(  # noqa: C408
+    short=0.7,
+    kin=1.2,
+    kin_k=2,
+    kin_p=0.25,
+    kin_n=1,
+    kin_min=0.15,
+    spare_k=3,
+    spare=0.7,
+    idf0=0,
+    unk=1.0,
+    ex=1,
+    exdf=0,
+)
