@@ -1,0 +1,1 @@
+"""Whether a finding is negated, uncertain, past, hypothetical or someone else's."""
