@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from conceptmatch.version import __version__
 
 if TYPE_CHECKING:
-    from conceptmatch.annotations import Annotation, Annotations, System
+    from conceptmatch.annotations import Annotation, Annotations, Assertion, System
     from conceptmatch.annotator import Annotator
+    from conceptmatch.assertions.detector import detect_assertions
     from conceptmatch.documents import Document, Mention
     from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
     from conceptmatch.evaluation.evaluate import evaluate
@@ -31,6 +32,7 @@ _MODULES = {
     "Annotations": "annotations",
     "Annotator": "annotator",
     "Candidate": "grounding.grounder",
+    "Assertion": "annotations",
     "ConceptMatchError": "errors",
     "ConceptMatchWarning": "errors",
     "Document": "documents",
@@ -43,6 +45,7 @@ _MODULES = {
     "System": "annotations",
     "Tagger": "neural",
     "advise": "tuning.advice",
+    "detect_assertions": "assertions.detector",
     "evaluate": "evaluation.evaluate",
     "explain": "grounding.explanation",
     "fit": "fitting.fit",
@@ -58,6 +61,7 @@ __all__ = [
     "Annotation",
     "Annotations",
     "Annotator",
+    "Assertion",
     "Candidate",
     "ConceptMatchError",
     "ConceptMatchWarning",
@@ -72,6 +76,7 @@ __all__ = [
     "Tagger",
     "__version__",
     "advise",
+    "detect_assertions",
     "evaluate",
     "explain",
     "fit",

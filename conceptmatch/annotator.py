@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from functools import wraps
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotations, System, annotate_laid_out, in_batches
+from conceptmatch.annotations import Annotations, System, annotate_laid_out, check_input, in_batches
+from conceptmatch.assertions.cues import Cues
 from conceptmatch.dictionary.build import build_entries
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.learned import Lesson, learned_entries
@@ -26,6 +28,9 @@ from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.version import __version__
 
+if TYPE_CHECKING:
+    from conceptmatch.assertions.detector import Detector
+
 
 class Annotator(System):
     """Finds an ontology's concepts in text. It can be shared between threads and sent to processes.
@@ -33,7 +38,13 @@ class Annotator(System):
     `ontology` is a path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
     `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md.
     `learned` is a table that `fit` wrote, or another annotator's `learned`.
+    `assertions` is True, or a table of your own cues; see docs/assertions.md.
+
+    With `independent`, `ontology` is a list or `{name: source}`, in which saved indexes and other systems may
+    stand too. The result is then a `System` in which each source finds what it would alone.
     """
+
+    _detector: "Detector | None" = None
 
     def __init__(
         self,
@@ -41,8 +52,11 @@ class Annotator(System):
         *,
         preset: StrPath | None = None,
         learned: StrPath | Iterable[Lesson] = (),
+        assertions: Cues = False,
+        independent: bool = False,
         **parameters: Any,
     ) -> None:
+        self._assert_by(assertions)
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
         source = as_ontology(ontology, relations=settings.relations)
         if isinstance(learned, str | PathLike):
@@ -57,6 +71,17 @@ class Annotator(System):
             raise empty_dictionary(source)
         self._adopt(index, settings, lessons, Kept(source))
 
+    # Whatever a subclass takes gets through, and help shows the arguments above.
+    @wraps(__init__, assigned=())
+    def __new__(cls, *sources: Any, independent: bool = False, **arguments: Any) -> Any:
+        if not independent:
+            return super().__new__(cls)
+        from conceptmatch.independent import Independent
+
+        [source] = sources or [arguments.pop("ontology")]
+        assertions = arguments.pop("assertions", None)
+        return Independent.of(source, cls, cls.load, storage.is_index, assertions, arguments)
+
     def _adopt(self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], kept: Kept) -> None:
         self.learned = tuple(Lesson(*lesson) for lesson in lessons)
         self._index, self._settings, self._kept = index, settings, kept
@@ -65,6 +90,18 @@ class Annotator(System):
             index.structure(structure)
         self._local = threading.local()
         self._known: dict[int, tuple[str, ...]] = {}
+
+    def _assert_by(self, cues: Cues) -> None:
+        self._detector = None
+        if cues:
+            from conceptmatch.assertions.detector import Detector
+
+            self._detector = Detector.of(cues)
+
+    @property
+    def assertions(self) -> bool:
+        """Whether annotations get an `assertion`."""
+        return self._detector is not None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -89,7 +126,11 @@ class Annotator(System):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        return annotate_laid_out(self._annotate, text, sentences)
+        if self._detector is None:
+            return annotate_laid_out(self._annotate, text, sentences)
+        spans = check_input(text, sentences)
+        found = annotate_laid_out(self._annotate, text, None if spans is None else spans.tolist())
+        return self._detector.mark([found], spans)[0]
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
@@ -110,7 +151,10 @@ class Annotator(System):
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
         layout, labels, known = Layout(texts), self._index.labels, self._known
         found = layout.restore(self._matcher().matches(layout.text, None, layout.documents))
-        return [Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)]
+        results = [
+            Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)
+        ]
+        return self._detector.mark(results) if self._detector else results
 
     def save(self, path: StrPath, *, ontology: bool = True) -> None:
         """Write the index and its settings to one file, with the whole ontology unless told not to."""
@@ -128,13 +172,17 @@ class Annotator(System):
                 | {"name": self.ontology_name, "version": self.ontology_version},
                 "settings": self.settings,
                 "learned": self.learned,
-            },
+            }
+            | ({"cues": self._detector.tables} if self._detector else {}),
             self._kept.sections if ontology else {},
         )
 
     @classmethod
-    def load(cls, path: StrPath) -> "Annotator":
-        """Open a saved index. Processes share a large one's memory, and the file may then change."""
+    def load(cls, path: StrPath, *, assertions: Cues | None = None) -> "Annotator":
+        """Open a saved index. Processes share a large one's memory, and the file may then change.
+
+        It gives assertions if it was saved with them, unless `assertions` is False or names other cues.
+        """
         index, contents = storage.load(path)
         description = contents.description
         try:
@@ -143,6 +191,12 @@ class Annotator(System):
             raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
         annotator = cls.__new__(cls)
         annotator._adopt(index, settings, description.get("learned", ()), Kept(contents, str(path)))
+        if "cues" in description and assertions in (None, True):
+            from conceptmatch.assertions.detector import Detector
+
+            annotator._detector = Detector(description["cues"])
+        else:
+            annotator._assert_by(assertions or False)
         return annotator
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -153,6 +207,7 @@ class Annotator(System):
             self.ontology_name,
             self.ontology_version,
             self._kept,
+            self._detector,
         )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -162,3 +217,4 @@ class Annotator(System):
         )
         self._adopt(storage.assemble(arrays), settings, lessons, kept)
         self.ontology_name, self.ontology_version = name, version
+        self._detector = rest[1] if len(rest) > 1 else None

@@ -13,7 +13,7 @@ settings report
 ontology text
 dictionary
 matching assertions
-formats
+formats independent
 annotator
 systems
 evaluation batch analysis

@@ -104,7 +104,7 @@ class Asserting(System):
     assertions = True
 
     def __init__(self, system: System, detector: Detector) -> None:
-        self.system, self.detector = system, detector
+        self.system, self._detector = system, detector
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "system":
@@ -115,11 +115,13 @@ class Asserting(System):
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
         spans = check_input(text, sentences)
         found = self.system.annotate(text, None if spans is None else spans.tolist())
-        return self.detector.mark([found], spans)[0]
+        return self._detector.mark([found], spans)[0]
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
-        return in_batches(lambda batch: self.detector.mark(list(self.system.annotate_many(batch))), texts, jobs)
+        return in_batches(
+            lambda batch: self._detector.mark(list(self.system.annotate_many(batch))), texts, jobs
+        )
 
 
 def _span(given: Any, size: int) -> Span:

@@ -11,12 +11,10 @@ from conceptmatch.assertions.tokens import (
     BULLET,
     CLOSE,
     COLON,
-    COMMA,
     DASH,
     FIRST,
     HYPHEN,
     ID,
-    LINE,
     NUMBER,
     OPEN,
     PARAGRAPH,
@@ -113,14 +111,16 @@ def _reach(work: Work, offset: int) -> None:
         for scope in range(IN_SECTION + 1):
             kinds = state[scope, KINDS_OPEN]
             if kinds and spans[span, 0] < state[scope, UNTIL]:
-                _mark(work.out, state[scope], span, kinds & ~state[PLACES, MUTED] if scope >= IN_LIST else kinds)
+                _mark(
+                    work.out, state[scope], span, kinds & ~state[PLACES, MUTED] if scope >= IN_LIST else kinds
+                )
         span += 1
         state[PLACES, NEXT_SPAN] = span
 
 
 @inlined
 def _open(state: Array, scope: int, kinds: int, cue: int, until: int) -> None:
-    if scope == IN_WORD or scope == IN_NAME:
+    if scope in (IN_WORD, IN_NAME):
         state[scope, KINDS_OPEN] = 0
     state[scope, KINDS_OPEN] |= kinds & ALL
     state[scope, UNTIL] = until
@@ -375,4 +375,6 @@ def assert_all(tables: Tables, work: Work, texts: Array, findings: Array) -> Non
                     state[row, column] = 0
             state[PLACES, NEXT_SPAN] = state[PLACES, FIRST_SPAN] = findings[text]
             state[PLACES, LAST_SPAN] = findings[text + 1]
-            _read(tables, work, tokenize(tables.words, work.data, texts[text], texts[text + 1] - 1, work.tokens))
+            _read(
+                tables, work, tokenize(tables.words, work.data, texts[text], texts[text + 1] - 1, work.tokens)
+            )

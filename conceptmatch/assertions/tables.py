@@ -65,7 +65,9 @@ def _number(phrases: Sequence[str], table: Array) -> tuple[Words, list[tuple[int
     ids[ids == WORD] = numbers + YEAR + 1
     # So sparse that a word of the text seldom meets a second slot.
     size = 1 << (16 * len(distinct)).bit_length()
-    words = Words(np.zeros(size, np.int64), np.full(size, WORD, np.int32), np.zeros(YEAR + 1 + len(distinct), bool))
+    words = Words(
+        np.zeros(size, np.int64), np.full(size, WORD, np.int32), np.zeros(YEAR + 1 + len(distinct), bool)
+    )
     for id, key in enumerate(distinct.tolist(), YEAR + 1):
         slot = (key >> 40) % size
         while words.keys[slot]:

@@ -136,8 +136,9 @@ def tokenize(words: Words, data: Array, start: int, end: int, tokens: Array) -> 
                     id = HYPHEN
                 elif id == QUERY and touches:
                     id = ASK
-                elif id == COLON and (previous == COLON or previous < WORD and byte == 9 or line == at):
-                    id = NOTHING
+                elif id == COLON:
+                    idle = previous == COLON or at == line or (byte == 9 and previous < WORD)
+                    id = NOTHING if idle else COLON
                 elif byte == 13 and data[after] == 10:
                     id = NOTHING
                 elif byte == 10 or byte == 13:

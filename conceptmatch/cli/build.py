@@ -11,6 +11,8 @@ from conceptmatch.cli import options
 @options.dictionary
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The file to write.")
 @click.option("--learned", metavar="CSV", help="A table that fit wrote, which you may have edited.")
+@click.option("--assertions", is_flag=True, help="Let the index tell what is negated, and the like.")
+@click.option("--cues", metavar="TABLE", help="Your own cues for --assertions, which it switches on.")
 @options.preset
 @options.encoding
 @options.parameters("conceptmapper")
@@ -18,6 +20,8 @@ def command(
     dictionaries: tuple[str, ...],
     output: str,
     learned: str | None,
+    assertions: bool,
+    cues: str | None,
     preset: str | None,
     encoding: str,
     **flags: Any,
@@ -25,11 +29,12 @@ def command(
     """Save an index, which annotate -d opens at once."""
     from conceptmatch import Annotator, Ontology
 
-    options.refuse_overwrite(output, *dictionaries, learned, preset)
+    options.refuse_overwrite(output, *dictionaries, learned, preset, cues)
     annotator = Annotator(
         Ontology(dictionaries, encoding=encoding),
         preset=preset,
         learned=learned or (),
+        assertions=cues or assertions,
         **options.given(flags),
     )
     annotator.save(output)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import Annotation, Annotations, System
+from conceptmatch.annotations import Annotation, Annotations, System, check_input
 from conceptmatch.documents import Document, Span
 from conceptmatch.errors import ConceptMatchError, unknown
 
@@ -103,5 +103,16 @@ class Hybrid(System):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        case = self._case(text, None if sentences is None else list(sentences))
-        return Annotations.of(text, _combine(case, self.rule))
+        spans = check_input(text, sentences)
+        case = self._case(text, None if spans is None else spans.tolist())
+        found = Annotations.of(text, _combine(case, self.rule))
+        return self._detector.mark([found], spans)[0] if self._detector else found
+
+    @property
+    def _detector(self) -> Any:
+        return getattr(self.dictionary, "_detector", None) or getattr(self.tagger, "_detector", None)
+
+    @property
+    def assertions(self) -> bool:
+        """Whether annotations get an `assertion`, as they do if those of either part would."""
+        return self._detector is not None

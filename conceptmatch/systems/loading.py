@@ -1,11 +1,13 @@
 """Opening whatever `-d` names: an ontology, a saved index or a model."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import conceptmatch
 from conceptmatch.annotations import System
+from conceptmatch.assertions.cues import Cues
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.matching.storage import is_index
@@ -26,25 +28,51 @@ def load(
     system: str | None = None,
     preset: StrPath | None = None,
     encoding: str = ENCODING,
+    assertions: Cues | None = None,
+    independent: bool = False,
     **parameters: Any,
 ) -> System:
-    """Open a saved index or a model, or build `system` (by default `Annotator`) on one or more ontologies."""
+    """Open a saved index or a model, or build `system` (by default `Annotator`) on one or more ontologies.
+
+    `assertions` and `independent` are as for `Annotator`, whatever the system. `source` may be a system too,
+    which is how one of your own gets assertions.
+    """
+    if independent:
+        from conceptmatch.independent import Independent
+
+        given = {"system": system, "preset": preset, **parameters}
+        return Independent.of(source, partial(load, encoding=encoding), load, is_saved, assertions, given)
+    if hasattr(source, "annotate") and not (system or preset or parameters):
+        return _asserting(source, assertions)
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if saved := [part for part in sources if is_saved(part)]:
-        given = [name for name, value in (("system", system), ("preset", preset)) if value] + list(parameters)
+        fixed = [name for name, value in (("system", system), ("preset", preset)) if value] + list(parameters)
         if len(sources) > 1:
-            raise ConceptMatchError(f"{saved[0]} is an index or model, which cannot be joined with others.")
-        if given:
             raise ConceptMatchError(
-                f"{saved[0]} holds its own settings, so {', '.join(given)} cannot be given. "
+                f"{saved[0]} is an index or model, which cannot be joined with others. "
+                "Use them side by side with --independent (independent=True)."
+            )
+        if fixed:
+            raise ConceptMatchError(
+                f"{saved[0]} holds its own settings, so {', '.join(fixed)} cannot be given. "
                 "Build it again from the ontology to change them."
             )
-        opened: System = (conceptmatch.Annotator if is_index(saved[0]) else conceptmatch.Tagger).load(
-            saved[0]
-        )
-        return opened
+        if is_index(saved[0]):
+            return conceptmatch.Annotator.load(saved[0], assertions=assertions)
+        return _asserting(conceptmatch.Tagger.load(saved[0]), assertions)
     settings = settings_class(system or "conceptmapper")
     settings().replace(**parameters)  # A wrong parameter is refused before a large ontology is read.
     cls = getattr(conceptmatch, CLASSES[settings.system])
-    built: System = cls(Ontology(sources, encoding=encoding), preset=preset, **parameters)
-    return built
+    build = partial(cls, Ontology(sources, encoding=encoding), preset=preset, **parameters)
+    if cls is conceptmatch.Annotator:
+        built: System = build(assertions=assertions or False)
+        return built
+    return _asserting(build(), assertions)
+
+
+def _asserting(system: System, cues: Cues | None) -> System:
+    if not cues:
+        return system
+    from conceptmatch.assertions.detector import Asserting, Detector
+
+    return Asserting(system, Detector.of(cues))
