@@ -1,5 +1,6 @@
 """Documents, and the mentions that gold or another tool puts on them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -61,6 +62,19 @@ class Document:
     text: str = ""
     mentions: tuple[Mention, ...] = ()
     sections: tuple[Section, ...] = ()
+    """Each block of the text, such as a title, a heading or a paragraph."""
+    parts: tuple[Section, ...] = ()
+    """The parts of an article that its blocks lie in, such as its methods and its results."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """The name and the value of each column that was to be kept from the document's record."""
+
+    def section_at(self, offset: int) -> str:
+        """The kind of the part at an offset, or else of the section, or else an empty string."""
+        for sections in self.parts, self.sections:
+            n = bisect_right(sections, offset, key=lambda section: section.start)
+            if n and offset < sections[n - 1].end:
+                return sections[n - 1].kind
+        return ""
 
 
 def covered_text(text: str, spans: Iterable[Span]) -> str:

@@ -1,17 +1,18 @@
 """BioC. Its XML is read into the shape of its JSON."""
 
-from collections.abc import Iterable, Iterator
-from types import SimpleNamespace
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
-
-import ijson
 
 from conceptmatch.documents import Document, Mention, Section
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.inputs import Input, Item, attempt
+from conceptmatch.formats.ids import split_ids
+from conceptmatch.formats.inputs import Input, Item, attempt, merged, with_edges
 from conceptmatch.formats.offsets import Claim, in_order, parse_number, place
-from conceptmatch.formats.pubtator import split_ids
 from conceptmatch.io import markup
+from conceptmatch.io.objects import Cursor
 from conceptmatch.io.spreadsheets import heading
 from conceptmatch.runtime import limits
 
@@ -19,12 +20,16 @@ Node = dict[str, Any]
 
 # BioC leaves open which infon holds the concept. These are the public corpora's, by preference.
 _ID_INFONS = ("identifier", "concept_id", "conceptid", "cui", "mesh", "omim", "ncbi_gene", "concept", "id")
-_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_OTHER_ID_INFON = re.compile(r".*(?:identifiers?|(?:^|_)(?:ids?|cuis?|curie))")
+_COLLECTION = re.compile(r'(?s)(\[\s*)?\{.*?"(documents|PubTator3)"\s*:\s*\[\s*([{\]]|$)')
+_DOCUMENT = re.compile(r'(?s)(\[\s*)?\{.*?"passages"\s*:\s*\[\s*\{')
+# NCBI's full texts say which part of the article a passage is in.
+_PARTS = {"intro": "introduction", "discuss": "discussion", "concl": "conclusions", "suppl": "supplement"}
 _CHILDREN = ("passage", "sentence", "annotation")
 
 
 def read_xml(file: Input) -> Iterator[Item]:
-    for element in markup.elements(file.stream, file.name, "document"):
+    for element in markup.elements(file.stream, file.name, "document", limited=True):
         yield attempt(lambda found: _document(file, _from_xml(found, file.name), ""), element)
 
 
@@ -43,40 +48,56 @@ def _from_xml(element: markup.Element, name: str, inner: tuple[str, ...] = _CHIL
     return node
 
 
+def is_json(file: Input) -> bool:
+    if _COLLECTION.match(file.start):
+        return True
+    if file.options.text_columns or not (_DOCUMENT.match(file.start) and '"offset"' in file.start):
+        return False
+    try:
+        return "text" not in json.loads(file.start.partition("\n")[0])
+    except (ValueError, RecursionError):
+        return True
+
+
 def read_json(file: Input) -> Iterator[Item]:
-    # Beside a collection, NCBI's services return a list of collections, or bare documents under one key.
-    start = file.start
-    prefix = "item.documents" if start.startswith("[") else "documents"
-    prefix = "PubTator3" if '"PubTator3"' in start[:100] else prefix
     number = 0
     with file.text() as text:
-        recoded = SimpleNamespace(read=lambda size: text.read(size).encode())
-        events = ijson.parse(_shallow(ijson.basic_parse(recoded, multiple_values=True)))
+        cursor = Cursor(text, file.name)
         try:
-            for number, node in enumerate(ijson.items(events, f"{prefix}.item"), 1):
-                yield attempt(_document, file, node, f"{file.name}, document {number}")
-        except (ijson.JSONError, ArithmeticError) as error:
-            cause = " ".join(str(error).split()[:20])
+            while cursor.peek():
+                for node in _nodes(cursor):
+                    number += 1
+                    yield attempt(_document, file, node, f"{file.name}, document {number}")
+        except (json.JSONDecodeError, RecursionError) as error:
+            cause = getattr(error, "msg", "too deep")
             raise ConceptMatchError(
-                f"{file.name} is not valid JSON after {number} documents ({cause}). Is the file cut short?"
+                f"{file.name} is not valid JSON after {number} documents ({cause}). "
+                "Is the file cut short, or nested too deeply?"
             ) from None
-    if not number and '"documents"' not in start:
+    if not number and not _COLLECTION.match(file.start):
         raise ConceptMatchError(f'{file.name} is not a BioC collection: it has no "documents".')
 
 
-def _shallow(events: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """ijson keeps a path per level, so its memory grows with the square of the depth."""
-    depth = 0
-    for event in events:
-        depth += _NESTING.get(event[0], 0)
-        if depth > 100:
-            raise ijson.JSONError("nested too deeply")
-        yield event
+def _nodes(cursor: Cursor) -> Iterator[Any]:
+    """The documents of the next value: a collection, a bare document, or a list of either."""
+    if cursor.peek() == "[":
+        for _ in cursor.items():
+            yield from _nodes(cursor)
+        return
+    rest, is_collection = {}, False
+    for key in cursor.keys():  # noqa: SIM118
+        if key in ("documents", "PubTator3") and cursor.peek() == "[":
+            is_collection = True
+            yield from (cursor.value() for _ in cursor.items())
+        else:
+            rest[key] = cursor.value()
+    if not is_collection:
+        yield rest
 
 
 def _document(file: Input, node: Node, where: str) -> Document:
     try:
-        return _assemble(file, node, node.get("where", where))
+        return _assemble(file, node, str(node.get("where", where)))
     except (AttributeError, KeyError, TypeError) as error:
         raise ConceptMatchError(f"{where}: this is not the shape of a BioC document ({error!r}).") from None
 
@@ -84,7 +105,8 @@ def _document(file: Input, node: Node, where: str) -> Document:
 def _assemble(file: Input, node: Node, where: str) -> Document:
     """Lay each passage and sentence at its offset, with white space in the gaps."""
     pieces: list[str] = []
-    size, sections = 0, []
+    size, sections, parts = 0, [], []
+    blocks: set[int] = set()
     holders = [(node, 0, 0)]  # Each with the offset that it states, and the one that it got.
     for passage in node["passages"] or ():
         sentences = passage.get("sentences") or ()
@@ -100,30 +122,36 @@ def _assemble(file: Input, node: Node, where: str) -> Document:
             gap = " " * (start - size)
             pieces += ["\n" + gap[1:] if gap and part is passage else gap, text]
             holders.append((part, stated, start))
+            if not gap or part is passage:  # A space between sentences is no edge: a splitter put it there.
+                blocks.add(size)
             size = start + len(text)
             if part is passage:
                 sections.append(Section(str((passage.get("infons") or {}).get("type") or ""), start, size))
         sections[-1] = sections[-1]._replace(end=size)
-    text = "".join(pieces)
+        kind = str((passage.get("infons") or {}).get("section_type") or "").lower()
+        parts.append(sections[-1]._replace(kind=_PARTS.get(kind, kind)))
+    text = with_edges("".join(pieces), sorted(blocks - {0, size}))
     mentions: list[Mention] = []
     for holder, stated, start in holders if file.wants_mentions else ():
         claims = [_claim(annotation, where) for annotation in holder.get("annotations") or ()]
         mentions += _placed([claim for claim in claims if claim.spans], text, stated, start, file)
     id = "" if node.get("id") is None else str(node["id"]).strip()
-    return Document(id or file.id, text, in_order(mentions), tuple(sections))
+    return Document(id or file.id, text, in_order(mentions), tuple(sections), merged(parts))
 
 
 def _claim(annotation: Node, where: str) -> Claim:
     where = annotation.get("where", where)
     infons = {heading(key): str(value) for key, value in (annotation.get("infons") or {}).items() if value}
-    ids = split_ids(next((infons[key] for key in _ID_INFONS if key in infons), ""), infons.get("type", ""))
+    keys = [key for key in _ID_INFONS if key in infons] or list(filter(_OTHER_ID_INFON.fullmatch, infons))
+    kind = infons.get("type", "").strip()
+    ids = split_ids(infons[keys[0]]) if keys else (kind,)
     spans = []
     for location in annotation.get("locations") or ():
         start = parse_number(location.get("offset"), where)
         spans.append((start, start + parse_number(location.get("length"), where)))
-    if spans and not ids[0]:
+    if spans and ids == ("",):
         raise ConceptMatchError(f'{where}: an annotation names no concept. Give it an infon "identifier".')
-    return Claim(ids, tuple(spans), annotation.get("text") or "", where)
+    return Claim(ids, tuple(spans), str(annotation.get("text") or ""), where, kind)
 
 
 def _placed(claims: list[Claim], text: str, stated: int, start: int, file: Input) -> list[Mention]:
@@ -131,13 +159,17 @@ def _placed(claims: list[Claim], text: str, stated: int, start: int, file: Input
     if not claims:
         return []
     if not text.strip() and file.options.role == "predictions":
-        return list(place(claims, None))
+        return list(file.place(claims, None))
     if min(first for claim in claims for first, _ in claim.spans) < stated:
-        return list(place(claims, text))
+        return list(file.place(claims, text))
     reach = max(last for claim in claims for _, last in claim.spans) - stated
     local = [c._replace(spans=tuple((a - stated, b - stated) for a, b in c.spans)) for c in claims]
+    within = text[start : start + reach]
     try:
-        mentions = place(local, text[start : start + reach])
+        placed = place(local, within)
     except ConceptMatchError:
-        return list(place(claims, text))  # Its message has the file's own offsets.
+        with suppress(ConceptMatchError):
+            return list(file.wanted(place(claims, text)))
+        placed = place(local, within, file.notes, stated)
+    mentions = file.wanted(placed)
     return [Mention(m.id, tuple((a + start, b + start) for a, b in m.spans)) for m in mentions]

@@ -1,63 +1,107 @@
-"""brat's standoff format (`.ann`), and the BioNLP shared tasks' (`.bionlp`), which is a part of it."""
+"""brat's standoff format (`.ann`), and the BioNLP shared tasks' (`.a1` with `.a2`, or `.bionlp`)."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
 
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.ids import split_ids
 from conceptmatch.formats.inputs import Input, Item
-from conceptmatch.formats.offsets import Claim, in_order, parse_spans, place
+from conceptmatch.formats.offsets import Claim, in_order, parse_spans
 from conceptmatch.formats.plain import text_beside
+from conceptmatch.io import names
+from conceptmatch.io.files import open_bytes, with_head
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) +([0-9; ]+?)(?:\t(.*))?")
-_NORMALISATION = re.compile(r"N\S*\s+\S+ +(\S+) +([^\t]+)(?:\t.*)?")
-# Relations, events, attributes, equivalences and notes say nothing of concepts.
+_NORMALISATION = re.compile(r"N\S*\s+\S+ +(?:Annotation:)?(\S+) +(?:Referent:)?([^\t]+)(?:\t.*)?")
+_CODE = r"(?=[^\s|;+,]*[0-9])[\w.:/-]{3,}"
+_CODED_NOTE = re.compile(rf"#\S*\s+AnnotatorNotes +(T\S*)\s+({_CODE}(?: *[|;+,] *{_CODE})*)")
+# Relations, events, attributes, equivalences and other notes say nothing of concepts.
 _OTHER = re.compile(r"[REAM]\S*\t|[REAM][0-9]+ |[#*]")
-# brat puts its database's name before an id that may have the same prefix already.
-_DOUBLED_PREFIX = re.compile(r"^([^:]+:)(?=\1)")
+# brat puts its database's name before an id, which may have a prefix of its own.
+_DATABASE = re.compile(r"^(?!urn:)[^:]+:(?=[A-Za-z][\w.-]*:.)")
+_OUR_DATABASE = "conceptmatch:"
+# BioNLP marks the layout of a text as it does entities.
+_LAYOUT = ("Title", "Paragraph")
+_BREAK = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+def partner(path: Path) -> Path | None:
+    """The `.a2` that completes an `.a1`, and the other way round."""
+    other = re.sub(r"(?i)(?<=\.a)[12](?=(\.gz)?$)", lambda digit: str(3 - int(digit[0])), path.name)
+    return path.with_name(other) if other != path.name and path.with_name(other).is_file() else None
+
+
+def _lines(file: Input) -> Iterator[tuple[str, str]]:
+    yield from ((file.at(number), line.strip()) for number, line in file.lines())
+    if path := partner(file.path):
+        with open_bytes(path) as opened:
+            name = str(Path(file.name).with_name(path.name))
+            other = replace(file, path=path, stream=with_head(opened)[0], name=name)
+            yield from ((other.at(number), line.strip()) for number, line in other.lines())
+
+
+def _referent(id: str) -> str:
+    return unquote(id.removeprefix(_OUR_DATABASE)) if id.startswith(_OUR_DATABASE) else _DATABASE.sub("", id)
 
 
 def read(file: Input) -> Iterator[Item]:
     entities: dict[str, Claim] = {}
     links: list[tuple[str, str, str]] = []
+    codes: dict[str, tuple[str, ...]] = {}
 
     def refuse(where: str, problem: str) -> None:
         if file.options.role == "gold":
             raise ConceptMatchError(f"{where}: {problem}.")
-        file.skipped.append(where)
+        file.notes.skipped.append(where)
 
-    with file.text() as lines:
-        for number, line in enumerate(map(str.strip, lines), 1):
-            where = file.at(number)
-            if (entity := _ENTITY.fullmatch(line)) and (spans := parse_spans(entity[3].removesuffix(";"))):
-                if entity[3].endswith(";"):
-                    # A tool lost the last fragment. The CRAFT shared task's scorer counts the others.
-                    refuse(where, f"the offsets {entity[3]!r} lack their last fragment")
-                # Tools that join their outputs repeat labels, which only an N line would need apart.
-                label = f"{entity[1]} {number}" if entity[1] in entities else entity[1]
-                entities[label] = Claim((entity[2],), spans, entity[4] or "", where)
-            elif link := _NORMALISATION.fullmatch(line):
-                links.append((link[1], _DOUBLED_PREFIX.sub("", link[2].strip()), where))
-            elif line and not _OTHER.match(line):
-                refuse(where, f"expected 'T1<tab>TYPE START END<tab>text' but found {line[:60]!r}")
+    for where, line in _lines(file):
+        if (entity := _ENTITY.fullmatch(line)) and (spans := parse_spans(entity[3].removesuffix(";"))):
+            if entity[3].endswith(";"):
+                # A tool lost the last fragment. The CRAFT shared task's scorer counts the others.
+                refuse(where, f"the offsets {entity[3]!r} lack their last fragment")
+            claim = Claim((entity[2],), spans, entity[4] or "", where, entity[2])
+            earlier = entities.setdefault(entity[1], claim)
+            # Tools that join their outputs repeat labels, which only an N line would need apart.
+            if earlier._replace(where=where) != claim:
+                entities[f"{entity[1]} {len(entities)}"] = claim
+        elif link := _NORMALISATION.fullmatch(line):
+            links.append((link[1], _referent(link[2].strip()), where))
+        elif note := _CODED_NOTE.fullmatch(line):
+            codes[note[1]] = codes.get(note[1], ()) + split_ids(note[2])
+        elif line and not _OTHER.match(line):
+            refuse(where, f"expected 'T1<tab>TYPE START END<tab>text' but found {line[:60]!r}")
     repeated = {label.split()[0] for label in entities if " " in label}
-    ids: dict[str, list[str]] = {}
+    ids: dict[str, tuple[str, ...]] = {}
     for label, id, where in links:
         if label in entities and label not in repeated:
-            ids.setdefault(label, []).append(id)
+            ids[label] = (*ids.get(label, ()), id)
         elif not label.startswith("E"):
             refuse(where, f"{label} must be the label of exactly one T line")
+    # Notes hold the ids where no N line does, and they are the rule for a type that is no id itself.
+    coded = [entities[label].kind for label in codes if label in entities]
+    kinds = [claim.kind for claim in entities.values()]
+    usual = {kind for kind in set(coded) if ":" not in kind and 2 * coded.count(kind) >= kinds.count(kind)}
+    is_task = names.suffix(file.path) in (".a1", ".a2")
+    claims = [
+        claim._replace(ids=ids.get(label) or (claim.kind in usual and codes.get(label)) or claim.ids)
+        for label, claim in entities.items()
+        if not (is_task and claim.kind in _LAYOUT)
+    ]
     text = text_beside(file)
-    mentions = place([c._replace(ids=tuple(ids.get(label, c.ids))) for label, c in entities.items()], text)
+    mentions = file.place(claims, text)
     yield Document(file.id, text or "", in_order(_rejoined(m, text) for m in mentions) if text else mentions)
 
 
 def _rejoined(mention: Mention, text: str) -> Mention:
-    """brat stores a span that crosses a line end as a fragment per line."""
+    """brat stores a span that crosses a line end or a tab as a fragment on each side."""
     spans = [mention.spans[0]]
     for start, end in mention.spans[1:]:
         gap = text[spans[-1][1] : start]
-        if gap.isspace() and ("\n" in gap or "\r" in gap):
+        if gap.isspace() and _BREAK.search(gap):
             spans[-1] = spans[-1][0], end
         else:
             spans.append((start, end))

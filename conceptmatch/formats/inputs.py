@@ -1,21 +1,31 @@
 """What every reader of documents is given, and what it yields."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
 
-from conceptmatch.documents import Document, Section
+from conceptmatch.documents import Document, Mention, Section, Text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.files import ENCODING, decoded
+from conceptmatch.formats.offsets import Claim, Notes, mentions_of, place
+from conceptmatch.io.files import ENCODING, decoded, lines_of
 from conceptmatch.io.names import document_id
+from conceptmatch.io.spreadsheets import Table
 
 # A reader yields an error in place of a bad document, and raises one only if it cannot go on.
 Item = Document | ConceptMatchError
 Role = Literal["documents", "gold", "predictions"]
+
+# The type of a finding that a corpus marks as absent. It is no gold unless it is asked for.
+NEGATED = "negated"
+
+
+class BrokenFile(ConceptMatchError):
+    """The rest of a file cannot be read, so an unknown number of its documents are missing."""
 
 
 class Options(NamedTuple):
@@ -24,6 +34,8 @@ class Options(NamedTuple):
     format: str | None = None
     text_columns: tuple[str, ...] = ()
     id_column: str | None = None
+    keep_columns: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
 
 
 @dataclass
@@ -34,12 +46,12 @@ class Input:
     stream: io.BufferedReader
     head: bytes
     options: Options
-    skipped: list[str] = field(default_factory=list)
-    """Where a reader passed over a malformed line of predictions."""
+    notes: Notes = field(default_factory=Notes)
+    name: str = ""
+    """What messages call it: its path, unless that is a temporary one."""
 
-    @property
-    def name(self) -> str:
-        return str(self.path)
+    def __post_init__(self) -> None:
+        self.name = self.name or str(self.path)
 
     @property
     def id(self) -> str:
@@ -50,15 +62,49 @@ class Input:
         """The first lines, to tell the format by."""
         return self.head.decode(self.options.encoding, "replace").lstrip()
 
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.stream, self.name, self.options.encoding, self.head)
+
     @property
     def wants_mentions(self) -> bool:
         return self.options.role != "documents"
 
     def text(self, newline: str | None = None) -> AbstractContextManager[TextIO]:
-        return decoded(self.stream, self.path, self.options.encoding, newline)
+        return decoded(self.stream, self.name, self.options.encoding, newline)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, and without its end."""
+        with self.text() as text:
+            for number, line in enumerate(lines_of(text, self.name), 1):
+                yield number, line.removesuffix("\n")
 
     def at(self, line: object) -> str:
-        return f"{self.path}, line {line}"
+        return f"{self.name}, line {line}"
+
+    def place(self, claims: Sequence[Claim], text: str | None) -> tuple[Mention, ...]:
+        """The mentions that are wanted, checked against their text if there is one."""
+        return self.wanted(place(claims, text, self.notes))
+
+    def wanted(self, claims: Sequence[Claim]) -> tuple[Mention, ...]:
+        self.notes.claims += len(claims)
+        chosen = [claim for claim in claims if self._is_wanted(claim)]
+        self.notes.unnamed += (claim.where for claim in chosen if not claim.ids)
+        return mentions_of(chosen)
+
+    def _is_wanted(self, claim: Claim) -> bool:
+        """Where a file has no types, an id's prefix is the type of gold, and a prediction is of any type."""
+        if not self.options.types:
+            return claim.kind != NEGATED
+        prefixes = [id.partition(":")[0] for id in claim.ids if ":" in id]
+        # Our own PubTator output has assertions after the type.
+        kind = claim.kind.partition("+")[0]
+        untyped = kind in ("", "Concept", *claim.ids, *prefixes)
+        kinds = [kind, *prefixes] if untyped else [claim.kind]
+        self.notes.kinds.update(prefixes if untyped and prefixes else filter(None, kinds))
+        if untyped and self.options.role == "predictions":
+            return True
+        return any(kind.casefold() == wanted.casefold() for kind in kinds for wanted in self.options.types)
 
 
 def attempt(make: Callable[..., Document], *arguments: object) -> Item:
@@ -69,14 +115,30 @@ def attempt(make: Callable[..., Document], *arguments: object) -> Item:
 
 
 def joined(id: str, parts: Iterable[tuple[str, str]]) -> Document:
-    """A document of `(kind, text)` parts with a line end between them. Empty parts are left out."""
+    """A document of `(kind, text)` blocks with a line end between them. Empty ones are left out."""
     texts, sections, start = [], [], 0
+    blocks: list[int] = []
+    marks: list[int] = []
     for kind, text in parts:
         if text:
+            if isinstance(text, Text):
+                blocks += (start + offset for offset in text.blocks)
+                marks += (start + offset for offset in text.marks)
             texts.append(text)
-            sections.append(Section(kind, start, start + len(text)))
-            start += len(text) + 1
-    return Document(id, "\n".join(texts), sections=tuple(sections))
+            sections.append(Section(kind, start, end := start + len(text)))
+            blocks.append(end)
+            start = end + 1
+    return Document(id, with_edges("\n".join(texts), blocks[:-1], marks), (), tuple(sections))
+
+
+def with_edges(text: str, blocks: Sequence[int], marks: Sequence[int] = ()) -> str:
+    return Text(text, blocks, marks) if blocks or marks else text
+
+
+def merged(sections: Iterable[Section]) -> tuple[Section, ...]:
+    """Each run of sections of one kind as one section, without those of no kind."""
+    runs = [list(run) for kind, run in groupby(sections, lambda section: section.kind) if kind]
+    return tuple(Section(run[0].kind, run[0].start, run[-1].end) for run in runs)
 
 
 Reader = Callable[[Input], Iterator[Item]]

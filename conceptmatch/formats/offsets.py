@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from conceptmatch.kernels.strings import Array
 # Eighteen digits fit any integer array.
 NUMBER = "[0-9]{1,18}"
 _SPANS = re.compile(rf"{NUMBER} +{NUMBER}(?: *; *{NUMBER} +{NUMBER})*")
+ADVICE = " Offsets count characters from 0. Was the text edited after annotation?"
+_STAND_IN = re.compile(r"[a-z]+|[ -~]{1,3}")
 _GAP = re.compile(r"[][.…;]")
 
 
@@ -24,6 +27,24 @@ class Claim(NamedTuple):
     quote: str
     """The text that the file says is there; may be empty."""
     where: str
+    kind: str = ""
+    """The mention's type, where the file has types."""
+
+
+@dataclass
+class Notes:
+    """What the readers of one source of annotations passed over or doubted, to be reported together."""
+
+    claims: int = 0
+    kinds: set[str] = field(default_factory=set)
+    skipped: list[str] = field(default_factory=list)
+    """Where a malformed line of predictions is."""
+    unnamed: list[str] = field(default_factory=list)
+    """Where a mention has a placeholder for its id."""
+    respelled: list[str] = field(default_factory=list)
+    """Where a quote differs from the text only in its spelling."""
+    doubts: list[str] = field(default_factory=list)
+    """A message for each slip, of which a large corpus may have a few."""
 
 
 def parse_number(value: object, where: str) -> int:
@@ -49,23 +70,60 @@ def in_order(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
     return tuple(sorted(set(mentions), key=lambda mention: (mention.spans, mention.id)))
 
 
-def place(claims: Sequence[Claim], text: str | None) -> tuple[Mention, ...]:
-    """The mentions in code points of `text`, which is None where the file comes without one.
+def place(
+    claims: Sequence[Claim], text: str | None, notes: Notes | None = None, base: int = 0
+) -> list[Claim]:
+    """The claims in code points of `text`, which is None where the file comes without one.
 
-    Other tools count in other units. One of those is taken only if every quoted text then agrees.
+    Other tools count in other units. One of those is taken only if every quoted text then agrees. A quote
+    that is not the text is an error, unless `notes` can take it and most others agree. The file's own offsets
+    are higher by `base`.
     """
     for claim in claims:
         if not all(0 <= start < end for start, end in claim.spans):
             raise ConceptMatchError(
                 f"{claim.where}: the span {spell_spans(claim.spans)} must end after it starts."
             )
-    if text is not None and (wrong := next((c for c in claims if not _agrees(c, text)), None)):
-        recounts = ([_recount(c, starts) for c in claims] for starts in _other_units(text))
-        fitting = next((r for r in recounts if all(c.quote and _agrees(c, text) for c in r)), None)
-        if fitting is None:
-            raise _disagreement(wrong, text)
-        claims = fitting
+    if text is None or all(_agrees(claim, text) for claim in claims):
+        return list(claims)
+    counts = [list(claims)]
+    if all(claim.quote for claim in claims):
+        counts += ([_recount(claim, starts) for claim in claims] for starts in _other_units(text))
+    tests = (_agrees, _is_respelled) if notes else (_agrees,)
+    fits = (c for test in tests for c in counts if all(_agrees(x, text) or test(x, text) for x in c))
+    chosen = next(fits, counts[0])
+    differing = [claim for claim in chosen if not _agrees(claim, text)]
+    wrong = [claim for claim in differing if not (notes and _is_respelled(claim, text))]
+    if wrong and (not notes or len(wrong) > max(2, len(claims) // 4) or _ends_past(wrong, text)):
+        raise ConceptMatchError(_disagreement(wrong[0], text, base) + ADVICE)
+    if notes:
+        notes.respelled += (claim.where for claim in differing if _is_respelled(claim, text))
+        notes.doubts += (_disagreement(claim, text, base) for claim in wrong)
+    return chosen
+
+
+def mentions_of(claims: Iterable[Claim]) -> tuple[Mention, ...]:
     return in_order(Mention.of(id, claim.spans) for claim in claims for id in claim.ids)
+
+
+def _ends_past(claims: Iterable[Claim], text: str) -> bool:
+    return any(end > len(text) for claim in claims for _, end in claim.spans)
+
+
+def _is_respelled(claim: Claim, text: str) -> bool:
+    """Whether the quote is the text in another case, or in ASCII, as PubTator has b or beta for β."""
+    there = covered_text(text, claim.spans)
+    if _ends_past([claim], text) or len(there) > 200:
+        return False
+    quote, reached = claim.quote.lower(), {0}
+    for character in there.lower():
+        if character.isascii() and character not in "\"'":
+            reached = {n + 1 for n in reached if quote[n : n + 1] == character}
+        else:
+            same = {n + 1 for n in reached if quote[n : n + 1] == character}
+            ends = ((n, end) for n in reached for end in range(n + 1, min(n + 7, len(quote)) + 1))
+            reached = same | {end for n, end in ends if _STAND_IN.fullmatch(quote, n, end)}
+    return len(quote) in reached
 
 
 def _other_units(text: str) -> Iterator[Array]:
@@ -92,7 +150,7 @@ def _squeezed(text: str) -> str:
 
 def _agrees(claim: Claim, text: str) -> bool:
     """Tools differ in the white space of a quote, and in what they put for a gap."""
-    if any(end > len(text) for _, end in claim.spans):
+    if _ends_past([claim], text):
         return False
     if not (quote := _squeezed(claim.quote)):
         return True
@@ -104,16 +162,14 @@ def _agrees(claim: Claim, text: str) -> bool:
     return False
 
 
-def _disagreement(claim: Claim, text: str) -> ConceptMatchError:
-    start, offsets = claim.spans[0][0], spell_spans(claim.spans)
-    if any(end > len(text) for _, end in claim.spans):
+def _disagreement(claim: Claim, text: str, base: int) -> str:
+    start, offsets = claim.spans[0][0], spell_spans((a + base, b + base) for a, b in claim.spans)
+    if _ends_past([claim], text):
         problem = f"the span {offsets} runs past the end of the text"
     else:
         problem = f"the text at {offsets} is {covered_text(text, claim.spans)!r:.80}, not {claim.quote!r:.80}"
     places = [text.find(claim.quote, start), text.rfind(claim.quote, 0, start + len(claim.quote))]
-    if claim.quote and (shifts := [found - start for found in places if found >= 0]):
+    if claim.quote and (shifts := [found - start for found in places if found not in (-1, start)]):
         shift = min(shifts, key=abs)
         problem += f", which stands {abs(shift)} {'later' if shift > 0 else 'earlier'}"
-    return ConceptMatchError(
-        f"{claim.where}: {problem}. Offsets count characters from 0. Was the text edited after annotation?"
-    )
+    return f"{claim.where}: {problem}."

@@ -1,18 +1,17 @@
 """Plain text: a file is a document, and offsets count its own line ends."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TextIO
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.inputs import Input, Item
+from conceptmatch.formats.inputs import Input, Item, attempt
 from conceptmatch.io.files import open_text
-from conceptmatch.io.names import stem
+from conceptmatch.io.names import file_stem, stem
 from conceptmatch.runtime import limits
 
 # Where standoff files keep their texts, seen from their own folder. The last is CRAFT's layout.
-_TEXT_FOLDERS = (".", "texts", "txt", "../texts", "../txt", "../../../../articles/txt")
+_TEXT_FOLDERS = ". texts txt ../texts ../txt ../Text ../text ../Articles ../../../../articles/txt"
 _ENDS = (".txt", ".TXT", ".txt.gz")
 
 
@@ -26,21 +25,28 @@ def _whole(stream: TextIO, name: str) -> str:
 
 
 def read(file: Input) -> Iterator[Item]:
-    with file.text(newline="") as stream:
-        text = _whole(stream, file.name)
-    yield Document(file.id, text)
+    def document() -> Document:
+        with file.text(newline="") as stream:
+            return Document(file.id, _whole(stream, file.name))
+
+    yield attempt(document)
 
 
-def text_beside(file: Input) -> str | None:
-    """The text of a standoff file. Gold must have one; predictions need not."""
-    names = dict.fromkeys(f"{name}{end}" for name in (file.path.stem, stem(file.path)) for end in _ENDS)
-    folders = _TEXT_FOLDERS if file.options.role == "gold" else _TEXT_FOLDERS[:1]
-    for path in (Path(file.path.parent, folder, name) for folder in folders for name in names):
-        if path.is_file():
-            with open_text(path, file.options.encoding, newline="") as stream:
-                return _whole(stream, str(path))
-    if file.options.role == "gold":
+def text_beside(file: Input, *ids: str, needed: bool = True) -> str | None:
+    """The text of a standoff file, or of the document that it gives these names. Gold must have one."""
+    is_gold = file.options.role == "gold"
+    stems = [file_stem(id) for id in ids] or [file.path.stem, stem(file.path)]
+    names = dict.fromkeys(f"{name}{end}" for name in stems for end in _ENDS)
+    for place in _TEXT_FOLDERS.split() if is_gold else ["."]:
+        if not (folder := file.path.parent / place).is_dir():
+            continue
+        # Only in a folder of texts does a file of the very same name hold the text.
+        for path in (folder / name for name in ([*names] if place == "." else [*names, *stems])):
+            if path.is_file() and not (file.path.is_file() and path.samefile(file.path)):
+                with open_text(path, file.options.encoding, newline="") as stream:
+                    return _whole(stream, str(path))
+    if is_gold and needed:
         raise ConceptMatchError(
-            f"{file.name} has no text. Put {stem(file.path)}.txt beside it, or in a folder named texts."
+            f"{file.name} has no text. Put {stems[-1]}.txt beside it, or in a folder named texts."
         )
     return None

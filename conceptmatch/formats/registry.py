@@ -8,8 +8,10 @@ from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats import (
     bioc,
     brat,
+    gsc,
     jats,
     knowtator,
+    medline,
     plain,
     pubmed,
     pubtator,
@@ -18,7 +20,7 @@ from conceptmatch.formats import (
 )
 from conceptmatch.formats.inputs import Input, Reader, Role
 from conceptmatch.io import markup, names
-from conceptmatch.io.spreadsheets import find_header
+from conceptmatch.io.spreadsheets import is_binary
 
 
 class Format(NamedTuple):
@@ -38,9 +40,9 @@ def _starts(pattern: str) -> Callable[[Input], object]:
     return lambda file: re.match(pattern, file.start)
 
 
-def _has_rows(file: Input) -> object:
-    top = file.start[:4096]
-    return "document" in top.lower() and find_header(top.splitlines(), rows.REQUIRED)
+def _has_rows(test: Callable[[Input], bool]) -> Callable[[Input], bool]:
+    """Looking for a header costs more than reading a short text, so a word of it is looked for first."""
+    return lambda file: bool(is_binary(file.head) or _OFFSETS.search(file.start, 0, 4096)) and test(file)
 
 
 def _has_objects(file: Input) -> bool:
@@ -48,32 +50,38 @@ def _has_objects(file: Input) -> bool:
     return first.startswith("{") and all(f'"{key}"' in first for key in rows.REQUIRED)
 
 
+STANDOFF_SUFFIXES = (".ann", ".bionlp", ".a1", ".a2")
 _TEXTS: tuple[Role, ...] = ("documents",)
 _STANDOFF: tuple[Role, ...] = ("gold", "predictions")
-_XML, _TABLE, _JSON = (".xml", ".bioc"), (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
-_BIOC_JSON = r'(?s)(\[\s*)?\{.*?"(documents|PubTator3)"\s*:\s*\[\s*([{\]]|$)'
+_XML, _JSON = (".xml", ".bioc"), (".jsonl", ".ndjson", ".json")
+_TABLE = (".csv", ".tsv", ".xlsx", ".parquet")
+_OFFSETS = re.compile(r'(?i)(?<![a-z])(end|stop|off1|spans|offsets)[\w ]{0,8}"? *[\t,;|\r\n]')
 _PUBTATOR = r"([^\n]*\n){0,5}?[^|\t\n]+\|t\|"
 
 # The first that fits a file is taken.
 FORMATS = (
     Format("bioc-xml", bioc.read_xml, _TEXTS + _STANDOFF, _XML, _root("collection")),
-    Format(
-        "pubmed",
-        pubmed.read,
-        _TEXTS,
-        (*_XML, ".pxml"),
-        _root("PubmedArticleSet", "PubmedArticle", "PubmedBookArticleSet", "PubmedBookArticle"),
-    ),
-    Format("jats", jats.read, _TEXTS, (*_XML, ".nxml"), _root("article", "pmc-articleset", "OAI-PMH")),
+    Format("pubmed", pubmed.read, _TEXTS, (*_XML, ".pxml"), pubmed.recognises),
+    Format("jats", jats.read, _TEXTS, (*_XML, ".nxml"), jats.recognises),
     Format("knowtator", knowtator.read, _STANDOFF, (*_XML, ".knowtator"), _root("annotations")),
-    Format("bioc-json", bioc.read_json, _TEXTS + _STANDOFF, (".json", ".bioc"), _starts(_BIOC_JSON)),
+    Format(
+        "knowtator2", knowtator.read_project, _STANDOFF, (*_XML, ".knowtator"), _root("knowtator-project")
+    ),
+    Format("bioc-json", bioc.read_json, _TEXTS + _STANDOFF, (*_JSON, ".bioc"), bioc.is_json),
     Format("pubtator", pubtator.read, _TEXTS + _STANDOFF, (".txt", ".tsv"), _starts(_PUBTATOR)),
     Format("pubtator", pubtator.read, _TEXTS + _STANDOFF, (".pubtator",)),
-    Format("brat", brat.read, _STANDOFF, (".ann", ".bionlp")),
-    Format("tsv", rows.read_tsv, ("predictions",), (*_TABLE, ".txt"), _has_rows),
-    Format("jsonl", rows.read_jsonl, ("predictions",), _JSON, _has_objects),
-    Format("jsonl", records.read_jsonl, _TEXTS, (), _starts(r'(?i)\{.*"(text|abstract)"\s*:')),
+    Format("medline", medline.read_tagged, _TEXTS, (".txt",), _starts(medline.TAGGED)),
+    Format("medline", medline.read_tagged, _TEXTS, (".nbib", ".medline", ".ris")),
+    Format("pubmed-text", medline.read_listing, _TEXTS, (".txt",), medline.is_listing),
+    Format("brat", brat.read, _STANDOFF, STANDOFF_SUFFIXES),
+    Format("gsc", gsc.read_blocks, _TEXTS + _STANDOFF, (".tsv", ".txt"), _starts(gsc.BLOCKS)),
+    Format("gsc-standoff", gsc.read_standoff, _STANDOFF, (".tsv",), gsc.is_standoff),
+    Format("tsv", rows.read_table, _TEXTS + _STANDOFF, (*_TABLE, ".txt"), _has_rows(rows.has_texts)),
+    Format("tsv", rows.read_table, _STANDOFF, (*_TABLE, ".txt"), _has_rows(rows.is_table)),
+    Format("jsonl", rows.read_jsonl, _STANDOFF, _JSON, _has_objects),
+    Format("jsonl", records.read_jsonl, _TEXTS, (), _starts(r'(?i)\{.*"(text|abstract(text)?)"\s*:')),
     Format("jsonl", records.read_jsonl, _TEXTS, _JSON),
+    Format("csv", records.read_table, _TEXTS, (), lambda file: is_binary(file.head)),
     Format("csv", records.read_table, _TEXTS, _TABLE),
     Format("text", plain.read, _TEXTS, (".txt", ".text")),
 )
@@ -100,7 +108,8 @@ def identify(file: Input) -> Format:
         candidate = suffix in format.suffixes if suffix in SUFFIXES else format.recognises
         if candidate and (not format.recognises or format.recognises(file)):
             return format
-    if suffix not in SUFFIXES:
+    # A Knowtator 2 project is named by an empty file.
+    if suffix not in SUFFIXES or (suffix == ".knowtator" and not file.start):
         return named("text", "documents")
     root = markup.root_name(file.head) or next(
         map(markup.local_name, markup.elements(file.stream, file.name)), ""

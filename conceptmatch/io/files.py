@@ -1,7 +1,8 @@
 """Opening files that may be compressed, and replacing files atomically."""
 
-import gzip
+import bz2
 import io
+import lzma
 import os
 import zipfile
 import zlib
@@ -10,6 +11,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TextIO
+
+from isal import igzip, isal_zlib
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.temporary import naming, part_in
@@ -22,7 +25,7 @@ ENCODING = "utf-8-sig"
 HEAD_SIZE = 2**16
 
 
-class _Limited(io.RawIOBase):
+class Limited(io.RawIOBase):
     """A stream that refuses to unpack past the limit."""
 
     def __init__(self, stream: Any, name: str) -> None:
@@ -48,24 +51,42 @@ def _only_member(archive: zipfile.ZipFile, path: StrPath) -> str:
 
 
 @contextmanager
+def damage_named(name: StrPath) -> Iterator[None]:
+    """Report what goes wrong in unpacking with the file's name."""
+    try:
+        yield
+    except (EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
+        if getattr(error, "errno", None):  # The system's own errors have a number, and gzip's have none.
+            raise
+        raise ConceptMatchError(f"{name} is truncated or damaged ({error}). Get a new copy.") from None
+
+
+@contextmanager
+def unpacked(stream: Any, name: StrPath) -> Iterator[io.BufferedReader]:
+    """A buffered stream, unpacked if it is compressed or a zip of one file."""
+    with ExitStack() as stack, damage_named(name):
+        magic, inner = stream.peek(10)[:10], None
+        if magic.startswith(b"\x1f\x8b"):
+            inner = igzip.IGzipFile(fileobj=stream, mode="rb")  # type: ignore[no-untyped-call]
+        elif magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):
+            inner = bz2.BZ2File(stream)
+        elif magic.startswith(b"\xfd7zXZ"):
+            inner = stack.enter_context(lzma.LZMAFile(stream))
+        elif magic.startswith(b"PK\x03\x04"):
+            stream = stream if stream.seekable() else io.BufferedReader(io.BytesIO(stream.read()))
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+            if "xl/workbook.xml" in archive.namelist():  # A workbook is one file to its user.
+                stream.seek(0)
+            else:
+                inner = stack.enter_context(archive.open(_only_member(archive, name)))
+        yield stream if inner is None else io.BufferedReader(Limited(inner, str(name)), HEAD_SIZE)
+
+
+@contextmanager
 def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
-    """Stream a plain, gzipped or zipped file. Damage is reported with the file's name."""
-    with ExitStack() as stack:
-        stream: Any = stack.enter_context(Path(path).open("rb"))
-        magic = stream.peek(4)[:4]
-        try:
-            if magic.startswith(b"\x1f\x8b"):
-                stream = io.BufferedReader(_Limited(gzip.GzipFile(fileobj=stream), str(path)), 2**16)
-            elif magic == b"PK\x03\x04":
-                archive = stack.enter_context(zipfile.ZipFile(stream))
-                if "xl/workbook.xml" in archive.namelist():  # A workbook is one file to its user.
-                    stream.seek(0)
-                else:
-                    member = stack.enter_context(archive.open(_only_member(archive, path)))
-                    stream = io.BufferedReader(_Limited(member, str(path)), 2**16)
-            yield stream
-        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-            raise ConceptMatchError(f"{path} is truncated or damaged ({error}). Get a new copy.") from None
+    """Stream a file that may be compressed. Damage is reported with the file's name."""
+    with Path(path).open("rb") as stream, unpacked(stream, path) as inner:
+        yield inner
 
 
 def with_head(stream: Any) -> tuple[io.BufferedReader, bytes]:
@@ -74,12 +95,26 @@ def with_head(stream: Any) -> tuple[io.BufferedReader, bytes]:
     return buffered, buffered.peek(HEAD_SIZE)
 
 
-def lines_of(text: TextIO, name: str) -> Iterator[str]:
-    """The lines of a file. One too long for any document is refused before it is held whole."""
+def bounded_lines(text: TextIO, name: str) -> Iterator[str | ConceptMatchError]:
+    """The lines of a file, with an error in place of one too long for any document, which is not held."""
     longest = limits.DOCUMENT.value + HEAD_SIZE
     for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
-        if len(line) == longest:
+        if len(line) < longest:
+            yield line
+            continue
+        try:
             limits.DOCUMENT.check(longest, f"{name}, line {number},")
+        except ConceptMatchError as error:
+            yield error
+        while line and not line.endswith("\n"):
+            line = text.readline(HEAD_SIZE)
+
+
+def lines_of(text: TextIO, name: str) -> Iterator[str]:
+    """`bounded_lines`, for a file that makes no sense without each of them."""
+    for line in bounded_lines(text, name):
+        if isinstance(line, ConceptMatchError):
+            raise line
         yield line
 
 

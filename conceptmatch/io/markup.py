@@ -12,9 +12,12 @@ from lxml import etree
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import HEAD_SIZE
 from conceptmatch.io.files import with_head as with_head
+from conceptmatch.runtime import limits
 
 Element = etree._Element
 
+# What a document may have in markup, beyond the limit for its text.
+_MARKUP = 2**20
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,14 +41,33 @@ def root_name(head: bytes) -> str:
     return "" if root is None else local_name(root)
 
 
-def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Element]:
-    """Each whole element with one of `tags`, or else each child of the root. It is freed afterwards."""
+class _Metered:
+    """A stream that refuses to give more than a document's worth of characters at a stretch."""
+
+    def __init__(self, stream: io.BufferedReader, name: str) -> None:
+        self.stream, self.name, self.size = stream, name, 0
+        self.most = limits.DOCUMENT.value + _MARKUP
+
+    def read(self, size: int) -> bytes:
+        data = self.stream.read(size)
+        self.size += len(data if data.isascii() else data.decode(errors="ignore"))
+        if self.size > self.most:
+            limits.DOCUMENT.check(self.size, f"{self.name}: a document")
+        return data
+
+
+def elements(stream: io.BufferedReader, name: str, *tags: str, limited: bool = False) -> Iterator[Element]:
+    """Each whole element with one of `tags`, or else each child of the root. It is freed afterwards.
+
+    With `limited`, each is a document, and is refused as soon as it outgrows the limit for one.
+    """
+    metered = _Metered(stream, name)
     head = stream.peek(HEAD_SIZE)
     blank = stream.read(len(head) - len(head.lstrip())).count(b"\n")
     root = _root(head.lstrip())
     dtd = None if root is None else root.getroottree().docinfo.internalDTD
     events = etree.iterparse(
-        stream,
+        metered if limited else stream,
         tag=[f"{{*}}{tag}" for tag in tags] or None,
         resolve_entities=False,
         remove_comments=True,
@@ -58,6 +80,7 @@ def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Eleme
             parent = element.getparent()
             if tags or (parent is not None and parent.getparent() is None):
                 yield element
+                metered.size = 0
                 element.clear()
                 while parent is not None and element.getprevious() is not None:
                     del parent[0]

@@ -4,8 +4,11 @@ import hashlib
 import re
 from pathlib import PurePath
 
-_PACKED = r"(?:\.gz|\.zip)?$"
-_ENDINGS = "txt|text|ann|bionlp|knowtator|bioc|pubtator|xml|nxml|pxml|json|jsonl|ndjson|csv|tsv|xlsx|parquet"
+_PACKED = r"(?:\.gz|\.bz2|\.xz|\.zip)?$"
+_ENDINGS = (
+    "txt|text|ann|a1|a2|bionlp|knowtator|bioc|pubtator|xml|nxml|pxml|json|jsonl|ndjson|csv|tsv|xlsx|parquet"
+    "|nbib|medline|ris|tar|tgz"
+)
 _SUFFIXES = re.compile(rf"(?<=.)(?:\.(?:{_ENDINGS}))*{_PACKED}", re.IGNORECASE)
 _SUFFIX = re.compile(rf"(?<=.)(\.[^.]*?)?{_PACKED}", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\x00-\x1f"*/:<>?\\|]|^\.')
@@ -13,8 +16,13 @@ _ESCAPE = re.compile(r"%([01][0-9A-F]|2[2AF]|3[ACEF]|[57]C|(?<=^%)2E)")
 _LONGEST_NAME = 200
 
 
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is hidden, or an editor's copy."""
+    return name.startswith((".", "~$", "__MACOSX")) or name.endswith("~")
+
+
 def suffix(path: PurePath) -> str:
-    """The last suffix in lower case, leaving aside `.gz` and `.zip`."""
+    """The last suffix in lower case, leaving aside one of compression."""
     match = _SUFFIX.search(path.name)
     return (match[1] or "").lower() if match else ""
 

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
@@ -78,12 +78,16 @@ class Table:
             text = io.StringIO(head.decode(encoding, "replace"), newline="")
             self._lines = list(islice(text, _LINES_ABOVE_HEADER))
 
-    def top(self, separator: str | None = None) -> list[list[str]]:
-        """The first rows that are not empty, for a caller that must judge a table without a header."""
-        if self._lines is None:
-            found = [row for top, _ in list(self._sheets.values())[:1] for _, row in top]
+    def top(self, separator: str | None = None, columns: Sequence[Column] = ()) -> list[list[str]]:
+        """The first rows that are not empty, to judge a table by. With `columns`, from their header on."""
+        if self._lines is not None:
+            header = find_header(self._lines, columns) if columns else None
+            above, separator = header[:2] if header else (0, separator or self._separator())
+            found = [_split(line, separator) for line in self._lines[above:]]
         else:
-            found = [_split(line, separator or self._separator()) for line in self._lines]
+            tops = ([row for _, row in top] for top, _ in self._sheets.values())
+            below = (list(dropwhile(lambda row: columns and not _keys(row, columns), top)) for top in tops)
+            found = next(filter(None, below), [])
         return [row for row in found if any(map(str.strip, row))]
 
     def has(self, columns: Sequence[Column]) -> bool:
