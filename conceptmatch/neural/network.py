@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, dropout1d
-from torch.nn.utils.rnn import pack_padded_sequence
+from torch.nn.functional import dropout, dropout1d, linear
 
+from conceptmatch.neural import recurrence
 from conceptmatch.neural.features import CHARACTERS, UNKNOWN, Words
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
@@ -37,6 +37,12 @@ def _embedding(vocabulary: list[str]) -> nn.Embedding:
     embedding = nn.Embedding(len(vocabulary) + 1, _EMBEDDING)
     nn.init.normal_(embedding.weight, std=0.1)
     return embedding
+
+
+def _at(states: Tensor, places: Tensor) -> Tensor:
+    """Both directions' states at their places, side by side."""
+    rows = places + places.new_tensor([[0], [states.shape[1]]])
+    return states.flatten(0, 1).index_select(0, rows.T.flatten()).view(places.shape[1], -1)
 
 
 class Network(nn.Module):
@@ -70,12 +76,18 @@ class Spelling(nn.Module):
 
     def forward(self, words: Words) -> Tensor:
         words = [word[:CHARACTERS] for word in words]
-        places = {word: at for at, word in enumerate(sorted(dict.fromkeys(words), key=len, reverse=True))}
-        rows = [[self.rows.get(c, UNKNOWN) for c in word.ljust(CHARACTERS)] for word in places]
+        places = {word: at for at, word in enumerate(dict.fromkeys(words))}
+        rows = [self.rows.get(character, UNKNOWN) for character in "".join(places)]
         codes = torch.tensor(rows, device=self.embedding.weight.device)
-        packed = pack_padded_sequence(codes, [len(word) for word in places], batch_first=True)
-        _, last = self.gru(packed._replace(data=self.embedding(packed.data)))
-        spelled = dropout(torch.cat(list(last), 1), _DROPOUT, self.training)
+        lengths = codes.new_tensor([len(word) for word in places])
+        steps, ends = recurrence.Steps.of(lengths), lengths.cumsum(0)
+        into, within, into_bias, bias = zip(*self.gru.all_weights, strict=True)
+        # The alphabet goes through the input weights once, and not each character of each word.
+        tables = torch.cat([linear(self.embedding.weight, *pair) for pair in zip(into, into_bias, strict=True)])
+        read = codes[steps.order] + codes.new_tensor([[0], [len(tables) // 2]])
+        states = recurrence.read(tables.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps)
+        last = _at(states, torch.stack([steps.places[0, ends - 1], steps.places[1, ends - lengths]]))
+        spelled = dropout(last, _DROPOUT, self.training)
         return spelled.index_select(0, codes.new_tensor([places[word] for word in words]))
 
 
@@ -93,7 +105,6 @@ class BiGru(Network):
         self.spelling = Spelling(vocabularies["character"]) if recipe.characters else None
         size = _EMBEDDING * len(self.embeddings) + flags + (pretrained.size if pretrained else 0)
         size += 2 * _CHARACTER_UNITS * recipe.characters
-        # Two plain GRUs over padded rows train much faster on a CPU than one over packed sequences.
         self.rightward, self.leftward = (nn.GRU(size, recipe.units, batch_first=True) for _ in range(2))
 
     def forward(self, batch: list[Encoded]) -> Tensor:
@@ -107,13 +118,13 @@ class BiGru(Network):
             parts.append(self.spelling(list(chain.from_iterable(sentence.words for sentence in batch))))
         inputs = torch.cat(parts, 1)
 
-        lengths = codes.new_tensor([len(sentence.words) for sentence in batch])[:, None]
-        steps = torch.arange(int(lengths.max()), device=self.device)
-        real, first = steps < lengths, lengths.cumsum(0) - lengths
-        kept = dropout1d(inputs.new_ones(len(batch), inputs.shape[1], 1), _SPATIAL_DROPOUT, self.training)
-        states = []
-        for gru, order in (self.rightward, first + steps), (self.leftward, first + lengths - 1 - steps):
-            rows = inputs.index_select(0, (order * real).flatten()).view(*order.shape, -1)
-            # Both orders are their own inverses.
-            states.append(gru(rows * kept.mT)[0][real].index_select(0, order[real]))
-        return dropout(torch.cat(states, 1), _DROPOUT, self.training)
+        lengths = codes.new_tensor([len(sentence.words) for sentence in batch])
+        if self.training:
+            kept = dropout1d(inputs.new_ones(len(batch), inputs.shape[1], 1), _SPATIAL_DROPOUT)
+            inputs = inputs * kept[..., 0].repeat_interleave(lengths, 0)
+        steps = recurrence.Steps.of(lengths)
+        into, within, into_bias, bias = zip(*self.rightward.all_weights, *self.leftward.all_weights, strict=True)
+        both = linear(inputs, torch.cat(into), torch.cat(into_bias)).view(2 * len(inputs), -1)
+        read = 2 * steps.order + codes.new_tensor([[0], [1]])
+        states = recurrence.read(both.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps)
+        return dropout(_at(states, steps.places), _DROPOUT, self.training)
