@@ -22,7 +22,9 @@ from conceptmatch.cli.options import F
 from conceptmatch.documents import Document
 from conceptmatch.io.files import write_text
 from conceptmatch.neural import train
-from conceptmatch.neural.tagger import as_lexicon, require_extra
+from conceptmatch.neural.extra import require_extra
+from conceptmatch.neural.memo import remembering
+from conceptmatch.neural.tagger import as_lexicon
 from conceptmatch.report.page import Table, write_page
 
 _VERSION = 1
@@ -35,6 +37,8 @@ class Study:
     """One task's rewritten articles, and the runs on them that `folder` holds."""
 
     task: Task
+    unit: str
+    """What is kept whole between training and test: articles or sentences."""
     folder: Path
 
     def __post_init__(self) -> None:
@@ -46,11 +50,10 @@ class Study:
             for document in self.task.corpus.documents(part, *splits)
             for mention in document.mentions
         }
-        self.training, self.test = protocol.split(self.task.documents(*splits))
 
     @cached_property
-    def rewritten(self) -> list[Document]:
-        return [protocol.as_document(document.id, protocol.rewrite(document)) for document in self.training]
+    def divided(self) -> tuple[list[Document], list[protocol.Rewritten]]:
+        return protocol.divided(self.task.documents("train", "dev", "test"), self.unit)
 
     def inputs(self, model: str, pos: str) -> dict[str, Any]:
         """Each model adds one input to the one before."""
@@ -68,13 +71,15 @@ class Study:
         }
 
     def run(self, model: str, embedding: str, source: str, **settings: Any) -> None:
-        from conceptmatch.neural import storage
-
+        """Train and score, unless the folder has the result of these very settings."""
         name = re.sub(r"[^\w.]+", "-", f"{model} {embedding} {source}".strip())
+        path = self.folder / f"{name}.json"
+        about = {"version": _VERSION, "task": self.task.title, "settings": ascii(sorted(settings.items()))}
+        if path.exists() and about.items() <= json.loads(path.read_bytes()).items():
+            return
         click.echo(f"Training {name} for {self.task.title}", err=True)
-        train(self.task.ontology, self.rewritten, output=self.folder / name, **settings)
-        tagger = storage.read(self.folder / name)
-        sentences = [sentence for document in self.test for sentence in protocol.rewrite(document)]
+        training, sentences = self.divided
+        tagger = train(self.task.ontology, training, output=self.folder / name, **settings)._model
         predicted = tagger.predict(tagger.encode([sentence.words for sentence in sentences]))
         tokens = []
         for sentence, predictions in zip(sentences, predicted, strict=True):
@@ -83,11 +88,11 @@ class Study:
                 for at in (at for fragment in fragments for at in fragment if confidence >= tagger.threshold):
                     row[at] = Token(row[at].gold, id, confidence, entropy)
             tokens += protocol.scored(sentence, row)
-        learned = (document for document in self.training if document.id in tagger.history["documents"])
+        learned = (document for document in training if document.id in tagger.history["documents"])
         counts = Counter(mention.id for document in learned for mention in document.mentions)
         result = Run(model, embedding, source, tagger.recipe.seed, tagger.history, counts, tokens)
-        with write_text(self.folder / f"{name}.json") as stream:
-            json.dump({"version": _VERSION, "task": self.task.title, "run": result._asdict()}, stream)
+        with write_text(path) as stream:
+            json.dump(about | {"run": result._asdict()}, stream)
 
     def runs(self) -> list[Run]:
         """Earlier commands' runs too, so that the table can be filled a part at a time."""
@@ -118,6 +123,13 @@ def _subset(flag: str, choices: tuple[str, ...], default: list[str], help: str) 
 )
 @click.option("--transformer", "transformers", multiple=True, help="Also fine-tune this encoder. Repeatable.")
 @click.option("--pos", default="en_core_web_sm", show_default=True, help="The spaCy model for M4 to M9.")
+@click.option(
+    "--split",
+    type=click.Choice(["articles", "sentences"]),
+    default="articles",
+    show_default=True,
+    help="What the fifth to test on is drawn from. The paper names articles, and its counts fit sentences.",
+)
 @click.option("--units", type=int, help="As in conceptmatch train.")
 @click.option("--epochs", type=int, help="As in conceptmatch train.")
 @click.option("--patience", type=int, help="As in conceptmatch train.")
@@ -135,6 +147,7 @@ def command(
     encoder: str,
     transformers: tuple[str, ...],
     pos: str,
+    split: str,
     units: int | None,
     corpus: str,
     names: list[str],
@@ -147,14 +160,16 @@ def command(
     import torch
 
     torch.set_num_threads(count_workers(jobs))
+    click.get_current_context().with_resource(remembering())
+    out = out if split == "articles" else out / split
     sources = {"learned": {}, "static": {"vectors": vectors}, "contextual": {"encoder": encoder}}
     sections = []
     for task in tasks.tasks_of(corpus, names, dictionaries):
-        study = Study(task, out / task.name)
+        study = Study(task, split, out / task.name)
         # Lexicons come first, so that a missing one is reported before hours of training.
         inputs = {model: study.inputs(model, pos) for model in models}
-        for model in models:
-            for embedding in embeddings:
+        for embedding in embeddings:
+            for model in models:
                 source = Path(*sources[embedding].values()).name
                 study.run(
                     model, embedding, source, units=units, **inputs[model], **sources[embedding], **settings

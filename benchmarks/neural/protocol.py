@@ -3,6 +3,7 @@
 The rewriting reads the gold, so no score from here can be set beside a strict F1.
 """
 
+import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -81,6 +82,20 @@ def as_document(id: str, sentences: list[Rewritten]) -> Document:
         mentions += [Mention(concept, Sentence(words, spans).offsets([tokens])) for concept, tokens in tagged]
         text += "\n\n"
     return Document(id, text, tuple(mentions))
+
+
+def divided(documents: Sequence[Document], unit: str) -> tuple[list[Document], list[Rewritten]]:
+    """The rewritten texts to train on and the sentences to test on, with whole articles or sentences apart.
+
+    Sentences are shuffled, and those to train on are dealt into as many texts as there would be articles.
+    """
+    training, test = split(documents)
+    if unit == "articles":
+        return [as_document(d.id, rewrite(d)) for d in training], [s for d in test for s in rewrite(d)]
+    sentences = [sentence for document in documents for sentence in rewrite(document)]
+    random.Random(0).shuffle(sentences)
+    cut, hands = len(sentences) // 5, len(training)
+    return [as_document(str(at), sentences[cut + at :: hands]) for at in range(hands)], sentences[:cut]
 
 
 def scored(sentence: Rewritten, pieces: Sequence[Token]) -> list[Token]:

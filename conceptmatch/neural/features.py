@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, chain
 
 import numpy as np
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.kernels.strings import Array
+from conceptmatch.neural.memo import per_sentence
 from conceptmatch.neural.pipelines import parts_of_speech
 from conceptmatch.neural.recipe import Recipe
 
@@ -35,7 +36,8 @@ def columns_of(recipe: Recipe, sentences: list[Words]) -> dict[str, list[str]]:
     if recipe.shape:
         columns["shape"] = [shape_of(word) for word in words]
     if recipe.pos:
-        columns["pos"] = parts_of_speech(recipe.pos, sentences)
+        tagged = per_sentence(("pos", recipe.pos), sentences, partial(parts_of_speech, recipe.pos))
+        columns["pos"] = list(chain.from_iterable(tagged))
     return columns
 
 

@@ -11,6 +11,7 @@ import torch
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.neural.features import UNKNOWN, Words, columns_of, flags_of
+from conceptmatch.neural.memo import per_sentence
 from conceptmatch.neural.network import BiGru, Encoded, Network, Transformer
 from conceptmatch.neural.pipelines import pipeline
 from conceptmatch.neural.pretrained import Encoder, Vectors
@@ -92,20 +93,36 @@ class Model:
         flags = np.concatenate([flags_of(self.lexicons, block) for block in blocks])
         codes = torch.split(torch.from_numpy(np.column_stack([*rows, flags])), lengths)
         vectors = [torch.empty(length, 0) for length in lengths]
-        pieces = self.pretrained.lengths(sentences) if isinstance(self.pretrained, Encoder) else lengths
-        if self.pretrained and not self.recipe.transformer:
-            for batch in batches(pieces, range(len(lengths)), _BATCH_TOKENS):
-                found = self.pretrained([sentences[at] for at in batch]).half().cpu()
-                for at, part in zip(batch, found.split([lengths[at] for at in batch]), strict=True):
-                    vectors[at] = part
-        return list(map(Encoded, sentences, codes, vectors, pieces if self.recipe.transformer else lengths))
+        if self.recipe.transformer:
+            lengths = self._steps(sentences)
+        elif self.recipe.encoder:
+            vectors = per_sentence(("encoder", self.recipe.encoder), sentences, self._vectors)
+        elif self.pretrained:
+            vectors = self._vectors(sentences)
+        return list(map(Encoded, sentences, codes, vectors, lengths))
+
+    def _steps(self, sentences: list[Words]) -> list[int]:
+        """Each sentence's number of an encoder's pieces, or else of words."""
+        if isinstance(self.pretrained, Encoder):
+            return self.pretrained.lengths(sentences)
+        return list(map(len, sentences))
+
+    def _vectors(self, sentences: list[Words]) -> list[torch.Tensor]:
+        assert self.pretrained
+        vectors: dict[int, torch.Tensor] = {}
+        for batch in batches(self._steps(sentences), range(len(sentences)), _BATCH_TOKENS):
+            found = self.pretrained([sentences[at] for at in batch]).half().cpu()
+            vectors.update(zip(batch, found.split([len(sentences[at]) for at in batch]), strict=True))
+        return [vectors[at] for at in range(len(sentences))]
 
     @torch.no_grad()
     def predict(self, sentences: list[Encoded]) -> list[list[Prediction]]:
         """Each sentence's mentions, however unsure."""
         lengths = [sentence.length for sentence in sentences]
         found: list[list[Prediction]] = [[] for _ in sentences]
-        for batch in batches(lengths, range(len(lengths)), _BATCH_TOKENS):
+        for batch in batches(
+            lengths, range(len(lengths)), _BATCH_TOKENS * (1 if self.recipe.transformer else 4)
+        ):
             states = self.network([sentences[at] for at in batch])
             sizes = [len(sentences[at].words) for at in batch]
             tagged = self.network.tags(states).softmax(1).cpu().split(sizes)

@@ -83,9 +83,13 @@ class Spelling(nn.Module):
         steps, ends = recurrence.Steps.of(lengths), lengths.cumsum(0)
         into, within, into_bias, bias = zip(*self.gru.all_weights, strict=True)
         # The alphabet goes through the input weights once, and not each character of each word.
-        tables = torch.cat([linear(self.embedding.weight, *pair) for pair in zip(into, into_bias, strict=True)])
+        tables = torch.cat(
+            [linear(self.embedding.weight, *pair) for pair in zip(into, into_bias, strict=True)]
+        )
         read = codes[steps.order] + codes.new_tensor([[0], [len(tables) // 2]])
-        states = recurrence.read(tables.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps)
+        states = recurrence.read(
+            tables.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps
+        )
         last = _at(states, torch.stack([steps.places[0, ends - 1], steps.places[1, ends - lengths]]))
         spelled = dropout(last, _DROPOUT, self.training)
         return spelled.index_select(0, codes.new_tensor([places[word] for word in words]))
@@ -123,8 +127,12 @@ class BiGru(Network):
             kept = dropout1d(inputs.new_ones(len(batch), inputs.shape[1], 1), _SPATIAL_DROPOUT)
             inputs = inputs * kept[..., 0].repeat_interleave(lengths, 0)
         steps = recurrence.Steps.of(lengths)
-        into, within, into_bias, bias = zip(*self.rightward.all_weights, *self.leftward.all_weights, strict=True)
+        into, within, into_bias, bias = zip(
+            *self.rightward.all_weights, *self.leftward.all_weights, strict=True
+        )
         both = linear(inputs, torch.cat(into), torch.cat(into_bias)).view(2 * len(inputs), -1)
         read = 2 * steps.order + codes.new_tensor([[0], [1]])
-        states = recurrence.read(both.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps)
+        states = recurrence.read(
+            both.index_select(0, read.flatten()).view(*read.shape, -1), within, bias, steps
+        )
         return dropout(_at(states, steps.places), _DROPOUT, self.training)

@@ -20,11 +20,10 @@ def pipeline(name: str) -> Any:
         raise ConceptMatchError(f"The spaCy model {name} is not installed. Run: {remedy}") from None
 
 
-def parts_of_speech(name: str, sentences: list[list[str]]) -> list[str]:
-    """The tag of every word, of one sentence after another."""
+def parts_of_speech(name: str, sentences: list[list[str]]) -> list[list[str]]:
     nlp, doc = pipeline(name), import_module("spacy.tokens").Doc
     tagged = nlp.pipe((doc(nlp.vocab, words) for words in sentences), batch_size=128)
-    tags = [token.tag_ or token.pos_ for sentence in tagged for token in sentence]
-    if tags and not any(tags):
+    tags = [[token.tag_ or token.pos_ for token in sentence] for sentence in tagged]
+    if tags and not any(map(any, tags)):
         raise ConceptMatchError(f"The spaCy model {name} gives no parts of speech. Try en_core_web_sm.")
     return tags

@@ -34,7 +34,10 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         units = weight.shape[2]
-        gates, (fresh, before, states) = torch.empty_like(inputs), inputs.new_empty(3, *inputs.shape[:2], units)
+        gates, (fresh, before, states) = (
+            torch.empty_like(inputs),
+            inputs.new_empty(3, *inputs.shape[:2], units),
+        )
         state, turned, bias = inputs.new_zeros(2, sizes[0], units), weight.mT.contiguous(), bias[:, None]
         for given, gate, new, old, out in zip(
             *(part.split(sizes, 1) for part in (inputs, gates, fresh, before, states)), strict=True
@@ -56,7 +59,9 @@ class _Recurrence(torch.autograd.Function):
         by_fresh = (1 - keep) * (1 - fresh * fresh)
         through = by_fresh * reset
         # What a change to a state's gradient does to that of each gate. It is then scaled in place.
-        by_gates = torch.stack([through * recalled * (1 - reset), (before - fresh) * keep * (1 - keep), through], 2)
+        by_gates = torch.stack(
+            [through * recalled * (1 - reset), (before - fresh) * keep * (1 - keep), through], 2
+        )
         total, carried = outer.clone(), None
         steps = zip(*(part.split(context.sizes, 1) for part in (total, by_gates, keep)), strict=True)
         for gradient, by_gate, kept in reversed(list(steps)):

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import xxhash
@@ -60,7 +61,7 @@ def write(model: Model, folder: Path) -> None:
     # Copies, since the weights of a GRU on a GPU, or tied ones, share memory.
     weights = {name: value.cpu().clone().contiguous() for name, value in model.network.state_dict().items()}
     parts = [_add(folder, ".safetensors", lambda path: path.write_bytes(save(weights)))]
-    parts += [_add(folder, ".index", lexicon.save) for lexicon in model.lexicons]
+    parts += [_add(folder, ".index", partial(lexicon.save, ontology=False)) for lexicon in model.lexicons]
     description = {
         "format": FORMAT,
         "version": VERSION,
