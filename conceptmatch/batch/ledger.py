@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from conceptmatch.formats.reading import is_stored
 from conceptmatch.io.files import write_text
+from conceptmatch.io.temporary import naming
 from conceptmatch.version import __version__
 
 FORMAT_VERSION = 1
@@ -48,7 +49,7 @@ class Ledger:
         with write_text(self._path) as stream:
             stream.writelines(json.dumps(record) + "\n" for record in self._records.values())
 
-    def _intact(self, source: Path) -> list[Path]:
+    def intact(self, source: Path) -> list[Path]:
         """The outputs of an input that are still as they were written."""
         outputs = self._records.get(str(source.resolve()), {}).get("outputs", {})
         paths = {self._folder / name: value for name, value in outputs.items()}
@@ -60,18 +61,12 @@ class Ledger:
         record = self._records.get(str(source.resolve()))
         if not record or record.get("run") != self._run or record.get("stamp", 0) != (stamp(source) or -1):
             return None
-        intact = self._intact(source)
+        intact = self.intact(source)
         return intact if len(intact) == len(record["outputs"]) else None
-
-    def remove_stale(self, source: Path, suffixes: tuple[str, ...]) -> None:
-        """Remove what an earlier run made of this input in this format, lest a failure leave it standing."""
-        for path in self._intact(source):
-            if path.suffix in suffixes:
-                path.unlink()
 
     def add(self, source: Path, read_as: list[int] | None, outputs: Iterable[Path]) -> None:
         """`read_as` is the input's stamp from before it was read, or None if it must be read again."""
         record = {"format_version": FORMAT_VERSION, "input": str(source.resolve()), "stamp": read_as}
         stamps = {path.relative_to(self._folder).as_posix(): stamp(path) for path in outputs}
-        with self._path.open("a", encoding="utf-8") as stream:
+        with naming(self._path), self._path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(record | {"run": self._run, "outputs": stamps}) + "\n")

@@ -17,6 +17,7 @@ class Plan(NamedTuple):
     """Each input file, in order, with the file (for brat, the folder) that its annotations go to."""
     output: Path
     is_folder: bool
+    """Whether each input has outputs of its own."""
     protected: frozenset[tuple[int, int]]
     """The `identity` of every file that is read."""
 
@@ -29,13 +30,19 @@ def identity(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def names_folder(output: str) -> bool:
+    return Path(output).is_dir() or output.endswith(("/", "\\"))
+
+
 def plan(
     inputs: Sequence[str], output: str, options: Options, writer: Writer, also_read: Iterable[Path]
 ) -> Plan:
     out = Path(output)
-    is_folder = writer.per_document or out.is_dir() or output.endswith(("/", "\\"))
+    is_brat, is_packets = writer.format == "brat", writer.format == "phenopacket"
+    is_folder = is_brat or names_folder(output)
     if is_folder and (out == STDIN or out.is_file()):
         raise ConceptMatchError("This output is a folder of files. Name a folder with -o.")
+    is_folder &= not is_packets  # A patient's documents may be in several inputs.
     sources = list(map(Path, inputs))
     if not any(source == STDIN or source.exists() for source in sources):
         raise ConceptMatchError(f"{sources[0]}: no such file or folder. To annotate a string, pipe it in.")
@@ -44,12 +51,12 @@ def plan(
         for file in document_files(source, options, out):
             below = file.parent.relative_to(source) if file != source else Path()
             name = ("stdin" if file == STDIN else names.stem(file)) + writer.suffix
-            targets.setdefault(file, out / below / name if is_folder and not writer.per_document else out)
+            targets.setdefault(file, out / below / name if is_folder and not is_brat else out)
     protected = frozenset(filter(None, map(identity, [*targets, *also_read])))
     for target in set(targets.values()):
         if identity(target) in protected:
             raise ConceptMatchError(f"The output {target} is also an input. Choose another path.")
-    if writer.per_document:
+    if is_brat:
         if out.resolve() in {file.parent.resolve() for file in targets if file != STDIN}:
             raise ConceptMatchError(f"The output would overwrite the input in {out}. Choose another folder.")
     elif is_folder and (clash := _first_clash((f, str(t).casefold()) for f, t in targets.items())):

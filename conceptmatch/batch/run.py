@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from conceptmatch.batch.cluster import map_on_cluster
 from conceptmatch.batch.ledger import Ledger, stamp
 from conceptmatch.batch.plan import Plan, identity
-from conceptmatch.batch.processes import on_processes
+from conceptmatch.batch.progress import counter
 from conceptmatch.batch.work import Event, Job, Step, perform, tasks
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.inputs import BrokenFile
 from conceptmatch.formats.reading import STDIN
-from conceptmatch.formats.writing import Rendered, write_file, write_pair
-from conceptmatch.io.names import file_stem
-from conceptmatch.runtime.progress import progress_bar
+from conceptmatch.formats.writing import Rendered, write_pair
+from conceptmatch.io import names
 
 
-class _NothingGood(Exception):
-    """Every document failed, so an output would only look like an empty result."""
+class _NoOutput(Exception):
+    """An output would only look like an empty result, or take the place of a better one."""
 
 
 def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
@@ -42,25 +41,43 @@ class Run:
     annotations: int = 0
     failures: int = 0
     skipped: int = 0
+    spared: dict[Path, Path | None] = field(default_factory=dict)
+    """Old outputs that stay, as an input could not be read to its end, and where the new results are."""
+    _broken: bool = False
 
     def execute(self) -> None:
         if self.plan.is_folder:
             self._into_folder()
             return
-        with closing(self._events(list(self.plan.targets))) as events, suppress(_NothingGood):
-            write_file(self._good(events), self.plan.output, self.job.writer)
+        with closing(self._events(list(self.plan.targets))) as events, suppress(_NoOutput):
+            self.job.writer.write(self._good(events), self.plan.output, self._instead)
+
+    def _instead(self, path: Path) -> Path:
+        """Where a finished output goes. What was made of a part of the input never replaces an old one."""
+        place = path
+        if self._broken and path.exists():
+            if self.plan.is_folder:
+                self.spared[path] = None
+                raise _NoOutput
+            ending = len(names.suffix(path)) + len(".gz") * (path.suffix.lower() == ".gz")
+            cut = len(path.name) - ending
+            place = self.spared[path] = path.with_name(f"{path.name[:cut]}.incomplete{path.name[cut:]}")
+        return self._checked(place)
+
+    def _checked(self, path: Path) -> Path:
+        if identity(path) in self.plan.protected:
+            raise ConceptMatchError(f"The output {path} is also an input. Choose another folder.")
+        return path
 
     def _into_folder(self) -> None:
         ledger, writer = Ledger(self.plan.output, self.fingerprint), self.job.writer
+        is_brat = writer.format == "brat"
         taken: set[str] = set()
         stamps = {}
         for file in self.plan.targets:
             outputs = ledger.finished(file)
-            if outputs is None or not (writer.per_document or outputs == [self.plan.targets[file]]):
+            if outputs is None or not (is_brat or outputs == [self.plan.targets[file]]):
                 stamps[file] = stamp(file)
-                ledger.remove_stale(
-                    file, (writer.suffix, ".txt") if writer.per_document else (writer.suffix,)
-                )
             else:
                 taken.update(path.stem.casefold() for path in outputs)
                 self.skipped += 1
@@ -74,71 +91,73 @@ class Run:
         files = list(stamps)
         with closing(self._events(files)) as events:
             for number, group in groupby(events, file_number):
-                file, failures = files[number - 1], self.failures
-                with suppress(_NothingGood):
-                    outputs = self._write(self._good(group), self.plan.targets[file], taken)
-                    ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
+                file, failures, self._broken = files[number - 1], self.failures, False
+                outputs = self._write(self._good(group), self.plan.targets[file], taken)
+                suffixes = (writer.suffix, ".txt") if is_brat else (writer.suffix,)
+                for path in set(ledger.intact(file)) - set(outputs):
+                    if self._broken and path.suffix in suffixes:
+                        outputs.append(path)
+                    elif path.suffix in suffixes:
+                        path.unlink()  # An earlier run made it, and it would pass for a result of this one.
+                ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
 
     def _write(self, parts: Iterable[Rendered], target: Path, taken: set[str]) -> list[Path]:
-        if not self.job.writer.per_document:
-            write_file(parts, target, self.job.writer)
-            return [target]
+        if self.job.writer.format != "brat":
+            with suppress(_NoOutput):
+                self.job.writer.write(parts, target, self._instead)
+                return [target]
+            return []
         outputs = []
-        for part in parts:
-            try:
-                for path in (target / f"{file_stem(part.id)}{suffix}" for suffix in (".txt", ".ann")):
-                    if identity(path) in self.plan.protected:
-                        raise ConceptMatchError(f"The output {path} is also an input. Choose another folder.")
-                outputs += write_pair(part, target, taken)
-            except ConceptMatchError as error:
-                self.documents -= 1
-                self.annotations -= part.annotations
-                self._fail(error)
+        with suppress(_NoOutput):
+            for part in parts:
+                try:
+                    outputs += write_pair(part.body, target, taken, self._checked)
+                except ConceptMatchError as error:
+                    self.documents -= 1
+                    self.annotations -= part.annotations
+                    self._fail(error)
         return outputs
 
     def _fail(self, error: ConceptMatchError) -> None:
         self.failures += 1
+        self._broken |= isinstance(error, BrokenFile)
         self.report(str(error))
 
     def _good(self, events: Iterable[Event]) -> Iterator[Rendered]:
-        documents, failures = self.documents, self.failures
+        good, failures = False, self.failures
         for event in events:
             if isinstance(event, Rendered):
-                self.documents += 1
+                good = True
+                self.documents += event.documents
                 self.annotations += event.annotations
                 yield event
             elif event is not None:
                 self._fail(event)
-        if self.documents == documents and self.failures > failures and not self.job.writer.per_document:
-            raise _NothingGood
+        if not good and self.failures > failures:
+            raise _NoOutput
 
     def _events(self, files: list[Path]) -> Generator[Event, None, None]:
         several = len(files) > 1
-        with (
-            closing(self._dispatch(files)) as events,
-            progress_bar(
-                show=self.progress,
-                total=len(files) if several else None,
-                unit=" files" if several else " documents",
-            ) as bar,
-        ):
+        total, unit = (len(files), " files") if several else (None, " documents")
+        with closing(self._dispatch(files)) as events, counter(self.progress, total, unit) as advance:
             for event in events:
-                if (event is None) == several:
-                    bar.update()
+                advance(event is None if several else event.documents if isinstance(event, Rendered) else 0)
                 yield event
 
     def _dispatch(self, files: list[Path]) -> Generator[Event, None, None]:
         if not files:
             return
+        job = self.job._replace(files_apart=self.plan.is_folder)
         if self.scheduler:
+            from conceptmatch.batch.cluster import map_on_cluster
+
             # A worker has a working folder of its own.
             files = [file if file == STDIN else file.absolute() for file in files]
-            work = tasks(files, self.job.options, 2)
-            for events in map_on_cluster(self.scheduler, _perform_whole, self.job, work):
+            for events in map_on_cluster(self.scheduler, _perform_whole, job, tasks(files, job.options, 2)):
                 yield from events
         elif self.workers > 1:
-            yield from on_processes(
-                self.job, tasks(files, self.job.options, self.workers), self.workers, self.index
-            )
+            from conceptmatch.batch.processes import on_processes
+
+            yield from on_processes(job, tasks(files, job.options, self.workers), self.workers, self.index)
         else:
-            yield from perform(self.job, files)
+            yield from perform(job, files)

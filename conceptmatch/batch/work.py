@@ -7,6 +7,7 @@ from typing import NamedTuple
 from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats import writing
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.formats.writing import Rendered, Writer
@@ -24,24 +25,46 @@ class Job(NamedTuple):
     system: System
     options: Options
     writer: Writer
+    files_apart: bool = False
+    """Whether each input has an output of its own, so that no batch may run across two."""
 
 
 def perform(job: Job, task: Iterable[Step]) -> Iterator[Event]:
+    batch: list[Document] = []
+    size = 0
+    for step in _unfolded(task, job.options):
+        if isinstance(step, Document):
+            batch.append(step)
+            size += len(step.text) + writing.COST_OF_A_DOCUMENT
+        if batch and (size >= writing.BATCH_CHARS or (step is None and job.files_apart)):
+            yield from _annotated(job, batch)
+            batch, size = [], 0
+        if not isinstance(step, Document):
+            yield step
+    if batch:
+        yield from _annotated(job, batch)
+
+
+def _annotated(job: Job, documents: list[Document]) -> Sequence[Event]:
+    ontologies = writing.ontologies_of(job.system) if job.writer.needs_ontologies else []
+    try:
+        found = job.system.annotate_many([document.text for document in documents])
+        return job.writer.render(list(zip(documents, found, strict=True)), ontologies)
+    except ConceptMatchError as error:
+        if len(documents) == 1:
+            return [ConceptMatchError(f"Document {documents[0].id}: {error}")]
+    # Halving finds the bad documents, and keeps the others in batches.
+    half = len(documents) // 2
+    return [*_annotated(job, documents[:half]), *_annotated(job, documents[half:])]
+
+
+def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Document | ConceptMatchError | None]:
     for step in task:
         if isinstance(step, Path):
-            yield from perform(job, _opened(step, job.options))
-        elif isinstance(step, Document):
-            try:
-                yield job.writer.render(step, job.system.annotate(step.text))
-            except ConceptMatchError as error:
-                yield ConceptMatchError(f"Document {step.id}: {error}")
+            yield None
+            yield from read_file(step, options)
         else:
             yield step
-
-
-def _opened(path: Path, options: Options) -> Iterator[Step]:
-    yield None
-    yield from read_file(path, options)
 
 
 def tasks(files: Sequence[Path], options: Options, workers: int) -> Iterator[list[Step]]:
@@ -53,7 +76,7 @@ def tasks(files: Sequence[Path], options: Options, workers: int) -> Iterator[lis
     size = 0
     for path in files:
         whole = len(files) >= workers and is_stored(path)
-        for step in [path] if whole else _opened(path, options):
+        for step in [path] if whole else _unfolded([path], options):
             task.append(step)
             size += _COST_OF_A_STEP
             size += path.stat().st_size if whole else len(step.text) if isinstance(step, Document) else 0

@@ -23,7 +23,7 @@ from conceptmatch.cli import options
 @click.option(
     "-f",
     "--format",
-    metavar="tsv|jsonl|brat|bioc-xml|bioc-json|pubtator|html",
+    metavar="tsv|csv|xlsx|jsonl|parquet|brat|bioc-xml|bioc-json|pubtator|html|phenopacket",
     help="Of the output.  [default: by its suffix, or tsv]",
 )
 @click.option(
@@ -39,6 +39,34 @@ from conceptmatch.cli import options
     "[default: text, or title and abstract]",
 )
 @click.option("--id-column", metavar="NAME", help="The same for the document's id.  [default: id or pmid]")
+@click.option(
+    "--columns",
+    multiple=True,
+    metavar="NAME,...",
+    help="Add any of sentence, section, synonym, rule, score and iri to the output. Repeatable.",
+)
+@click.option(
+    "--keep-column",
+    multiple=True,
+    metavar="NAME",
+    help="Carry this column or field of the input through to the output. Repeatable.",
+)
+@click.option(
+    "--patient-column", metavar="NAME", help="Write a phenopacket for each value of this, not each document."
+)
+@click.option(
+    "--assertions",
+    is_flag=True,
+    help="Tell what is negated, uncertain, historical, hypothetical or about another person.",
+)
+@click.option(
+    "--cues",
+    type=click.Path(exists=True, dir_okay=False),
+    help="A table of your own cues for --assertions, which it switches on.",
+)
+@click.option(
+    "--independent", is_flag=True, help="Let each -d find what it would alone, and name it as the source."
+)
 @options.encoding
 @options.jobs(1)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -53,6 +81,12 @@ def command(
     input_format: str | None,
     text_column: tuple[str, ...],
     id_column: str | None,
+    columns: tuple[str, ...],
+    keep_column: tuple[str, ...],
+    patient_column: str | None,
+    assertions: bool,
+    cues: str | None,
+    independent: bool,
     encoding: str,
     jobs: int,
     scheduler: str | None,
@@ -65,16 +99,15 @@ def command(
     -d takes a saved index or a model too. A bad document is named and the rest are kept; the exit status is
     then 1.
     """
-    from tqdm import tqdm
-
     from conceptmatch.annotations import count_workers
     from conceptmatch.batch.ledger import fingerprint
-    from conceptmatch.batch.plan import plan
+    from conceptmatch.batch.plan import names_folder, plan
+    from conceptmatch.batch.progress import say
     from conceptmatch.batch.run import Run
     from conceptmatch.batch.work import Job
     from conceptmatch.formats import registry
     from conceptmatch.formats.inputs import Options
-    from conceptmatch.formats.writing import choose_writer
+    from conceptmatch.formats.writing import choose_writer, shape_of
     from conceptmatch.matching.storage import is_index
     from conceptmatch.ontology.sources import local_path
     from conceptmatch.systems.loading import load
@@ -83,20 +116,29 @@ def command(
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")
     if input_format:
         registry.named(input_format, "documents")
-    reading = Options("documents", encoding, input_format, text_column, id_column)
-    writer, workers = choose_writer(format and format.lower(), Path(output)), count_workers(jobs)
-    sources = [*map(local_path, dictionaries), *([Path(preset)] if preset and Path(preset).is_file() else [])]
+    kept, workers = tuple(dict.fromkeys(keep_column)), count_workers(jobs)
+    format = format or ("tsv" if names_folder(output) else None)
+    writer = choose_writer(format, Path(output), columns, kept, patient_column)
+    fields = (patient_column,) if patient_column else kept
+    reading = Options("documents", encoding, input_format, text_column, id_column)._replace(
+        keep_columns=fields
+    )
+    tables = [Path(file) for file in (preset, cues) if file and Path(file).is_file()]
+    sources = [*map(local_path, dictionaries), *tables]
     planned = plan(inputs or ["-"], output, reading, writer, sources)
     parameters = options.given(flags)
-    stamp = fingerprint((system, preset, parameters, reading, writer.suffix), sources)
+    if cues or assertions or writer.format == "phenopacket":
+        parameters["assertions"] = cues or True
+    if independent:
+        parameters["independent"] = True
+    stamp = fingerprint((system, preset, parameters, reading, writer, dictionaries), sources)
     loaded = load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
-    # On a terminal a message must make room for the progress bar.
-    say: Any = tqdm.write if sys.stderr.isatty() else print
+    writer = writer._replace(shape=shape_of(loaded, writer.shape.extra, kept))
     run = Run(
         Job(loaded, reading, writer),
         planned,
         stamp,
-        report=lambda message: say(f"Error: {message}", file=sys.stderr),
+        report=lambda message: say(f"Error: {message}"),
         workers=workers,
         scheduler=scheduler,
         index=sources[0] if is_index(sources[0]) else None,
@@ -108,5 +150,10 @@ def command(
         notes += [f"{run.skipped:,} finished file(s) skipped"] * bool(run.skipped)
         notes += [f"{run.failures:,} failed"] * bool(run.failures)
         click.echo("; ".join(notes) + ".", err=True)
+    for old, new in list(run.spared.items())[:3]:
+        rest = f" The results of the rest are in {new}." if new else ""
+        say(f"{old} is left as it was, since an input could not be read to its end.{rest}")
+    if len(run.spared) > 3:
+        say(f"So are {len(run.spared) - 3:,} more.")
     if run.failures:
         sys.exit(1)

@@ -13,6 +13,7 @@ STYLE = """<style>
 .conceptmatch mark { color: #111; background: hsl(var(--hue) 85% 86%); padding: .1em 0;
   border-bottom: 2px solid hsl(var(--hue) 55% 42%); print-color-adjust: exact; }
 .conceptmatch mark.gapped { border-bottom-style: dotted; }
+.conceptmatch mark.unaffirmed { background: none; outline: 1px dashed #555; }
 .conceptmatch mark.several { background: hsl(var(--hue) 75% 76%); border-bottom: 5px double #333; }
 .conceptmatch [data-id]::after { content: attr(data-id); font: .68em ui-monospace, monospace; color: #111;
   background: hsl(var(--hue) 85% 92%); border: 1px solid hsl(var(--hue) 45% 55%); border-radius: .4em;
@@ -49,10 +50,11 @@ def highlighted(text: str, matches: Iterable[Match]) -> str:
         piece = _escaped(text[start:end])
         if over:
             kind = "several" if len(over) > 1 else "gapped" if len(over[0][1].spans) > 1 else "one"
+            kind += " unaffirmed" * (len(over) == 1 and bool(_said(over[0][1]).keys() - {"historical"}))
             piece = f'<mark class="{kind}" {_attributes([match for _, match in over])}>{piece}</mark>'
         pieces.append(piece)
         pieces += [
-            f'<span data-id="{_escaped(match.id)}" {_attributes([match])}></span>'
+            f'<span data-id="{_escaped(_tag(match))}" {_attributes([match])}></span>'
             for last, match in over
             if last == end == match.spans[-1][1]
         ]
@@ -60,9 +62,24 @@ def highlighted(text: str, matches: Iterable[Match]) -> str:
     return f'<div class="conceptmatch tex2jax_ignore mathjax_ignore">{"".join(pieces)}</div>'
 
 
+def _said(match: Match) -> dict[str, str]:
+    """Each kind of assertion that holds, with its cue."""
+    fields = assertion._asdict() if (assertion := getattr(match, "assertion", None)) else {}
+    return {kind: fields[f"{kind}_cue"] for kind, value in fields.items() if value is True}
+
+
+def _tag(match: Match) -> str:
+    return " · ".join([match.id, *(kind.replace("_", " ") for kind in _said(match))])
+
+
+def _title(match: Match) -> str:
+    remarks = _said(match) | ({"source": source} if (source := getattr(match, "source", "")) else {})
+    return "; ".join([f"{match.id} {match.name}", *(f"{key}: {value}" for key, value in remarks.items())])
+
+
 def _attributes(matches: list[Match]) -> str:
     hue = zlib.crc32(matches[-1].id.encode(errors="replace")) % 360
-    title = "\n".join(f"{match.id} {match.name}" for match in matches)
+    title = "\n".join(map(_title, matches))
     return f'style="--hue:{hue}" title="{_escaped(title)}"'
 
 

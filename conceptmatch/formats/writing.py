@@ -1,113 +1,252 @@
-"""Writing annotations. A document is rendered on its own, so workers can render what one process writes."""
+"""Writing annotations. A batch is rendered on its own, so workers can render what one process writes."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from conceptmatch.annotations import Annotation, Annotations
+from conceptmatch.annotations import Annotations, System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.formats.output import bioc, brat, page, pubtator, rows
-from conceptmatch.io import names
-from conceptmatch.io.files import StrPath, replacing
-from conceptmatch.io.output import output_stream
+from conceptmatch.formats.output import bioc, brat, page, phenopacket, pubtator, rows
+from conceptmatch.formats.output.columns import Batch, Result, Shape, extra_columns
+from conceptmatch.io import names, tables
+from conceptmatch.io.files import Instead, StrPath, replacing
+from conceptmatch.io.output import STDOUT, format_by_suffix, output_stream
+from conceptmatch.ontology import Ontology
+
+SUFFIXES = {format: f".{format}" for format in tables.FORMATS} | {
+    "brat": ".ann",
+    "bioc-xml": ".xml",
+    "bioc-json": ".json",
+    "pubtator": ".pubtator",
+    "html": ".html",
+    "phenopacket": ".json",
+}
+_BY_SUFFIX = tables.SUFFIXES | {
+    ".xml": "bioc-xml",
+    ".json": "bioc-json",
+    ".pubtator": "pubtator",
+    ".html": "html",
+    ".htm": "html",
+}
+# What stands before, between and after the documents.
+_FRAMES = {
+    "bioc-xml": (bioc.XML_HEAD, "", bioc.XML_TAIL),
+    "bioc-json": (bioc.JSON_HEAD, ",\n", bioc.JSON_TAIL),
+    "pubtator": ("", "", ""),
+    "html": (page.HEAD, "", page.TAIL),
+}
+_WITH_COLUMNS = (*tables.FORMATS, "bioc-xml", "bioc-json")
+
+# A batch is large enough to outweigh the calls that each column takes.
+BATCH_CHARS, COST_OF_A_DOCUMENT = 2**20, 2**8
 
 
 class Rendered(NamedTuple):
-    """One document's share of the output."""
+    """Some documents' share of the output."""
 
-    id: str
-    body: bytes
-    text: bytes
-    """The document itself, for brat alone."""
+    body: Any
+    """Bytes, a table's `Chunk`, brat's `Pair` or a phenopacket's `Notes`."""
+    documents: int
     annotations: int
 
 
 class Writer(NamedTuple):
-    suffix: str
-    body: Callable[[Document, Sequence[Annotation]], str]
-    head: str = ""
-    tail: str = ""
-    separator: str = ""
+    format: str
+    shape: Shape = Shape()
+    patient: str | None = None
+    """The kept field by which documents are gathered in phenopackets."""
 
     @property
-    def per_document(self) -> bool:
-        """Whether the output is a folder with files for each document."""
-        return self.suffix == ".ann"
+    def suffix(self) -> str:
+        return SUFFIXES[self.format]
 
-    def render(self, document: Document, annotations: Sequence[Annotation]) -> Rendered:
-        # A lone surrogate becomes JSON's own escape, or else one character, so that offsets stay true.
-        errors = "backslashreplace" if ".json" in self.suffix else "replace"
-        body = self.body(document, list(annotations)).encode(errors=errors)
-        # Some readers count a byte order mark and some drop it, but all count a space.
-        text = document.text.replace("\ufeff", " ", document.text.startswith("\ufeff")) * self.per_document
-        return Rendered(document.id, body, text.encode(errors=errors), len(annotations))
+    @property
+    def needs_ontologies(self) -> bool:
+        return "iri" in self.shape.extra or self.format == "phenopacket"
 
+    def render(self, results: Sequence[Result], ontologies: Sequence[Ontology] = ()) -> list[Rendered]:
+        format, body = self.format, Any
+        if format == "brat":
+            return [Rendered(brat.render(*result), 1, len(result[1])) for result in results]
+        if format == "phenopacket":
+            body = phenopacket.notes_of(results, self.patient, ontologies)
+        elif format in tables.FORMATS:
+            body = rows.render(format, Batch(results, ontologies), self.shape)
+        else:
+            if format.startswith("bioc"):
+                nodes = bioc.nodes(results, self.shape, ontologies)
+                texts = map(bioc.to_xml if format == "bioc-xml" else tables.to_json, nodes)
+            else:
+                texts = map(page.render if format == "html" else pubtator.render, *zip(*results, strict=True))
+            # A lone surrogate becomes JSON's own escape, or else one character, so that offsets stay true.
+            errors = "backslashreplace" if format == "bioc-json" else "replace"
+            body = _FRAMES[format][1].join(texts).encode(errors=errors)
+        return [Rendered(body, len(results), sum(len(found) for _, found in results))]
 
-WRITERS = {
-    "tsv": Writer(".tsv", rows.render_tsv, rows.TSV_HEAD),
-    "jsonl": Writer(".jsonl", rows.render_jsonl),
-    "brat": Writer(".ann", brat.render),
-    "bioc-xml": Writer(".xml", bioc.render_xml, bioc.XML_HEAD, bioc.XML_TAIL),
-    "bioc-json": Writer(".json", bioc.render_json, bioc.JSON_HEAD, bioc.JSON_TAIL, ",\n"),
-    "pubtator": Writer(".pubtator", pubtator.render),
-    "html": Writer(".html", page.render, page.HEAD, page.TAIL),
-}
+    def write(self, parts: Iterable[Rendered], path: Path, instead: Instead = None) -> None:
+        bodies = (part.body for part in parts)
+        if self.format in tables.FORMATS:
+            tables.write_chunks(path, self.format, self.shape.types(), bodies, instead)
+        elif self.format == "phenopacket":
+            _write_packets(list(phenopacket.packets(bodies)), path, instead)
+        elif self.format == "brat":
+            taken: set[str] = set()
+            for pair in bodies:
+                write_pair(pair, path, taken, instead)
+        else:
+            before, separator, tail = map(str.encode, _FRAMES[self.format])
+            with output_stream(path, instead) as stream:
+                # The head waits for the first document, so that a run that fails at once prints nothing.
+                empty = True
+                for body in bodies:
+                    stream.writelines((before, body))
+                    before, empty = separator, False
+                stream.write(before * empty + tail)
 
 
 def write_annotations(
-    results: Iterable[tuple[Document | str, Annotations]], path: StrPath, *, format: str | None = None
+    results: Iterable[tuple[Document | str, Annotations]],
+    path: StrPath,
+    *,
+    format: str | None = None,
+    columns: str | Iterable[str] = (),
+    ontology: Ontology | None = None,
+    patient_column: str | None = None,
 ) -> None:
-    """Write pairs of a document, or its id, and its annotations. See docs/formats.md.
+    """Write pairs of a document, or its id, and its annotations. See docs/output.md.
 
-    `path` is a file, "-" for standard output, or a folder for brat. Without `format`, its suffix decides.
+    `path` is a file, "-" for standard output, or a folder for brat and phenopackets. Without `format`, its
+    suffix decides. `columns` adds any of sentence, section, synonym, rule, score and iri. `ontology` gives
+    IRIs, and a phenopacket's resources. `patient_column` names the field that gathers documents in one.
     """
-    writer = choose_writer(format, Path(path))
-    parts = (
-        writer.render(document if isinstance(document, Document) else Document(document, found.text), found)
-        for document, found in results
+    writer = choose_writer(format, Path(path), columns, patient=patient_column)
+    if "iri" in writer.shape.extra and ontology is None:
+        raise ConceptMatchError("The column iri needs the ontology, as in ontology=annotator.ontology.")
+    some = batches((d if isinstance(d, Document) else Document(d, found.text), found) for d, found in results)
+    first = list(islice(some, 1))
+    shape = _held(first[0] if first else [])._replace(extra=writer.shape.extra)
+    writer = writer._replace(shape=shape)
+
+    def parts() -> Iterator[Rendered]:
+        for batch in chain(first, some):
+            held = _held(batch)
+            if writer.format in _WITH_COLUMNS and (
+                held.sources > shape.sources
+                or held.assertions > shape.assertions
+                or {*held.kept} - {*shape.kept}
+            ):
+                raise ConceptMatchError(
+                    f"{path}: later results have assertions, sources or fields that the first have not. "
+                    "Write them to a file of their own."
+                )
+            yield from writer.render(batch, [] if ontology is None else [ontology])
+
+    writer.write(parts(), Path(path))
+
+
+def _held(results: Sequence[Result]) -> Shape:
+    return Shape(
+        any(found.sources for _, found in results),
+        any(found.asserted for _, found in results),
+        kept=tuple({name: None for document, _ in results for name, _ in document.fields}),
     )
-    if writer.per_document:
-        taken: set[str] = set()
-        for part in parts:
-            write_pair(part, Path(path), taken)
-    else:
-        write_file(parts, Path(path), writer)
 
 
-def choose_writer(format: str | None, path: Path) -> Writer:
-    if format is None:
-        suffix = names.suffix(path)
-        if suffix in (".csv", ".ann", ".xlsx"):
-            raise ConceptMatchError(
-                f"No format is written to one {suffix} file. Use .tsv, or name the format."
-            )
-        return next((writer for writer in WRITERS.values() if writer.suffix == suffix), WRITERS["tsv"])
-    if format not in WRITERS:
-        raise unknown("format", format, WRITERS)
-    return WRITERS[format]
+def batches(results: Iterable[Result]) -> Iterator[list[Result]]:
+    batch, size = [], 0
+    for result in results:
+        batch.append(result)
+        if (size := size + len(result[1].text) + COST_OF_A_DOCUMENT) >= BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def write_file(parts: Iterable[Rendered], path: Path, writer: Writer) -> None:
-    with output_stream(path) as stream:
-        # The head waits for the first document, so that a run that fails at once prints nothing.
-        before, empty = writer.head.encode(), True
-        for part in parts:
-            stream.write(before + part.body)
-            before, empty = writer.separator.encode(), False
-        stream.write(before * empty + writer.tail.encode())
+def shape_of(system: System, extra: tuple[str, ...] = (), kept: tuple[str, ...] = ()) -> Shape:
+    return Shape(
+        bool(getattr(system, "sources", ())), bool(getattr(system, "assertions", False)), extra, kept
+    )
 
 
-def write_pair(part: Rendered, folder: Path, taken: set[str]) -> list[Path]:
-    """Write brat's two files. `taken` holds the names in use, folded, as some file systems fold them."""
-    stem = names.file_stem(part.id)
+def ontologies_of(system: System) -> list[Ontology]:
+    ontology = getattr(system, "ontology", None)
+    return [] if ontology is None else [ontology]
+
+
+def choose_writer(
+    format: str | None,
+    path: Path,
+    columns: str | Iterable[str] = (),
+    kept: tuple[str, ...] = (),
+    patient: str | None = None,
+) -> Writer:
+    """Refuse what cannot be written, before any work is done."""
+    if format is None and names.suffix(path) == ".ann":
+        raise ConceptMatchError("brat is written as two files per document. Name the format, and a folder.")
+    format = format_by_suffix(path, _BY_SUFFIX) if format is None else format.lower()
+    if format not in SUFFIXES:
+        raise unknown("format", format, SUFFIXES)
+    if format in tables.FORMATS:
+        tables.table_format(path, format)
+    shape = Shape(extra=extra_columns(columns), kept=kept)
+    if (shape.extra or kept) and format not in _WITH_COLUMNS:
+        raise ConceptMatchError(
+            f"{format} has no place for {', '.join(shape.extra + kept)}. "
+            f"Choose from: {', '.join(_WITH_COLUMNS)}."
+        )
+    if patient and format != "phenopacket":
+        raise ConceptMatchError(
+            f"Only the format phenopacket gathers a patient's documents. In a table, keep {patient}."
+        )
+    return Writer(format, shape, patient)
+
+
+def _free_stem(id: str, suffix: str, taken: set[str]) -> str:
+    """`taken` holds the names in use, folded, as some file systems fold them."""
+    stem = names.file_stem(id)
     if stem.casefold() in taken:
-        raise ConceptMatchError(f"Two documents would both be written as {stem}.ann. Give them distinct ids.")
-    if folder == Path("-") or folder.is_file():
-        raise ConceptMatchError("brat is written as two files per document. Name a folder for the output.")
+        raise ConceptMatchError(
+            f"Two documents would both be written as {stem}{suffix}. Give them distinct ids."
+        )
     taken.add(stem.casefold())
+    return stem
+
+
+def write_pair(pair: brat.Pair, folder: Path, taken: set[str], instead: Instead = None) -> list[Path]:
+    if folder == STDOUT or folder.is_file():
+        raise ConceptMatchError("brat is written as two files per document. Name a folder for the output.")
+    stem = _free_stem(pair.id, ".ann", taken)
     paths = [folder / f"{stem}.txt", folder / f"{stem}.ann"]
-    with replacing(paths[1]) as standoff, replacing(paths[0]) as text:
-        text.write_bytes(part.text)
-        standoff.write_bytes(part.body)
+    with replacing(paths[1], instead) as standoff, replacing(paths[0], instead) as text:
+        text.write_bytes(pair.text)
+        standoff.write_bytes(pair.standoff)
     return paths
+
+
+def _write_packets(packets: list[phenopacket.Node], path: Path, instead: Instead) -> None:
+    """A line each in JSONL or a pipe, one alone in a JSON file, or else a file each in a folder."""
+
+    def write(path: Path, packets: list[phenopacket.Node], indent: int | None) -> None:
+        with output_stream(path, instead) as stream:
+            for packet in packets:
+                text = json.dumps(packet, ensure_ascii=False, indent=indent)
+                stream.write(text.encode(errors="replace") + b"\n")
+
+    if not path.is_dir() and names.suffix(path) == ".json":
+        if len(packets) != 1:
+            raise ConceptMatchError(
+                f"{path} holds one phenopacket, but there are {len(packets):,}. Name a folder or .jsonl file."
+            )
+        write(path, packets, 2)
+    elif not path.is_dir() and (
+        path == STDOUT or path.exists() or names.suffix(path) in (".jsonl", ".ndjson")
+    ):
+        write(path, packets, None)
+    else:
+        taken: set[str] = set()
+        for stem, packet in [(_free_stem(packet["id"], ".json", taken), packet) for packet in packets]:
+            write(path / f"{stem}.json", [packet], 2)

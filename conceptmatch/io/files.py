@@ -6,7 +6,7 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,8 @@ from conceptmatch.io.temporary import naming, part_in
 from conceptmatch.runtime import limits
 
 StrPath = str | os.PathLike[str]
+Instead = Callable[[Path], Path] | None
+"""Asked, once a file is whole, where it should go in place of its path. It may raise, too."""
 
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
@@ -138,7 +140,7 @@ def open_text(path: StrPath, encoding: str = ENCODING, newline: str | None = Non
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, instead: Instead = None) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` if the block ends well, and is removed if not."""
     target = Path(path)
     if target.is_dir():
@@ -151,7 +153,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     with part_in(target.parent, path) as temporary:
         yield temporary
-        temporary.replace(target)
+        temporary.replace(instead(target) if instead else target)
 
 
 @contextmanager

@@ -10,8 +10,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
 
+import numpy as np
+
 from conceptmatch.errors import ConceptMatchError, missing_extra, unknown
-from conceptmatch.io.files import StrPath
+from conceptmatch.io.files import Instead, StrPath
 from conceptmatch.io.output import STDOUT, format_by_suffix, is_gzipped, output_stream
 from conceptmatch.io.spreadsheets import as_text
 
@@ -72,7 +74,8 @@ def chunk_of(format: str, columns: Columns, rows: Sequence[Sequence[Any]]) -> Ch
     lines: list[str] = []
     # The writer quotes a lone CR only if that is part of its line end.
     writer = csv.writer(SimpleNamespace(write=lines.append), "excel" if format == "csv" else "excel-tab")
-    writer.writerows((map(as_text, row) for row in rows) if format == "csv" else rows)
+    spelled = ([to_json(cell) if isinstance(cell, bool | np.bool_) else cell for cell in row] for row in rows)
+    writer.writerows((map(as_text, row) for row in spelled) if format == "csv" else spelled)
     return "".join(lines if format == "csv" else (f"{line[:-2]}\n" for line in lines)).encode(
         errors="replace"
     )
@@ -85,8 +88,10 @@ def arrow_schema(columns: Columns) -> Any:
     return pa.schema([(name, types[kind]) for name, kind in columns.items()])
 
 
-def write_chunks(path: Path, format: str, columns: Columns, chunks: Iterable[Chunk]) -> None:
-    with output_stream(path) as stream:
+def write_chunks(
+    path: Path, format: str, columns: Columns, chunks: Iterable[Chunk], instead: Instead = None
+) -> None:
+    with output_stream(path, instead) as stream:
         # The header waits for the first rows, so that a run that fails at once prints nothing.
         chunks = iter(chunks)
         chunks = chain(list(islice(chunks, 1)), chunks)

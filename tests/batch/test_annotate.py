@@ -93,7 +93,7 @@ def test_a_run_with_no_good_document_writes_nothing():
         ("in -o in -f brat", "overwrite the input"),
         ("in -f brat", "Name a folder"),
         ("in/a.txt a.txt -o out/", "both be written"),
-        ("in -f xlsx", "Choose from"),
+        ("in -f pdf", "Choose from"),
         ("in --input-format pdf", "Choose from"),
         ("neurons", "no such file"),
     ],
@@ -208,3 +208,69 @@ def test_an_interruption_ends_quietly_and_leaves_no_file(jobs, number):
         assert b"rror" not in (messages := process.communicate()[1]) and b"Traceback" not in messages
     assert process.returncode == 128 + number
     assert not [*Path("out").iterdir(), *Path("scratch").iterdir()]
+
+
+def cut_short(name):
+    packed = gzip.compress(records(range(3000), 10).encode(), 0)
+    Path(name).write_bytes(packed[: len(packed) // 2])
+
+
+@pytest.mark.parametrize(("jobs", "name"), [("1", "o.tsv"), ("2", "o.tsv.gz")])
+def test_a_broken_input_never_replaces_an_old_output(jobs, name):
+    Path(name).write_text("old")
+    cut_short("d.jsonl.gz")
+    beside = name.replace("o.", "o.incomplete.")
+    assert beside in annotate("in", "d.jsonl.gz", "-o", name, "-j", jobs, status=1).stderr
+    assert Path(name).read_text() == "old"
+    assert [d.id for d in read_predictions(beside)][:3] == ["a", "b", "0"]
+
+
+@pytest.mark.parametrize("format", ["tsv", "brat"])
+def test_a_broken_input_costs_no_old_output_in_a_folder(format):
+    Path("in/d.jsonl.gz").write_bytes(gzip.compress(records("xy").encode()))
+    annotate("in", "-o", "out/", "-f", format)
+    before = {path: path.read_bytes() for path in Path("out").glob("[!.]*")}
+    Path("in/d.jsonl.gz").write_bytes(gzip.compress(records("xy").encode())[:-4])
+    annotate("in", "-o", "out/", "-f", format, status=1)
+    assert {path: path.read_bytes() for path in Path("out").glob("[!.]*")} == before
+    Path("in/d.jsonl.gz").write_bytes(gzip.compress(records("x").encode()))
+    assert "2 finished" in annotate("in", "-o", "out/", "-f", format).stderr
+    assert [d.id for d in read_predictions("out")] == ["a", "b", "x"]
+
+
+@posix
+def test_a_rerun_removes_what_a_killed_run_left(monkeypatch):
+    with start("--input-format", "jsonl", "-o", "out/", "-j", "2") as process:
+        while not any(Path("out").glob(".*.part")) or not any(Path("scratch").iterdir()):
+            process.stdin.write(records(range(1000)).encode())
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+    monkeypatch.setattr("tempfile.tempdir", str(Path("scratch").resolve()))
+    annotate("in", "-o", "out/", "-j", "2")
+    assert not [*Path("out").glob(".*.part"), *Path("scratch").iterdir()]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("output", "jobs", "named"),
+    [
+        ("o.tsv", "1", "o.tsv"),
+        ("o.xlsx", "1", "o.xlsx"),
+        ("o.parquet", "1", "o.parquet"),
+        ("o.tsv", "2", ".scratch"),
+    ],
+)
+def test_a_full_disk_names_the_file(output, jobs, named):
+    import resource
+
+    if output == "o.parquet":
+        pytest.importorskip("pyarrow.parquet", reason="needs the parquet extra")
+    Path("d.jsonl").write_text(records(range(2000), 3))
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**13, before[1]))
+    try:
+        with pytest.raises(OSError, match="too large") as caught:
+            annotate("d.jsonl", "-o", output, "-j", jobs)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert named in caught.value.filename and not Path(output).exists()

@@ -38,6 +38,21 @@ def test_the_examples_run_and_find_the_concept(page, tmp_path, monkeypatch, capf
         assert "CL:0000097" in capfd.readouterr().out + "".join(map(Path.read_text, Path().glob("results/*")))
 
 
+def test_the_examples_of_output(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    Path("hp.obo").write_text("[Term]\nid: HP:0001945\nname: Fever\n[Term]\nid: HP:0001250\nname: Seizure\n")
+    for language, code in examples("output.md", "csv|sh|python"):
+        if language == "csv":
+            Path("notes.csv").write_text(code)
+        elif language == "python":
+            exec(code, {})
+            assert "HP:0001250" in capfd.readouterr().out
+        else:
+            for line in code.splitlines():
+                commands.main(shlex.split(line)[1:], standalone_mode=False)
+    assert Path("found.xlsx").exists() and Path("packets/P7.json").read_text().count("excluded") == 1
+
+
 def test_the_term_list(tmp_path):
     ((_, table),) = examples("formats.md", "csv")
     (tmp_path / "terms.csv").write_text(table)

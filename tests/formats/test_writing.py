@@ -36,7 +36,9 @@ SPANS = [a.spans for a in FOUND]
 ENVELOPES = [((a.start, a.end),) for a in FOUND]
 
 
-@pytest.mark.parametrize("name", ["o.tsv", "o.jsonl", "o.xml", "o.json", "o.pubtator", "o.tsv.gz", "brat"])
+@pytest.mark.parametrize(
+    "name", ["o.tsv", "o.jsonl", "o.xml", "o.json", "o.pubtator", "o.tsv.gz", "brat", "o.csv", "o.xlsx"]
+)
 def test_our_readers_get_the_same_mentions(tmp_path, name):
     write_annotations(RESULTS, tmp_path / name, format="brat" if name == "brat" else None)
     document = read_predictions(tmp_path / name)[0]
@@ -83,10 +85,14 @@ def test_the_bioc_package_reads_bioc(tmp_path, name):
 @pytest.mark.parametrize("format", ["bioc_xml", "bioc_json", "pubtator"])
 def test_bconv_reads_bioc_and_pubtator(tmp_path, format):
     bconv = pytest.importorskip("bconv", reason="needs the test extra")
-    write_annotations(RESULTS, tmp_path / "o", format=format.replace("_", "-"))
+    # In BioC, bconv refuses the text of a discontinuous annotation that the bioc package demands.
+    results = RESULTS if format == "pubtator" else [(DOCUMENT, FOUND[1:])]
+    write_annotations(results, tmp_path / "o", format=format.replace("_", "-"))
     options = {} if format == "pubtator" else {"byte_offsets": False}
     entities = bconv.load(tmp_path / "o", fmt=format, **options).iter_entities()
-    assert [tuple(map(tuple, e.spans)) for e in entities] == (ENVELOPES if format == "pubtator" else SPANS)
+    assert [tuple(map(tuple, e.spans)) for e in entities] == (
+        ENVELOPES if format == "pubtator" else SPANS[1:]
+    )
 
 
 def test_the_bioc_package_reads_brat(tmp_path):
@@ -95,7 +101,7 @@ def test_the_bioc_package_reads_brat(tmp_path):
     lines = (tmp_path / "d 1.ann").read_text(encoding="utf-8").splitlines()
     entities = brat.loads_ann("\n".join(line for line in lines if line.startswith("T"))).entities
     spans = [tuple(sorted((i.begin, i.end) for i in entity.locations)) for entity in entities]
-    assert spans == [*SPANS[:-1], ((36, 40), (42, 47))]
+    assert spans == [*SPANS[:2], ((19, 28), (29, 34)), ((25, 28), (29, 34)), ((36, 40), (42, 47))]
     assert (tmp_path / "d 1.txt").read_bytes().decode() == TEXT
 
 
@@ -133,8 +139,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_annotations(results(), tmp_path / "o.tsv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
-    with pytest.raises(ConceptMatchError, match="Choose from: tsv, jsonl"):
-        write_annotations(RESULTS, tmp_path / "o", format="xlsx")
+    with pytest.raises(ConceptMatchError, match="Choose from: tsv, csv"):
+        write_annotations(RESULTS, tmp_path / "o", format="pdf")
 
 
 def test_the_view_shows_the_text_once_and_every_id():

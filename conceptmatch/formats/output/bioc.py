@@ -1,8 +1,7 @@
 """BioC. Its XML is written from the shape of its JSON."""
 
-import json
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lxml import etree
@@ -10,7 +9,10 @@ from lxml import etree
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Section
 from conceptmatch.formats.output.brat import entity_type
+from conceptmatch.formats.output.columns import DEFAULT, Batch, Result, Shape, values_of
 from conceptmatch.io import markup
+from conceptmatch.io.tables import to_json
+from conceptmatch.ontology import Ontology
 
 Node = dict[str, Any]
 
@@ -25,7 +27,22 @@ JSON_HEAD = (
 JSON_TAIL = "\n]}\n"
 
 
-def _node(document: Document, annotations: Sequence[Annotation]) -> Node:
+def nodes(results: Sequence[Result], shape: Shape, ontologies: Sequence[Ontology]) -> Iterator[Node]:
+    """Each document. What a table would have in further columns is in infons, where it is not empty."""
+    columns = Batch(results, ontologies).columns(shape._replace(kept=()))
+    further = {name: values_of(column) for name, column in columns.items() if name not in DEFAULT}
+    infons = (
+        {
+            name: cell if isinstance(cell, str) else to_json(cell)
+            for name, cell in zip(further, row, strict=True)
+            if cell not in ("", None)
+        }
+        for row in zip(*further.values(), strict=True)
+    )
+    return (_node(document, list(found), infons) for document, found in results)
+
+
+def _node(document: Document, annotations: Sequence[Annotation], infons: Iterator[dict[str, str]]) -> Node:
     sections = list(document.sections) or [Section("text", 0, len(document.text))]
     for a in annotations:
         # A passage must hold its annotations, so passages that a match runs across become one.
@@ -45,25 +62,30 @@ def _node(document: Document, annotations: Sequence[Annotation]) -> Node:
         ].append(
             {
                 "id": str(n),
-                "infons": {"type": entity_type(a.id), "identifier": a.id, "name": a.name},
-                "text": a.text,
+                "infons": {"type": entity_type(a.id), "identifier": a.id, "name": a.name} | next(infons, {}),
+                # The bioc package holds this against all that lies between the first and the last location.
+                "text": document.text[a.start : a.end],
                 "locations": [{"offset": start, "length": end - start} for start, end in a.spans],
             }
         )
-    return {"id": document.id, "infons": {}, "passages": passages, "annotations": [], "relations": []}
+    return {
+        "id": document.id,
+        "infons": dict(document.fields),
+        "passages": passages,
+        "annotations": [],
+        "relations": [],
+    }
 
 
-def render_json(document: Document, annotations: Sequence[Annotation]) -> str:
-    return json.dumps(_node(document, annotations), ensure_ascii=False)
-
-
-def render_xml(document: Document, annotations: Sequence[Annotation]) -> str:
+def to_xml(document: Node) -> str:
     def add(parent: markup.Element, tag: str, text: object, **attributes: str) -> None:
         etree.SubElement(parent, tag, attributes).text = markup.allowed(str(text))
 
     root = etree.Element("document")
-    add(root, "id", document.id)
-    for passage in _node(document, annotations)["passages"]:
+    add(root, "id", document["id"])
+    for key, value in document["infons"].items():
+        add(root, "infon", value, key=markup.allowed(key))
+    for passage in document["passages"]:
         element = etree.SubElement(root, "passage")
         add(element, "infon", passage["infons"]["type"], key="type")
         add(element, "offset", passage["offset"])

@@ -1,40 +1,101 @@
-"""A row per annotation, without the documents' texts."""
+"""A row per annotation, as TSV, CSV, XLSX, JSONL or Parquet. All but XLSX are made from whole columns."""
 
-import csv
-import io
-import json
-from collections.abc import Sequence
+import re
 from typing import Any
 
-from conceptmatch.annotations import Annotation
-from conceptmatch.documents import Document
-from conceptmatch.formats.offsets import spell_spans
+import numpy as np
 
-TSV_HEAD = "document\tstart\tend\tid\tname\ttext\tspans\n"
+from conceptmatch.formats.offsets import parse_spans
+from conceptmatch.formats.output.cells import CSV, JSON, TSV, Cells, Field, join
+from conceptmatch.formats.output.columns import Batch, Column, Shape, values_of
+from conceptmatch.io.spreadsheets import as_text
+from conceptmatch.io.tables import Chunk, arrow_schema, to_json
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
-
-
-def render_tsv(document: Document, annotations: Sequence[Annotation]) -> str:
-    out = io.StringIO()
-    # The writer quotes a lone CR only if that is part of its line end, so rows are ended here.
-    writer = csv.writer(out, delimiter="\t", lineterminator="\r\n")
-    for a in annotations:
-        spans = spell_spans(a.spans) if len(a.spans) > 1 else ""
-        writer.writerow((document.id, a.start, a.end, a.id, a.name, a.text, spans))
-        out.seek(out.tell() - 2)
-        out.write("\n")
-    return out.getvalue()[: out.tell()]
+# The first bytes of all that `as_text` would change. The last four start white space outside ASCII.
+_MAY_START_A_FORMULA = np.array([n <= 32 or n in b"'=+-@\xc2\xe1\xe2\xe3" for n in range(256)])
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
 
 
-def render_jsonl(document: Document, annotations: Sequence[Annotation]) -> str:
-    lines = []
-    for a in annotations:
-        row: dict[str, Any] = {"document": document.id, "start": a.start, "end": a.end}
-        row |= {"id": a.id, "name": a.name, "text": a.text}
-        if len(a.spans) > 1:
-            row["spans"] = a.spans
-        if a.score is not None:
-            row["score"] = a.score
-        lines.append(_encode(row) + "\n")
-    return "".join(lines)
+def render(format: str, batch: Batch, shape: Shape) -> Chunk:
+    columns = batch.columns(shape)
+    if format == "xlsx":
+        return list(zip(*map(values_of, columns.values()), strict=True))
+    if format == "parquet":
+        import pyarrow as pa
+
+        return pa.record_batch(list(map(_arrow, columns.values())), schema=arrow_schema(shape.types()))
+    if format == "jsonl":
+        return _well_formed(_objects(columns, batch), "backslashreplace")
+    separator, quoting, ending = (b",", CSV, b"\r\n") if format == "csv" else (b"\t", TSV, b"\n")
+    fields = [
+        Field(separator * bool(number), _guarded(column) if format == "csv" else column, quoting)
+        if isinstance(column, Cells)
+        else Field(separator, _literals(column, ""))
+        for number, column in enumerate(columns.values())
+    ]
+    return _well_formed(join(fields, ending).tobytes(), "replace")
+
+
+def _objects(columns: dict[str, Column], batch: Batch) -> bytes:
+    """Only a discontinuous annotation has `spans`, and one with a score has it even if nobody asked."""
+    fields = []
+    for name, column in columns.items():
+        key = f"{', ' if fields else '{'}{to_json(name)}: ".encode(errors="backslashreplace")
+        if not isinstance(column, Cells):
+            fields.append(Field(key, _literals(column, "null")))
+        elif name == "spans":
+            rows = np.flatnonzero(column.ends > column.starts)
+            lists = [to_json(parse_spans(spans)) for spans in column.select(rows).tolist()]
+            fields.append(Field(key, column.replace(rows, lists), optional=True))
+            if "score" not in columns:
+                fields.append(Field(b', "score": ', _literals(batch.score(), ""), optional=True))
+        else:
+            fields.append(Field(key, column, JSON))
+    return join(fields, b"}\n").tobytes()
+
+
+def _literals(column: Any, missing: str) -> Cells:
+    if column.dtype.kind == "i":
+        return Cells.numbers(column)
+    if column.dtype.kind == "b":
+        return Cells.coded(["false", "true"], column.astype(np.int64))
+    values, codes = np.unique(column, return_inverse=True)
+    return Cells.coded([missing if value is None else to_json(value) for value in values_of(values)], codes)
+
+
+def _guarded(cells: Cells) -> Cells:
+    rows = np.flatnonzero(cells.ends > cells.starts)
+    rows = rows[_MAY_START_A_FORMULA[cells.pool[cells.starts[rows]]]]
+    return cells.replace(rows, list(map(as_text, cells.select(rows).tolist())))
+
+
+def _well_formed(data: bytes, errors: str) -> bytes:
+    """UTF-8 holds no lone surrogate. It becomes JSON's own escape, or else one character."""
+    if b"\xed" in data and _SURROGATE.search(data):
+        return data.decode(errors="surrogatepass").encode(errors=errors)
+    return data
+
+
+def _arrow(column: Column) -> Any:
+    import pyarrow as pa
+
+    if not isinstance(column, Cells):
+        return _arrow_numbers(column)
+    pool, offsets = column.packed()
+    if _SURROGATE.search(pool.data):
+        return pa.array([text.encode(errors="replace") for text in column.tolist()], pa.string())
+    strings = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(pool))
+    return strings.cast(pa.string())
+
+
+def _arrow_numbers(column: Any) -> Any:
+    """Made of buffers, since `pyarrow.array` would import pandas."""
+    import pyarrow as pa
+
+    def bits(flags: Any) -> Any:
+        return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+    data = bits(column) if column.dtype.kind == "b" else pa.py_buffer(np.ascontiguousarray(column))
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(column.dtype), len(column), [bits(column == column), data]
+    )

@@ -1,0 +1,183 @@
+"""The annotations of many documents as the columns of one table."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch.annotations import ASSERTED, Annotations, Coded, Labels
+from conceptmatch.documents import Document, covered_text
+from conceptmatch.errors import unknown
+from conceptmatch.formats.offsets import spell_spans
+from conceptmatch.formats.output.cells import Cells, Passages
+from conceptmatch.io.spreadsheets import heading
+from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
+from conceptmatch.kernels.layout import Layout, has_edges
+from conceptmatch.kernels.strings import Array
+from conceptmatch.ontology import Ontology
+from conceptmatch.ontology.iris import to_iri
+from conceptmatch.text.sentences import split_sentences
+
+Result = tuple[Document, Annotations]
+Column = Cells | Array
+
+DEFAULT = {"document": str, "start": int, "end": int, "id": str, "name": str, "text": str, "spans": str}
+EXTRA = {"sentence": str, "section": str, "synonym": str, "rule": str, "score": float, "iri": str}
+
+
+def extra_columns(given: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in lists such as "sentence, IRI", checked and once each."""
+    lists = [given] if isinstance(given, str) else given
+    names = tuple(dict.fromkeys(name for one in lists for name in one.lower().replace(",", " ").split()))
+    for name in names:
+        if name not in EXTRA:
+            raise unknown("column", name, EXTRA)
+    return names
+
+
+class Shape(NamedTuple):
+    """What a table holds beside the default columns."""
+
+    sources: bool = False
+    assertions: bool = False
+    extra: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    """The names of the documents' own fields."""
+
+    def own_types(self) -> dict[str, type]:
+        types: dict[str, type] = DEFAULT | ({"source": str} if self.sources else {})
+        if self.assertions:
+            types |= dict.fromkeys(ASSERTED, bool) | {f"{kind}_cue": str for kind in ASSERTED}
+        return types | {name: EXTRA[name] for name in self.extra}
+
+    def kept_headings(self) -> list[str]:
+        """A field that is called like one of our columns gets `input_` before its name."""
+        ours, headings = self.own_types(), []
+        for name in self.kept:
+            if heading(name) in ours:
+                while name in self.kept or name in headings:
+                    name = f"input_{name}"
+            headings.append(name)
+        return headings
+
+    def types(self) -> dict[str, type]:
+        return self.own_types() | dict.fromkeys(self.kept_headings(), str)
+
+
+class Batch:
+    """Some documents' annotations, a row each. A column is made when it is asked for."""
+
+    def __init__(self, results: Sequence[Result], ontologies: Sequence[Ontology] = ()) -> None:
+        """`ontologies` are asked for IRIs."""
+        self.documents = [document for document, _ in results]
+        self._found, self._ontologies = [found for _, found in results], ontologies
+        matches = [found._matches for found in self._found]
+        self._counts = list(map(len, matches))
+        self.owners = np.repeat(np.arange(len(matches)), self._counts)
+        self._matches = np.concatenate(matches, dtype=np.int64)
+        self._labels, entries = self._found[0]._labels, self._matches[:, ENTRY]
+        if any(found._labels is not self._labels for found in self._found):
+            own = [found._labels.get(e) for found in self._found for e in found._matches[:, ENTRY].tolist()]
+            self._labels, entries = Labels.of(own), np.arange(len(own))
+        self._codes = self._labels.codes[entries]
+        self._gapped = np.flatnonzero(self._matches[:, GAP_START])
+        self._passages = Passages([found.text for found in self._found], self.owners)
+
+    def columns(self, shape: Shape) -> dict[str, Column]:
+        """The columns of `shape.types()`. Strings are `Cells`, and a missing score is NaN."""
+        labels, matches, concepts = self._labels, self._matches, self._codes[:, 0]
+        spans = [
+            ((a, b), (c, d))
+            for a, b, c, d in matches[self._gapped][:, [START, GAP_START, GAP_END, END]].tolist()
+        ]
+        texts = [self._found[owner].text for owner in self.owners[self._gapped].tolist()]
+        spelled = np.zeros(len(matches), np.int64)
+        spelled[self._gapped] = np.arange(len(spans)) + 1
+        columns: dict[str, Column] = {
+            "document": Cells.coded([str(document.id) for document in self.documents], self.owners),
+            "start": matches[:, START],
+            "end": matches[:, END],
+            "id": Cells.take(labels.ids, concepts),
+            "name": Cells.take(labels.names, concepts),
+            "text": self._passages.cut(matches[:, START], matches[:, END]).replace(
+                self._gapped, list(map(covered_text, texts, spans))
+            ),
+            "spans": Cells.coded(["", *map(spell_spans, spans)], spelled),
+        }
+        if shape.sources:
+            columns["source"] = Cells.coded(*self._joined([found.sources for found in self._found], ()))
+        if shape.assertions:
+            cues, codes = self._joined([found.asserted for found in self._found], (len(ASSERTED),))
+            cells = Cells.coded(cues, np.arange(len(cues)))
+            columns |= {kind: (cells.ends > cells.starts)[codes[:, k]] for k, kind in enumerate(ASSERTED)}
+            columns |= {f"{kind}_cue": cells.select(codes[:, k]) for k, kind in enumerate(ASSERTED)}
+        columns |= {name: getattr(self, name)() for name in shape.extra}
+        fields = [dict(document.fields) for document in self.documents] if shape.kept else []
+        for name, title in zip(shape.kept, shape.kept_headings(), strict=True):
+            columns[title] = Cells.coded([own.get(name, "") for own in fields], self.owners)
+        return columns
+
+    def _joined(self, parts: Sequence[Coded | None], row: tuple[int, ...]) -> tuple[list[str], Array]:
+        """One coded column of all the documents' own. One that a document lacks is empty."""
+        values, firsts = [""], {id(None): 0}
+        keys = [id(part and part.values) for part in parts]
+        for key, part in zip(keys, parts, strict=True):
+            if part and key not in firsts:
+                firsts[key] = len(values)
+                values += part.values
+        pieces = zip(parts, self._counts, strict=True)
+        codes = np.concatenate([part.codes if part else np.zeros((n, *row), np.int32) for part, n in pieces])
+        return values, (codes.T + np.repeat([firsts[key] for key in keys], self._counts)).T
+
+    def sentence(self) -> Cells:
+        """The sentence that holds each annotation, or all those that it touches."""
+        starts, ends, row = self._matches[:, START].copy(), self._matches[:, END].copy(), 0
+        for found, count in zip(self._found, self._counts, strict=True):
+            if count and len(spans := _sentences(found.text)):
+                own = slice(row, row + count)
+                first = np.maximum(np.searchsorted(spans[:, 0], starts[own], "right") - 1, 0)
+                last = np.minimum(np.searchsorted(spans[:, 1], ends[own]), len(spans) - 1)
+                starts[own], ends[own] = spans[first, 0], spans[last, 1]
+            row += count
+        return self._passages.cut(starts, ends)
+
+    def section(self) -> Cells:
+        places = zip(self.owners.tolist(), self._matches[:, START].tolist(), strict=True)
+        kinds = [self.documents[owner].section_at(start) for owner, start in places]
+        return Cells.coded(kinds, np.arange(len(kinds)))
+
+    def synonym(self) -> Cells:
+        return Cells.take(self._labels.synonyms, self._codes[:, 1])
+
+    def rule(self) -> Cells:
+        used, codes = np.unique(self._codes[:, 3] * len(VIAS) + self._matches[:, VIA], return_inverse=True)
+        pairs = ((self._labels.rules.get(key // len(VIAS)), VIAS[key % len(VIAS)]) for key in used.tolist())
+        return Cells.coded(["+".join(filter(None, pair)) for pair in pairs], codes)
+
+    def score(self) -> Array:
+        scores = np.full(len(self.owners), np.nan)
+        if scored := [k for k, found in enumerate(self._found) if found._scores is not None]:
+            given: list[Any] = [self._found[k]._scores for k in scored]
+            scores[np.isin(self.owners, scored)] = np.concatenate(given)
+        return scores
+
+    def iri(self) -> Cells:
+        used, codes = np.unique(self._codes[:, 0], return_inverse=True)
+        return Cells.coded([iri_of(id, self._ontologies) for id in self._labels.ids.take(used)], codes)
+
+
+def _sentences(text: str) -> Array:
+    if not has_edges(text):
+        return np.array(split_sentences(text))
+    layout = Layout([text])
+    spans = np.array(split_sentences(layout.text), np.int64).reshape(-1, 2)
+    return layout.restore(np.pad(spans, [(0, 0), (0, WIDTH - 2)]))[0]
+
+
+def iri_of(id: str, ontologies: Sequence[Ontology]) -> str:
+    return next((ontology.details(id).iri for ontology in ontologies if id in ontology), to_iri(id))
+
+
+def values_of(column: Column) -> list[Any]:
+    """A column's cells as Python's objects, with None for a missing score."""
+    return [None if value != value else value for value in column.tolist()]

@@ -1,0 +1,50 @@
+import pandas as pd
+import pytest
+
+from conceptmatch import Annotator, ConceptMatchError, MetaMapAnnotator, NcboAnnotator
+from conceptmatch.formats import writing
+
+TERMS = {"HP:1": "fever", "HP:2": "cough"}
+NOTES = pd.DataFrame(
+    {
+        "id": ["007", "008", "009"],
+        "note": ["Fever. No cough.", None, "β cough"],
+        "age": pd.array([3, 4, None], "Int64"),
+    },
+    index=[5, 5, 2],
+)
+
+
+@pytest.mark.parametrize("system", [Annotator, NcboAnnotator, MetaMapAnnotator])
+def test_a_frame_keeps_its_labels_and_columns(system, monkeypatch):
+    monkeypatch.setattr(writing, "BATCH_CHARS", 400)
+    found = system(TERMS).annotate_frame(NOTES, "note")
+    assert list(found) == ["document", "start", "end", "id", "name", "text", "spans", "input_id", "age"]
+    assert found[["document", "start", "id", "text", "input_id"]].to_numpy().tolist() == [
+        [5, 0, "HP:1", "Fever", "007"],
+        [5, 10, "HP:2", "cough", "007"],
+        [2, 2, "HP:2", "cough", "009"],
+    ]
+    assert found["age"].equals(pd.Series([3, 3, None], dtype="Int64"))
+
+
+def test_options_and_an_empty_frame():
+    annotator = Annotator(TERMS, assertions=True)
+    options = {"id_column": "id", "keep_column": [], "columns": ["sentence"]}
+    found = annotator.annotate_frame(NOTES, "note", **options)
+    assert found.loc[found["negated"], ["document", "sentence"]].to_numpy().tolist() == [["007", "No cough."]]
+    assert "age" not in found
+    assert annotator.annotate_frame(NOTES[:0], "note", **options).dtypes.equals(found.dtypes)
+
+
+@pytest.mark.parametrize(
+    ("frame", "column", "message"),
+    [
+        (NOTES, "text", "Choose from: id, note, age"),
+        (NOTES, "age", "Row 5 of the column 'age' holds 3"),
+        (NOTES[["note", "note"]], "note", "several columns"),
+    ],
+)
+def test_a_wrong_column_is_named(frame, column, message):
+    with pytest.raises(ConceptMatchError, match=message):
+        Annotator(TERMS).annotate_frame(frame, column)
