@@ -46,6 +46,9 @@ class Ledger:
                 record = json.loads(line)
                 if record["format_version"] == FORMAT_VERSION and isinstance(record["outputs"], dict):
                     self._records[record["input"]] = record
+
+    def compact(self) -> None:
+        """Write each input's last record alone. Call it before `add`, as the last line may be cut short."""
         with write_text(self._path) as stream:
             stream.writelines(json.dumps(record) + "\n" for record in self._records.values())
 

@@ -1,20 +1,23 @@
 """A run: events come from the workers in input order, and this process writes them."""
 
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from conceptmatch.annotations import System
 from conceptmatch.batch.ledger import Ledger, stamp
 from conceptmatch.batch.plan import Plan, identity
 from conceptmatch.batch.progress import counter
-from conceptmatch.batch.work import Event, Job, Step, perform, tasks
+from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.inputs import BrokenFile
+from conceptmatch.formats.inputs import BrokenFile, Options
 from conceptmatch.formats.reading import STDIN
-from conceptmatch.formats.writing import Rendered, write_pair
+from conceptmatch.formats.writing import Rendered, Writer, shape_of, write_pair
 from conceptmatch.io import names
+from conceptmatch.io.temporary import sweep_scratch
 
 
 class _NoOutput(Exception):
@@ -27,7 +30,9 @@ def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
 
 @dataclass
 class Run:
-    job: Job
+    load: Callable[[], System]
+    options: Options
+    writer: Writer
     plan: Plan
     fingerprint: str
     report: Callable[[str], object]
@@ -46,11 +51,12 @@ class Run:
     _broken: bool = False
 
     def execute(self) -> None:
+        sweep_scratch()
         if self.plan.is_folder:
             self._into_folder()
             return
-        with closing(self._events(list(self.plan.targets))) as events, suppress(_NoOutput):
-            self.job.writer.write(self._good(events), self.plan.output, self._instead)
+        with self._started(list(self.plan.targets)) as events, suppress(_NoOutput):
+            self.writer.write(self._good(events), self.plan.output, self._instead)
 
     def _instead(self, path: Path) -> Path:
         """Where a finished output goes. What was made of a part of the input never replaces an old one."""
@@ -70,7 +76,7 @@ class Run:
         return path
 
     def _into_folder(self) -> None:
-        ledger, writer = Ledger(self.plan.output, self.fingerprint), self.job.writer
+        ledger, writer = Ledger(self.plan.output, self.fingerprint), self.writer
         is_brat = writer.format == "brat"
         taken: set[str] = set()
         stamps = {}
@@ -89,7 +95,8 @@ class Run:
             return started
 
         files = list(stamps)
-        with closing(self._events(files)) as events:
+        with self._started(files) as events:
+            ledger.compact()
             for number, group in groupby(events, file_number):
                 file, failures, self._broken = files[number - 1], self.failures, False
                 outputs = self._write(self._good(group), self.plan.targets[file], taken)
@@ -102,9 +109,9 @@ class Run:
                 ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
 
     def _write(self, parts: Iterable[Rendered], target: Path, taken: set[str]) -> list[Path]:
-        if self.job.writer.format != "brat":
+        if self.writer.format != "brat":
             with suppress(_NoOutput):
-                self.job.writer.write(parts, target, self._instead)
+                self.writer.write(parts, target, self._instead)
                 return [target]
             return []
         outputs = []
@@ -136,18 +143,43 @@ class Run:
         if not good and self.failures > failures:
             raise _NoOutput
 
-    def _events(self, files: list[Path]) -> Generator[Event, None, None]:
-        several = len(files) > 1
-        total, unit = (len(files), " files") if several else (None, " documents")
-        with closing(self._dispatch(files)) as events, counter(self.progress, total, unit) as advance:
+    @contextmanager
+    def _started(self, files: list[Path]) -> Iterator[Iterator[Event]]:
+        """Load the system, which decides the writer's columns, and yield the events of these files."""
+        systems: list[System] = []
+        step_for: Callable[[Path], Path | Parsed] = Path
+        with ExitStack() as stack:
+            if (
+                not self.scheduler
+                and len(files) >= self.workers > 1
+                and not self.index
+                and sys.platform == "linux"
+            ):
+                from conceptmatch.batch.ahead import reading_ahead
+
+                ahead = reading_ahead(
+                    files, self.options, self.workers - 1, lambda: systems.append(self.load())
+                )
+                step_for = stack.enter_context(ahead)
+            system = systems[0] if systems else self.load()
+            shape = shape_of(system, self.writer.shape.extra, self.writer.shape.kept)
+            self.writer = self.writer._replace(shape=shape)
+            job = Job(system, self.options, self.writer, self.plan.is_folder)
+            events = stack.enter_context(closing(self._dispatch(job, files, step_for)))
+            yield stack.enter_context(closing(self._counted(events, len(files))))
+
+    def _counted(self, events: Iterable[Event], files: int) -> Generator[Event, None, None]:
+        total, unit = (files, " files") if files > 1 else (None, " documents")
+        with counter(self.progress, total, unit) as advance:
             for event in events:
-                advance(event is None if several else event.documents if isinstance(event, Rendered) else 0)
+                advance(event is None if total else event.documents if isinstance(event, Rendered) else 0)
                 yield event
 
-    def _dispatch(self, files: list[Path]) -> Generator[Event, None, None]:
+    def _dispatch(
+        self, job: Job, files: list[Path], step_for: Callable[[Path], Path | Parsed]
+    ) -> Generator[Event, None, None]:
         if not files:
             return
-        job = self.job._replace(files_apart=self.plan.is_folder)
         if self.scheduler:
             from conceptmatch.batch.cluster import map_on_cluster
 
@@ -158,6 +190,7 @@ class Run:
         elif self.workers > 1:
             from conceptmatch.batch.processes import on_processes
 
-            yield from on_processes(job, tasks(files, job.options, self.workers), self.workers, self.index)
+            work = tasks(files, job.options, self.workers, step_for)
+            yield from on_processes(job, work, self.workers, self.index)
         else:
             yield from perform(job, files)

@@ -1,8 +1,10 @@
 """What a worker does, and the tasks that it is given."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conceptmatch.annotations import System
 from conceptmatch.documents import Document
@@ -12,8 +14,15 @@ from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.formats.writing import Rendered, Writer
 
+
+class Parsed(NamedTuple):
+    """An input that was read already: a temporary file of lists of its documents."""
+
+    spool: Path
+
+
 # In both streams, None marks the start of the next file.
-Step = Path | Document | ConceptMatchError | None
+Step = Path | Parsed | Document | ConceptMatchError | None
 Event = Rendered | ConceptMatchError | None
 
 # Large enough to outweigh the cost of sending a task, and small enough to keep every worker busy.
@@ -63,11 +72,24 @@ def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Document | Con
         if isinstance(step, Path):
             yield None
             yield from read_file(step, options)
+        elif isinstance(step, Parsed):
+            yield None
+            yield from chain.from_iterable(unspooled(step.spool))
         else:
             yield step
 
 
-def tasks(files: Sequence[Path], options: Options, workers: int) -> Iterator[list[Step]]:
+def unspooled(path: Path) -> Iterator[Any]:
+    """What a process of this run pickled into a temporary file, which is then removed."""
+    with path.open("rb") as stream:
+        while stream.peek(1):
+            yield pickle.load(stream)
+    path.unlink()
+
+
+def tasks(
+    files: Sequence[Path], options: Options, workers: int, step_for: Callable[[Path], Path | Parsed] = Path
+) -> Iterator[list[Step]]:
     """Workers read whole files, since parsing costs more than lookup.
 
     Pipes, and files too few to go round, are read here and their documents dealt out.
@@ -76,7 +98,7 @@ def tasks(files: Sequence[Path], options: Options, workers: int) -> Iterator[lis
     size = 0
     for path in files:
         whole = len(files) >= workers and is_stored(path)
-        for step in [path] if whole else _unfolded([path], options):
+        for step in [step_for(path)] if whole else _unfolded([path], options):
             task.append(step)
             size += _COST_OF_A_STEP
             size += path.stat().st_size if whole else len(step.text) if isinstance(step, Document) else 0

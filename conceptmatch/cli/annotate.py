@@ -99,18 +99,17 @@ def command(
     -d takes a saved index or a model too. A bad document is named and the rest are kept; the exit status is
     then 1.
     """
-    from conceptmatch.annotations import count_workers
+    from conceptmatch.annotations import System, count_workers
     from conceptmatch.batch.ledger import fingerprint
     from conceptmatch.batch.plan import names_folder, plan
     from conceptmatch.batch.progress import say
     from conceptmatch.batch.run import Run
-    from conceptmatch.batch.work import Job
     from conceptmatch.formats import registry
     from conceptmatch.formats.inputs import Options
-    from conceptmatch.formats.writing import choose_writer, shape_of
-    from conceptmatch.matching.storage import is_index
+    from conceptmatch.formats.writing import choose_writer
+    from conceptmatch.independent import split_name
+    from conceptmatch.io.container import is_index
     from conceptmatch.ontology.sources import local_path
-    from conceptmatch.systems.loading import load
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")
@@ -124,7 +123,7 @@ def command(
         keep_columns=fields
     )
     tables = [Path(file) for file in (preset, cues) if file and Path(file).is_file()]
-    sources = [*map(local_path, dictionaries), *tables]
+    sources = [*(local_path(split_name(d)[1] if independent else d) for d in dictionaries), *tables]
     planned = plan(inputs or ["-"], output, reading, writer, sources)
     parameters = options.given(flags)
     if cues or assertions or writer.format == "phenopacket":
@@ -132,16 +131,22 @@ def command(
     if independent:
         parameters["independent"] = True
     stamp = fingerprint((system, preset, parameters, reading, writer, dictionaries), sources)
-    loaded = load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
-    writer = writer._replace(shape=shape_of(loaded, writer.shape.extra, kept))
+
+    def load() -> System:
+        from conceptmatch.systems import loading
+
+        return loading.load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
+
     run = Run(
-        Job(loaded, reading, writer),
+        load,
+        reading,
+        writer,
         planned,
         stamp,
         report=lambda message: say(f"Error: {message}"),
         workers=workers,
         scheduler=scheduler,
-        index=sources[0] if is_index(sources[0]) else None,
+        index=sources[0] if is_index(sources[0]) and not parameters else None,
         progress=output != "-" or not sys.stdout.isatty(),
     )
     run.execute()

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from conceptmatch.annotations import Annotations, System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.formats.output import bioc, brat, page, phenopacket, pubtator, rows
-from conceptmatch.formats.output.columns import Batch, Result, Shape, extra_columns
+from conceptmatch.formats.output import brat
+from conceptmatch.formats.output.shape import Result, Shape, extra_columns
 from conceptmatch.io import names, tables
 from conceptmatch.io.files import Instead, StrPath, replacing
 from conceptmatch.io.output import STDOUT, format_by_suffix, output_stream
@@ -30,13 +30,6 @@ _BY_SUFFIX = tables.SUFFIXES | {
     ".pubtator": "pubtator",
     ".html": "html",
     ".htm": "html",
-}
-# What stands before, between and after the documents.
-_FRAMES = {
-    "bioc-xml": (bioc.XML_HEAD, "", bioc.XML_TAIL),
-    "bioc-json": (bioc.JSON_HEAD, ",\n", bioc.JSON_TAIL),
-    "pubtator": ("", "", ""),
-    "html": (page.HEAD, "", page.TAIL),
 }
 _WITH_COLUMNS = (*tables.FORMATS, "bioc-xml", "bioc-json")
 
@@ -68,25 +61,23 @@ class Writer(NamedTuple):
         return "iri" in self.shape.extra or self.format == "phenopacket"
 
     def render(self, results: Sequence[Result], ontologies: Sequence[Ontology] = ()) -> list[Rendered]:
-        format, body = self.format, Any
+        # A run starts to read its input before the kernels' compiler is imported.
+        from conceptmatch.formats.output import columns, documents, phenopacket, rows
+
+        format = self.format
         if format == "brat":
             return [Rendered(brat.render(*result), 1, len(result[1])) for result in results]
         if format == "phenopacket":
-            body = phenopacket.notes_of(results, self.patient, ontologies)
+            body: Any = phenopacket.notes_of(results, self.patient, ontologies)
         elif format in tables.FORMATS:
-            body = rows.render(format, Batch(results, ontologies), self.shape)
+            body = rows.render(format, columns.Batch(results, ontologies), self.shape)
         else:
-            if format.startswith("bioc"):
-                nodes = bioc.nodes(results, self.shape, ontologies)
-                texts = map(bioc.to_xml if format == "bioc-xml" else tables.to_json, nodes)
-            else:
-                texts = map(page.render if format == "html" else pubtator.render, *zip(*results, strict=True))
-            # A lone surrogate becomes JSON's own escape, or else one character, so that offsets stay true.
-            errors = "backslashreplace" if format == "bioc-json" else "replace"
-            body = _FRAMES[format][1].join(texts).encode(errors=errors)
+            body = documents.render(format, results, self.shape, ontologies)
         return [Rendered(body, len(results), sum(len(found) for _, found in results))]
 
     def write(self, parts: Iterable[Rendered], path: Path, instead: Instead = None) -> None:
+        from conceptmatch.formats.output import documents, phenopacket
+
         bodies = (part.body for part in parts)
         if self.format in tables.FORMATS:
             tables.write_chunks(path, self.format, self.shape.types(), bodies, instead)
@@ -97,7 +88,7 @@ class Writer(NamedTuple):
             for pair in bodies:
                 write_pair(pair, path, taken, instead)
         else:
-            before, separator, tail = map(str.encode, _FRAMES[self.format])
+            before, separator, tail = map(str.encode, documents.FRAMES[self.format])
             with output_stream(path, instead) as stream:
                 # The head waits for the first document, so that a run that fails at once prints nothing.
                 empty = True
@@ -227,10 +218,10 @@ def write_pair(pair: brat.Pair, folder: Path, taken: set[str], instead: Instead 
     return paths
 
 
-def _write_packets(packets: list[phenopacket.Node], path: Path, instead: Instead) -> None:
+def _write_packets(packets: list[dict[str, Any]], path: Path, instead: Instead) -> None:
     """A line each in JSONL or a pipe, one alone in a JSON file, or else a file each in a folder."""
 
-    def write(path: Path, packets: list[phenopacket.Node], indent: int | None) -> None:
+    def write(path: Path, packets: list[dict[str, Any]], indent: int | None) -> None:
         with output_stream(path, instead) as stream:
             for packet in packets:
                 text = json.dumps(packet, ensure_ascii=False, indent=indent)

@@ -44,6 +44,12 @@ def scratch_folder() -> Iterator[Path]:
         yield path
 
 
+def sweep_scratch() -> None:
+    """Remove the folders that dead processes left, even if this one needs none."""
+    with suppress(OSError):
+        _sweep(Path(tempfile.gettempdir()))
+
+
 @contextmanager
 def _claimed(folder: Path, name: str, make: Callable[[Path], None], shown_as: object) -> Iterator[Path]:
     _sweep(folder)

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -208,6 +209,29 @@ def test_an_interruption_ends_quietly_and_leaves_no_file(jobs, number):
         assert b"rror" not in (messages := process.communicate()[1]) and b"Traceback" not in messages
     assert process.returncode == 128 + number
     assert not [*Path("out").iterdir(), *Path("scratch").iterdir()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_files_are_read_while_the_dictionary_is_built(monkeypatch):
+    from conceptmatch.batch import ahead
+    from conceptmatch.systems import loading
+
+    Path("in/c.jsonl").write_text(records("c") + '{"id"\n' + records(range(200)))
+    one, load = annotate("in", status=1), loading.load
+
+    def slow(*arguments, **options):
+        deadline = time.monotonic() + 60
+        while len(list(Path("scratch").glob("*/[01]"))) < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        Path("in/c.jsonl").write_text("")
+        return load(*arguments, **options)
+
+    Path("scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(Path("scratch").resolve()))
+    monkeypatch.setattr(ahead, "_SMALLEST", 1)
+    monkeypatch.setattr(loading, "load", slow)
+    two = annotate("in", "-j", "2", status=1)
+    assert (two.stdout, two.stderr) == (one.stdout, one.stderr) and not list(Path("scratch").iterdir())
 
 
 def cut_short(name):

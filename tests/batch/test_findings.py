@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
-from conceptmatch import ConceptMatchError
+from conceptmatch import Annotator, ConceptMatchError
 from tests.batch.test_annotate import annotate
 
 NOTES = """id,mrn,age,text
@@ -51,11 +52,22 @@ def test_a_table_has_assertions_extra_columns_and_kept_ones(format):
 
 def test_independent_sources_are_named():
     Path("days.csv").write_text("id,name\nX:1,fever since Monday\n")
-    rows = map(json.loads, run("-d when=days.csv --independent -f jsonl --columns iri").stdout.splitlines())
+    rows = map(
+        json.loads, run("-d when=days.csv --independent -j 2 -f jsonl --columns iri").stdout.splitlines()
+    )
     assert [(row["id"], row["source"], row["iri"][-4:]) for row in rows if row["document"] == "3"] == [
         ("HP:1", "hp", "HP_1"),
-        ("X:1", "when", "/X_1"),
+        ("X:1", "when", ""),
     ]
+
+
+def test_workers_that_cannot_be_forked_keep_the_assertions(monkeypatch):
+    Annotator("hp.obo").save("hp.index")
+    monkeypatch.setattr("conceptmatch.batch.processes.sys", SimpleNamespace(platform="darwin"))
+    flags = "notes.csv", "--assertions", "--columns", "iri"
+    assert (
+        annotate(*flags, "-j", "2", dictionary=["-d", "hp.index"]).stdout == run(" ".join(flags[1:])).stdout
+    )
 
 
 def test_a_rerun_sees_new_columns():

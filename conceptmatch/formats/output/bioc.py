@@ -9,7 +9,8 @@ from lxml import etree
 from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Section
 from conceptmatch.formats.output.brat import entity_type
-from conceptmatch.formats.output.columns import DEFAULT, Batch, Result, Shape, values_of
+from conceptmatch.formats.output.columns import Batch, values_of
+from conceptmatch.formats.output.shape import DEFAULT, Result, Shape
 from conceptmatch.io import markup
 from conceptmatch.io.tables import to_json
 from conceptmatch.ontology import Ontology

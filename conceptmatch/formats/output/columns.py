@@ -1,16 +1,15 @@
 """The annotations of many documents as the columns of one table."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import ASSERTED, Annotations, Coded, Labels
-from conceptmatch.documents import Document, covered_text
-from conceptmatch.errors import unknown
+from conceptmatch.annotations import ASSERTED, Coded, Labels
+from conceptmatch.documents import covered_text
 from conceptmatch.formats.offsets import spell_spans
 from conceptmatch.formats.output.cells import Cells, Passages
-from conceptmatch.io.spreadsheets import heading
+from conceptmatch.formats.output.shape import Result, Shape
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
@@ -18,50 +17,7 @@ from conceptmatch.ontology import Ontology
 from conceptmatch.ontology.iris import to_iri
 from conceptmatch.text.sentences import split_sentences
 
-Result = tuple[Document, Annotations]
 Column = Cells | Array
-
-DEFAULT = {"document": str, "start": int, "end": int, "id": str, "name": str, "text": str, "spans": str}
-EXTRA = {"sentence": str, "section": str, "synonym": str, "rule": str, "score": float, "iri": str}
-
-
-def extra_columns(given: str | Iterable[str]) -> tuple[str, ...]:
-    """The names in lists such as "sentence, IRI", checked and once each."""
-    lists = [given] if isinstance(given, str) else given
-    names = tuple(dict.fromkeys(name for one in lists for name in one.lower().replace(",", " ").split()))
-    for name in names:
-        if name not in EXTRA:
-            raise unknown("column", name, EXTRA)
-    return names
-
-
-class Shape(NamedTuple):
-    """What a table holds beside the default columns."""
-
-    sources: bool = False
-    assertions: bool = False
-    extra: tuple[str, ...] = ()
-    kept: tuple[str, ...] = ()
-    """The names of the documents' own fields."""
-
-    def own_types(self) -> dict[str, type]:
-        types: dict[str, type] = DEFAULT | ({"source": str} if self.sources else {})
-        if self.assertions:
-            types |= dict.fromkeys(ASSERTED, bool) | {f"{kind}_cue": str for kind in ASSERTED}
-        return types | {name: EXTRA[name] for name in self.extra}
-
-    def kept_headings(self) -> list[str]:
-        """A field that is called like one of our columns gets `input_` before its name."""
-        ours, headings = self.own_types(), []
-        for name in self.kept:
-            if heading(name) in ours:
-                while name in self.kept or name in headings:
-                    name = f"input_{name}"
-            headings.append(name)
-        return headings
-
-    def types(self) -> dict[str, type]:
-        return self.own_types() | dict.fromkeys(self.kept_headings(), str)
 
 
 class Batch:

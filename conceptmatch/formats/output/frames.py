@@ -35,7 +35,8 @@ class AnnotatesFrames:
         import pandas as pd
 
         from conceptmatch.formats.output.cells import Cells
-        from conceptmatch.formats.output.columns import Batch, extra_columns
+        from conceptmatch.formats.output.columns import Batch
+        from conceptmatch.formats.output.shape import extra_columns
         from conceptmatch.formats.writing import batches, ontologies_of, shape_of
 
         if keep_column is None:

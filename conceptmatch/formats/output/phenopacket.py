@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from conceptmatch.annotations import Annotation
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.output.brat import cues
-from conceptmatch.formats.output.columns import Result, iri_of
+from conceptmatch.formats.output.columns import iri_of
+from conceptmatch.formats.output.shape import Result
 from conceptmatch.ontology import Ontology
 from conceptmatch.version import __version__
 

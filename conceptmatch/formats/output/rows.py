@@ -7,7 +7,8 @@ import numpy as np
 
 from conceptmatch.formats.offsets import parse_spans
 from conceptmatch.formats.output.cells import CSV, JSON, TSV, Cells, Field, join
-from conceptmatch.formats.output.columns import Batch, Column, Shape, values_of
+from conceptmatch.formats.output.columns import Batch, Column, values_of
+from conceptmatch.formats.output.shape import Shape
 from conceptmatch.io.spreadsheets import as_text
 from conceptmatch.io.tables import Chunk, arrow_schema, to_json
 

@@ -11,7 +11,7 @@ from conceptmatch import Annotation, Annotations, Annotator, ConceptMatchError, 
 from conceptmatch.annotations import Assertion
 from conceptmatch.documents import Section, Text, covered_text
 from conceptmatch.formats import writing
-from conceptmatch.formats.output.columns import Shape
+from conceptmatch.formats.output.shape import Shape
 from conceptmatch.io.tables import FORMATS, write_rows
 
 ALPHABET = "ab  ,\t\r\n\"'\\=+-@\0\x1f\x7f\x85\xa0é\u2003\u3000한\ud800😀"
