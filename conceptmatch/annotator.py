@@ -14,6 +14,7 @@ from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.lessons import read_lessons
+from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.container import Contents
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.layout import Layout
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from conceptmatch.assertions.detector import Detector
 
 
-class Annotator(System):
+class Annotator(System, AnnotatesFrames):
     """Finds an ontology's concepts in text. It can be shared between threads and sent to processes.
 
     `ontology` is a path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.

@@ -14,6 +14,7 @@ from conceptmatch.annotations import Annotations, Coded, Labels, System, check_i
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import END, ENTRY, START
 from conceptmatch.kernels.strings import PADDING, Array, Strings
@@ -75,7 +76,7 @@ class _Key:
         self.known: dict[int, tuple[str, ...]] = {}
 
 
-class Independent(System):
+class Independent(System, AnnotatesFrames):
     """What each of `systems` finds alone, ordered by start, end, id and then as the sources were given."""
 
     def __init__(self, systems: Mapping[str, System]) -> None:

@@ -12,8 +12,10 @@ io strings annotations
 settings report
 ontology text
 dictionary
-matching assertions
-formats independent
+matching
+formats
+assertions
+independent
 annotator
 systems
 evaluation batch analysis

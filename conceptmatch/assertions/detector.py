@@ -24,6 +24,7 @@ from conceptmatch.assertions.tables import compile_cues, to_bytes
 from conceptmatch.assertions.tokens import CUT, EDGE
 from conceptmatch.documents import Span, Text
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array
@@ -98,7 +99,7 @@ def _edges(texts: Sequence[str], starts: Array) -> dict[int, str]:
     return edges
 
 
-class Asserting(System):
+class Asserting(System, AnnotatesFrames):
     """A system whose annotations get assertions. All else about it is the system's own."""
 
     assertions = True

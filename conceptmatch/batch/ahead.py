@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.batch.children import begin_as_child
-from conceptmatch.batch.work import Parsed
+from conceptmatch.batch.work import Parsed, with_warnings
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.io.temporary import scratch_folder
@@ -27,7 +27,7 @@ def _read(files: Sequence[Path], options: Options, scratch: Path, unclaimed: Any
                 number = unclaimed.value = unclaimed.value - 1
             if number < 0:
                 return
-            items = read_file(files[number], options)
+            items = with_warnings(read_file(files[number], options))
             with (part := scratch / f"{number}.part").open("wb") as stream:
                 while some := list(islice(items, 64)):
                     pickle.dump(some, stream)

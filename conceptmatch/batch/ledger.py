@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from conceptmatch.formats.reading import is_stored
+from conceptmatch.io import archives
 from conceptmatch.io.files import write_text
 from conceptmatch.io.temporary import naming
 from conceptmatch.version import __version__
@@ -19,6 +20,7 @@ NAME = ".conceptmatch-done.jsonl"
 
 def stamp(path: Path) -> list[int] | None:
     """What any write to a file changes, even one that restores its size and date. A pipe has none."""
+    path = path if path.exists() else archives.holder(path) or path
     if not is_stored(path):
         return None
     status = path.stat()

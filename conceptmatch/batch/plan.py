@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.reading import STDIN, document_files
+from conceptmatch.formats.reading import STDIN, document_files, exists
 from conceptmatch.formats.writing import Writer
-from conceptmatch.io import names
+from conceptmatch.io import archives, names
 
 
 class Plan(NamedTuple):
@@ -44,7 +44,7 @@ def plan(
         raise ConceptMatchError("This output is a folder of files. Name a folder with -o.")
     is_folder &= not is_packets  # A patient's documents may be in several inputs.
     sources = list(map(Path, inputs))
-    if not any(source == STDIN or source.exists() for source in sources):
+    if not any(map(exists, sources)):
         raise ConceptMatchError(f"{sources[0]}: no such file or folder. To annotate a string, pipe it in.")
     targets: dict[Path, Path] = {}
     for source in sources:
@@ -52,7 +52,8 @@ def plan(
             below = file.parent.relative_to(source) if file != source else Path()
             name = ("stdin" if file == STDIN else names.stem(file)) + writer.suffix
             targets.setdefault(file, out / below / name if is_folder and not is_brat else out)
-    protected = frozenset(filter(None, map(identity, [*targets, *also_read])))
+    read = (path if path.exists() else archives.holder(path) or path for path in [*targets, *also_read])
+    protected = frozenset(filter(None, map(identity, read)))
     for target in set(targets.values()):
         if identity(target) in protected:
             raise ConceptMatchError(f"The output {target} is also an input. Choose another path.")

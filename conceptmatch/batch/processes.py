@@ -12,7 +12,7 @@ from typing import Any
 from conceptmatch.annotations import System
 from conceptmatch.annotator import Annotator
 from conceptmatch.batch.children import begin_as_child
-from conceptmatch.batch.work import Event, Job, Step, perform, unspooled
+from conceptmatch.batch.work import Event, Job, Step, perform, unspooled, with_warnings
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.temporary import naming, scratch_folder
@@ -29,7 +29,7 @@ def _start(system: System | Path, *rest: Any) -> None:
 def _spool(task: list[Step], path: Path) -> Path:
     """Results wait for their turn on disk, so memory does not grow with the size of a file."""
     with naming(path), path.open("wb") as stream:
-        for event in perform(_job, task):
+        for event in with_warnings(perform(_job, task)):
             pickle.dump(event, stream)
     return path
 

@@ -1,6 +1,7 @@
 """A run: events come from the workers in input order, and this process writes them."""
 
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from conceptmatch.annotations import System
 from conceptmatch.batch.ledger import Ledger, stamp
 from conceptmatch.batch.plan import Plan, identity
 from conceptmatch.batch.progress import counter
-from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks
+from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks, with_warnings
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import BrokenFile, Options
 from conceptmatch.formats.reading import STDIN
@@ -25,7 +26,7 @@ class _NoOutput(Exception):
 
 
 def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
-    return list(perform(job, task))
+    return list(with_warnings(perform(job, task)))
 
 
 @dataclass
@@ -138,6 +139,8 @@ class Run:
                 self.documents += event.documents
                 self.annotations += event.annotations
                 yield event
+            elif isinstance(event, Warning):
+                warnings.warn(event, stacklevel=1)
             elif event is not None:
                 self._fail(event)
         if not good and self.failures > failures:

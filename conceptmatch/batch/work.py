@@ -1,18 +1,21 @@
 """What a worker does, and the tasks that it is given."""
 
 import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from conceptmatch.annotations import System
 from conceptmatch.documents import Document
-from conceptmatch.errors import ConceptMatchError
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import writing
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.formats.writing import Rendered, Writer
+
+T = TypeVar("T")
 
 
 class Parsed(NamedTuple):
@@ -23,7 +26,7 @@ class Parsed(NamedTuple):
 
 # In both streams, None marks the start of the next file.
 Step = Path | Parsed | Document | ConceptMatchError | None
-Event = Rendered | ConceptMatchError | None
+Event = Rendered | ConceptMatchError | Warning | None
 
 # Large enough to outweigh the cost of sending a task, and small enough to keep every worker busy.
 _TASK_SIZE = 2**19
@@ -54,6 +57,17 @@ def perform(job: Job, task: Iterable[Step]) -> Iterator[Event]:
         yield from _annotated(job, batch)
 
 
+def with_warnings(items: Iterable[T]) -> Iterator[T | Warning]:
+    """The items, and among them the warnings that making them gave, for another process to show."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConceptMatchWarning)
+        for item in items:
+            yield item
+            while caught:
+                yield cast(Warning, caught.pop(0).message)
+        yield from (cast(Warning, warning.message) for warning in caught)
+
+
 def _annotated(job: Job, documents: list[Document]) -> Sequence[Event]:
     ontologies = writing.ontologies_of(job.system) if job.writer.needs_ontologies else []
     try:
@@ -67,7 +81,7 @@ def _annotated(job: Job, documents: list[Document]) -> Sequence[Event]:
     return [*_annotated(job, documents[:half]), *_annotated(job, documents[half:])]
 
 
-def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Document | ConceptMatchError | None]:
+def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Any]:
     for step in task:
         if isinstance(step, Path):
             yield None

@@ -13,6 +13,7 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import check_gold
+from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import StrPath
 from conceptmatch.matching.storage import is_index
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _SENTENCES_AT_ONCE = 1024
 
 
-class Tagger(System):
+class Tagger(System, AnnotatesFrames):
     """A trained Bi-GRU or transformer. Make one with `train`, or open one with `Tagger.load`."""
 
     def __init__(self, model: "Model") -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from conceptmatch.annotations import Annotation, Annotations, System, check_input
 from conceptmatch.documents import Document, Span
 from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.formats.output.frames import AnnotatesFrames
 
 NEVER = 2.0
 _CONFIDENCES = (NEVER, 0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.0)
@@ -58,7 +59,7 @@ def _combine(case: _Case, rule: Rule) -> Iterator[Annotation]:
             yield a
 
 
-class Hybrid(System):
+class Hybrid(System, AnnotatesFrames):
     """Combines a dictionary's annotations with a tagger's by `rule`: `(add, overrule, confirm)`."""
 
     def __init__(

@@ -12,6 +12,7 @@ import numpy as np
 
 from conceptmatch.annotations import Annotations, Labels, System, annotate_laid_out
 from conceptmatch.documents import Span
+from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import COST, END, ENTRY, START
 from conceptmatch.kernels.strings import Array
@@ -53,7 +54,7 @@ def in_order(matches: Array, labels: Labels) -> Array:
     return order[np.diff(keys[:, order], prepend=-1).any(axis=0)]
 
 
-class StagedAnnotator(System):
+class StagedAnnotator(System, AnnotatesFrames):
     _stages_class: ClassVar[type[Stages[Any]]]
 
     def __init__(self, ontology: Source, *, preset: StrPath | None = None, **parameters: Any) -> None:

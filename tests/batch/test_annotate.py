@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -232,6 +233,22 @@ def test_files_are_read_while_the_dictionary_is_built(monkeypatch):
     monkeypatch.setattr(loading, "load", slow)
     two = annotate("in", "-j", "2", status=1)
     assert (two.stdout, two.stderr) == (one.stdout, one.stderr) and not list(Path("scratch").iterdir())
+
+
+def test_a_worker_s_warning_reaches_the_user():
+    Path("in/c.jsonl").write_text(records("c"))
+    with pytest.warns(ConceptMatchWarning, match="age"):
+        annotate("in", "--keep-column", "age", "-j", "2")
+
+
+def test_a_place_in_an_archive_is_an_input():
+    with zipfile.ZipFile("c.zip", "w") as archive:
+        archive.writestr("texts/c.txt", "A neuron.")
+        archive.writestr("other/d.txt", "A neuron.")
+    assert "1 annotation" in annotate("c.zip/texts", "-o", "out/").stderr
+    assert "1 finished" in annotate("c.zip/texts", "-o", "out/").stderr
+    with pytest.raises(ConceptMatchError, match="also an input"):
+        annotate("c.zip/texts", "-o", "c.zip", "-f", "tsv")
 
 
 def cut_short(name):

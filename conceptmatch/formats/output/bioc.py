@@ -53,7 +53,7 @@ def _node(document: Document, annotations: Sequence[Annotation], infons: Iterato
             start, end = min(sections[first].start, a.start), max(sections[last].end, a.end)
             sections[first : last + 1] = [Section(sections[first].kind, start, end)]
     passages: list[Node] = [
-        {"infons": {"type": kind}, "offset": start, "text": document.text[start:end]}
+        {"infons": {"type": kind} | _part(document, start), "offset": start, "text": document.text[start:end]}
         | {"sentences": [], "annotations": [], "relations": []}
         for kind, start, end in sections
     ]
@@ -78,6 +78,11 @@ def _node(document: Document, annotations: Sequence[Annotation], infons: Iterato
     }
 
 
+def _part(document: Document, offset: int) -> dict[str, str]:
+    """The part of an article, such as its methods, under NCBI's name for it."""
+    return {"section_type": document.section_at(offset).upper()} if document.parts else {}
+
+
 def to_xml(document: Node) -> str:
     def add(parent: markup.Element, tag: str, text: object, **attributes: str) -> None:
         etree.SubElement(parent, tag, attributes).text = markup.allowed(str(text))
@@ -88,7 +93,8 @@ def to_xml(document: Node) -> str:
         add(root, "infon", value, key=markup.allowed(key))
     for passage in document["passages"]:
         element = etree.SubElement(root, "passage")
-        add(element, "infon", passage["infons"]["type"], key="type")
+        for key, value in passage["infons"].items():
+            add(element, "infon", value, key=key)
         add(element, "offset", passage["offset"])
         add(element, "text", passage["text"])
         for annotation in passage["annotations"]:

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, MetaMapAnnotator, NcboAnnotator
+from conceptmatch import Annotator, ConceptMatchError, NcboAnnotator, load
 from conceptmatch.formats import writing
 
 TERMS = {"HP:1": "fever", "HP:2": "cough"}
@@ -15,7 +15,7 @@ NOTES = pd.DataFrame(
 )
 
 
-@pytest.mark.parametrize("system", [Annotator, NcboAnnotator, MetaMapAnnotator])
+@pytest.mark.parametrize("system", [Annotator, NcboAnnotator])
 def test_a_frame_keeps_its_labels_and_columns(system, monkeypatch):
     monkeypatch.setattr(writing, "BATCH_CHARS", 400)
     found = system(TERMS).annotate_frame(NOTES, "note")
@@ -28,8 +28,9 @@ def test_a_frame_keeps_its_labels_and_columns(system, monkeypatch):
     assert found["age"].equals(pd.Series([3, 3, None], dtype="Int64"))
 
 
-def test_options_and_an_empty_frame():
-    annotator = Annotator(TERMS, assertions=True)
+@pytest.mark.parametrize("options", [{}, {"system": "ncbo"}, {"independent": True}])
+def test_options_and_an_empty_frame(options):
+    annotator = load([TERMS], assertions=True, **options)
     options = {"id_column": "id", "keep_column": [], "columns": ["sentence"]}
     found = annotator.annotate_frame(NOTES, "note", **options)
     assert found.loc[found["negated"], ["document", "sentence"]].to_numpy().tolist() == [["007", "No cough."]]

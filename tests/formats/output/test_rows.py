@@ -83,7 +83,9 @@ def test_offsets_past_the_text_read_nothing_beyond_it(tmp_path):
 
 
 def test_every_extra_column(tmp_path):
-    annotator = Annotator({"CL:0000097": ["mast cell", "mastocyte"], "CL:2": "T cell", "CL:3": "B cell"})
+    terms = ['CL:0000097\nname: mast cell\nsynonym: "mastocyte" EXACT []', "CL:2\nname: T cell"]
+    (tmp_path / "cl.obo").write_text("".join(f"[Term]\nid: {t}\n" for t in [*terms, "CL:3\nname: B cell"]))
+    annotator = Annotator(tmp_path / "cl.obo")
     text = Text("β mastocytes None. T and B cells grew. Done.", [12])
     sections, fields = (Section("title", 0, 12), Section("abstract", 13, 44)), (("ID", "7"), ("age", "03"))
     results = [(Document("d", text, sections=sections, fields=fields), annotator.annotate(text))]
