@@ -18,16 +18,20 @@ class Concept(NamedTuple):
     parents: tuple[str, ...] = ()
     obsolete: bool = False
 
-    def merged(self, other: "Concept") -> "Concept":
-        """This concept together with a second statement of it, whose name becomes a synonym."""
-        renamed = (Synonym(other.name, "exact"),) if self.name and other.name not in ("", self.name) else ()
+    def merged(self, *others: "Concept") -> "Concept":
+        """This concept together with further statements of it, whose names become synonyms."""
+        name = next((concept.name for concept in (self, *others) if concept.name), "")
+        synonyms, parents = list(self.synonyms), list(self.parents)
+        for other in others:
+            synonyms += [Synonym(other.name, "exact")] * (other.name not in ("", name)) + list(other.synonyms)
+            parents += other.parents
         return Concept(
             self.id,
-            self.name or other.name,
-            tuple(dict.fromkeys(self.synonyms + renamed + other.synonyms)),
-            self.namespace or other.namespace,
-            tuple(dict.fromkeys(self.parents + other.parents)),
-            self.obsolete or other.obsolete,
+            name,
+            tuple(dict.fromkeys(synonyms)),
+            next((concept.namespace for concept in (self, *others) if concept.namespace), ""),
+            tuple(dict.fromkeys(parents)),
+            any(concept.obsolete for concept in (self, *others)),
         )
 
 
@@ -71,3 +75,5 @@ class Release(NamedTuple):
     """By id. It can be pickled and gone through more than once, and may put off its work until then."""
     translation: str = ""
     """The language, if these are only the translated strings of another source's concepts."""
+    heeded: tuple[str, ...] = ()
+    """Which of the options that only some formats take were applied."""

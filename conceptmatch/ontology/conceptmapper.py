@@ -1,6 +1,5 @@
 """The XML dictionaries of Apache UIMA ConceptMapper."""
 
-import io
 from collections.abc import Iterable, Iterator
 
 from lxml import etree
@@ -8,17 +7,20 @@ from lxml import etree
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import markup
 from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.ontology.inputs import Input
 
 
-def read(stream: io.BufferedReader, name: str) -> Release:
+def read(file: Input) -> Release:
     concepts: dict[str, Concept] = {}
-    for token in markup.elements(stream, name, "token"):
+    for token in markup.elements(file.stream, file.name, "token"):
         canonical = token.get("canonical", "")
         if not (id := token.get("id") or canonical):
-            raise ConceptMatchError(f"{name}, line {token.sourceline}: a token needs an id or a canonical.")
+            raise ConceptMatchError(
+                f"{file.name}, line {token.sourceline}: a token needs an id or a canonical."
+            )
         bases = [variant.get("base", "") for variant in token.iter("{*}variant")]
         if not all(bases):
-            raise ConceptMatchError(f"{name}, line {token.sourceline}: each variant needs a base.")
+            raise ConceptMatchError(f"{file.name}, line {token.sourceline}: each variant needs a base.")
         earlier = concepts.get(id, Concept(id, canonical or id))
         synonyms = tuple(dict.fromkeys(earlier.synonyms + tuple(Synonym(base, "exact") for base in bases)))
         concepts[id] = earlier._replace(synonyms=synonyms)

@@ -1,6 +1,8 @@
 """The vocabulary that OWL and OBO Graphs share, and IRIs as ids."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from conceptmatch.settings import SYNONYM_SCOPES
 
@@ -21,10 +23,14 @@ _HOMES = {
     "MESH": "http://id.nlm.nih.gov/mesh/",
     "OMIM": "https://omim.org/entry/",
     "NCBIGene": "https://www.ncbi.nlm.nih.gov/gene/",
-    "NCBITaxon": f"{_OBO_PURL}NCBITaxon_",
     "EFO": "http://www.ebi.ac.uk/efo/EFO_",
     "Orphanet": "http://www.orpha.net/ORDO/Orphanet_",
 }
+# The Foundry's most used id spaces, which are taken for its own in any source.
+_FOUNDRY = re.compile(
+    "BFO|BTO|CHEBI|CL|CLO|DOID|ECO|EMAPA|ENVO|FBbt|FOODON|GO|HP|IAO|MA|MAXO|MI|MOD|MONDO|MOP|MP|NCBITaxon|NCIT"
+    "|OBA|OBI|PATO|PO|PR|PW|RO|SO|SYMP|UBERON|UO|VO|WBbt|XAO|ZFA|ZP"
+).fullmatch
 # Relations that files use without declaring them.
 _RELATIONS = {
     "BFO:0000050": "part_of",
@@ -44,6 +50,13 @@ def to_id(iri: str) -> str:
     return ":".join(filter(None, match.groups())) if match else iri
 
 
+def shortened(iris: Iterable[str]) -> dict[str, str]:
+    """Each IRI's id. Those that would share one keep their whole IRI, but for the Foundry's own."""
+    ids = {iri: to_id(iri) for iri in iris}
+    claims = Counter(ids.values())
+    return {iri: id if claims[id] == 1 or iri.startswith(_OBO_PURL) else iri for iri, id in ids.items()}
+
+
 def to_iri(id: str, foundry: bool = False) -> str:
     """The IRI that an id stands for, or "" if that is not known. `foundry` says that it is an OBO id."""
     prefix, _, local = id.partition(":")
@@ -51,7 +64,7 @@ def to_iri(id: str, foundry: bool = False) -> str:
         return id
     if local and prefix in _HOMES:
         return _HOMES[prefix] + local
-    return f"{_OBO_PURL}{prefix}_{local}" if foundry and local else ""
+    return f"{_OBO_PURL}{prefix}_{local}" if local and (foundry or _FOUNDRY(prefix)) else ""
 
 
 def relation_name(relation: str, label: str = "") -> str:

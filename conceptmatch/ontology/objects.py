@@ -1,12 +1,16 @@
-"""Ontologies given as Python objects: obonet graphs and plain mappings."""
+"""Ontologies given as Python objects: obonet graphs, data frames and plain mappings."""
 
+import csv
 import io
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.ontology import obo
+from conceptmatch.io.cells import as_string
+from conceptmatch.io.spreadsheets import Table
+from conceptmatch.ontology import obo, termlist
 from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.ontology.inputs import Options
 
 
 def from_graph(graph: Any) -> Release:
@@ -30,6 +34,31 @@ def _lines(tags: Mapping[str, Any]) -> str:
         for tag, values in tags.items()
         for value in (values if isinstance(values, list) else [values])
     )
+
+
+def from_frame(frame: Any, options: Options) -> Release:
+    """A pandas or polars DataFrame, or a Series, read as the table that it would be saved as."""
+    frame = frame if hasattr(frame, "columns") else frame.to_frame()
+    if hasattr(frame, "itertuples"):
+        frame = frame.reset_index() if any(frame.index.names) else frame
+        rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    else:
+        rows = frame.iter_rows()
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t")
+    if any(isinstance(heading, str) for heading in frame.columns):
+        writer.writerow(frame.columns)
+    writer.writerows(map(_cell, row) for row in rows)
+    table = Table(io.BytesIO(text.getvalue().encode(errors="replace")), "The DataFrame")
+    return termlist.from_table(table, options.columns)
+
+
+def _cell(value: Any) -> str:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [as_string(item) for item in value]
+        return repr(items if isinstance(value, list | tuple) else sorted(items))
+    return as_string(value)
 
 
 def from_mapping(terms: Mapping[str, str | Iterable[str]]) -> Release:

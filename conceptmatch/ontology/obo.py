@@ -9,6 +9,7 @@ from isal import isal_zlib
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.ontology import iris
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.inputs import Input
 from conceptmatch.settings import SYNONYM_SCOPES
 
 _SYNONYM_TAGS = {"synonym": "related"} | {f"{scope}_synonym": scope for scope in SYNONYM_SCOPES}
@@ -162,6 +163,11 @@ class _Notes:
         iri = self.id_spaces[prefix] + local if prefix in self.id_spaces else iris.to_iri(id, foundry=True)
         xrefs, alt_ids, replaced_by = map(tuple, lists.values())
         return id, Notes(definition, xrefs, iri, alt_ids, replaced_by, tuple(dict.fromkeys(links)))
+
+
+def read(file: Input) -> Release:
+    with file.text() as stream:
+        return parse(stream, file.name)
 
 
 def parse(stream: TextIO, name: str) -> Release:

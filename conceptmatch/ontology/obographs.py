@@ -1,65 +1,86 @@
 """OBO Graphs JSON."""
 
 import json
-from typing import Any, TextIO
+from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.ontology import iris
-from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.ontology import iris, rdf
+from conceptmatch.ontology.concept import Release
+from conceptmatch.ontology.inputs import Input
 
-_IS_A = ("is_a", "subClassOf", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
+_IS_A = ("is_a", "subClassOf", "rdfs:subClassOf", f"{rdf.RDFS}subClassOf")
+_PREFIXES = {
+    "oboInOwl": iris.OBO_IN_OWL,
+    "oio": iris.OBO_IN_OWL,
+    "IAO": "http://purl.obolibrary.org/obo/IAO_",
+}
 
 
-def read(stream: TextIO, name: str) -> Release:
-    source = stream.read()
+def read(file: Input) -> Release:
+    with file.text() as stream:
+        source = stream.read()
     try:
         data = json.loads(source)
     except (ValueError, RecursionError) as error:
         raise ConceptMatchError(
-            f"{name}, line {getattr(error, 'lineno', 1)}: this is not valid JSON "
+            f"{file.name}, line {getattr(error, 'lineno', 1)}: this is not valid JSON "
             f"({getattr(error, 'msg', 'too deep or too long')}). Is the file cut short?"
         ) from None
     try:
         graphs = [data] if "nodes" in data else data["graphs"]
-        version = (graphs[0].get("meta") or {}).get("version") or ""
-        return Release(
-            [concept for graph in graphs for concept in _concepts(graph)],
-            iris.ontology_name(graphs[0].get("id") or ""),
-            iris.ontology_version(version),
-        )
+        title = iris.ontology_name(graphs[0].get("id") or "")
+        version = iris.ontology_version((graphs[0].get("meta") or {}).get("version") or "")
+        statements = rdf.Graph()
+        for graph in graphs:
+            _add(graph, statements)
+        return statements.release(file)._replace(name=title, version=version)
     except (LookupError, TypeError, AttributeError):
         raise ConceptMatchError(
-            f'{name} is not an ontology: OBO Graphs JSON has "graphs" of "nodes" with an "id" and a "lbl".'
+            f'{file.name} is not an ontology: OBO Graphs JSON has "graphs" of "nodes" with an "id" and a "lbl".'
         ) from None
 
 
-def _concepts(graph: dict[str, Any]) -> list[Concept]:
-    parents: dict[str, list[str]] = {}
-    for edge in graph.get("edges") or ():
-        if edge["pred"] in _IS_A and not edge["obj"].startswith(iris.BUILT_IN):
-            parents.setdefault(edge["sub"], []).append(iris.to_id(edge["obj"]))
-    for axiom in graph.get("logicalDefinitionAxioms") or ():
-        parents.setdefault(axiom["definedClassId"], []).extend(map(iris.to_id, axiom.get("genusIds") or ()))
-    nodes, concepts = graph.get("nodes") or (), []
+def _add(graph: dict[str, Any], statements: rdf.Graph) -> None:
+    add, nodes, edges = statements.add, graph.get("nodes") or (), graph.get("edges") or ()
+    axioms = graph.get("logicalDefinitionAxioms") or ()
+    links = [(edge["sub"], edge["pred"], edge["obj"]) for edge in edges]
+    for axiom in axioms:
+        defined = axiom["definedClassId"]
+        links += [(defined, "is_a", genus) for genus in axiom.get("genusIds") or ()]
+        links += [
+            (defined, r["propertyId"], r["fillerId"]) for r in filter(None, axiom.get("restrictions") or ())
+        ]
+    children = {subject for subject, relation, _ in links if relation in _IS_A}
     # Where the nodes have types, one without is a synonym type or the like, unless it has a parent.
     untyped = "" if any("type" in node for node in nodes) else "CLASS"
     for node in nodes:
-        meta = node.get("meta") or {}
-        synonyms = tuple(
-            Synonym(synonym["val"].strip(), iris.SCOPES.get(_local(synonym.get("pred", "")), "related"))
-            for synonym in meta.get("synonyms") or ()
-            if synonym.get("val")
-        )
-        name = (node.get("lbl") or "").strip()
-        kind = node.get("type", "CLASS" if node["id"] in parents else untyped)
-        if kind == "CLASS" and (name or synonyms) and not node["id"].startswith(iris.BUILT_IN):
-            values = {
-                _local(v.get("pred", "")): v.get("val", "") for v in meta.get("basicPropertyValues") or ()
-            }
-            namespace, obsolete = values.get("hasOBONamespace", "").strip(), meta.get("deprecated") is True
-            above = tuple(dict.fromkeys(parents.get(node["id"], ())))
-            concepts.append(Concept(iris.to_id(node["id"]), name, synonyms, namespace, above, obsolete))
-    return concepts
+        iri, meta = node["id"], node.get("meta") or {}
+        kind = node.get("type", "CLASS" if iri in children else untyped)
+        add(iri, "type", f"{rdf.OWL}Class" if kind == "CLASS" else "other")
+        add(iri, "label", node.get("lbl") or "")
+        add(iri, "definition", (meta.get("definition") or {}).get("val") or "")
+        add(iri, "deprecated", "true" * (meta.get("deprecated") is True))
+        for synonym in meta.get("synonyms") or ():
+            add(iri, iris.SCOPES.get(_local(synonym.get("pred", "")), "related"), synonym.get("val") or "")
+        for xref in meta.get("xrefs") or ():
+            add(iri, "xref", xref.get("val") or "")
+        for value in meta.get("basicPropertyValues") or ():
+            if meaning := _meaning(value.get("pred", "")):
+                add(iri, meaning, value.get("val") or "")
+    for subject, relation, target in links:
+        if relation not in _IS_A:
+            restriction = f"{rdf.BLANK}{relation} {target}"
+            if restriction not in statements.facts:
+                add(restriction, "property", relation)
+                add(restriction, "some", target)
+            target = restriction
+        add(subject, "parent", target)
+
+
+def _meaning(predicate: str) -> str | None:
+    prefix, _, local = predicate.replace("#", ":").partition(":")
+    spellings = predicate, _PREFIXES.get(prefix, "") + local, iris.OBO_IN_OWL + _local(predicate)
+    return next(filter(None, map(rdf.MEANINGS.get, spellings)), None)
 
 
 def _local(predicate: str) -> str:

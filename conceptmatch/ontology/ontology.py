@@ -8,21 +8,27 @@ from typing import Any
 
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import ENCODING
-from conceptmatch.ontology import iris, sources
+from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Release
 from conceptmatch.ontology.ids import Resolver
+from conceptmatch.ontology.inputs import Columns, Options, Vocabulary
+from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
 
-# A path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
+# An `Ontology`, or whatever one is made from.
 Source = Any
-Relations = str | Iterable[str]
+Names = str | Iterable[str]
 
 
 class Ontology(Mapping[str, Concept]):
     """Concepts by id, in file order, obsolete ones included.
 
-    `source` is a path, an OBO Foundry id such as `obo:cl`, `{id: name or [names]}`, an obonet graph, or a
-    list of these. A concept that stands in several sources is merged.
+    `source` is a path, an OBO Foundry id such as `obo:cl`, a saved index, `{id: name or [names]}`, a set of
+    words, a DataFrame, an obonet graph, or a list of these. A concept that stands in several is merged.
+
+    `language` chooses among labels and synonyms. `columns` says what a table's columns hold, as in
+    `{"name": "Drug", "synonyms": ["Brand", 4]}`. `sources` and `semantic_types` choose a part of the UMLS.
+    See docs/vocabularies.md.
     """
 
     relations: tuple[str, ...] = ("is_a",)
@@ -35,16 +41,25 @@ class Ontology(Mapping[str, Concept]):
         *,
         encoding: str = ENCODING,
         language: str | None = None,
-        relations: Relations = (),
+        relations: Names = (),
+        columns: Columns | None = None,
+        sources: Names = (),
+        semantic_types: Names = (),
     ) -> None:
         parts = source if isinstance(source, list | tuple) and not isinstance(source, Release) else [source]
-        self._concepts: dict[str, Concept] = {}
+        given = {
+            "language": language,
+            "columns": columns,
+            "sources": sources,
+            "semantic_types": semantic_types,
+        }
+        flags = next((part.keywords for part in parts if isinstance(part, Vocabulary)), {})
+        options = _options(encoding, **flags | {key: value for key, value in given.items() if value})
         with building():
-            releases = [_release(part, encoding) for part in parts]
-            for release in releases:
-                for concept in release.concepts:
-                    earlier = self._concepts.get(concept.id)
-                    self._concepts[concept.id] = earlier.merged(concept) if earlier else concept
+            releases = [_release(part, options) for part in parts]
+            _check_heeded(options, releases)
+            releases = languages.translated(releases, options.language)
+            self._concepts = _merged(releases)
         self.name = " + ".join(release.name for release in releases if release.name)
         self.version = " + ".join(release.version for release in releases if release.version)
         self._unread_notes = tuple(release.notes for release in releases)
@@ -90,12 +105,12 @@ class Ontology(Mapping[str, Concept]):
         iri = iri or iris.to_iri(primary)
         return Details(primary, self[primary].name, definition, xrefs, iri, alt_ids, replaced_by)
 
-    def ancestors(self, id: str, relations: Relations = ()) -> dict[str, int]:
+    def ancestors(self, id: str, relations: Names = ()) -> dict[str, int]:
         """Each ancestor's shortest distance, the concept itself, even if unknown, at 0."""
         followed = self._checked(relations)
         return _reach(id, lambda child: self._above(child, followed))
 
-    def descendants(self, id: str, relations: Relations = ()) -> dict[str, int]:
+    def descendants(self, id: str, relations: Names = ()) -> dict[str, int]:
         """Each descendant's shortest distance, the concept itself at 0."""
         followed = self._checked(relations)
         if (children := self._below.get(followed)) is None:
@@ -113,11 +128,10 @@ class Ontology(Mapping[str, Concept]):
             return parents
         return (*parents, *(target for relation, target in self._notes[id].links if relation in relations))
 
-    def _checked(self, relations: Relations) -> tuple[str, ...]:
+    def _checked(self, relations: Names) -> tuple[str, ...]:
         if not relations:
             return self.relations
-        given = [relations] if isinstance(relations, str) else relations
-        names = {iris.relation_name(name.strip()) for one in given for name in one.split(",")}
+        names = {iris.relation_name(name.strip()) for one in _strings(relations) for name in one.split(",")}
         for name in sorted(names - {"is_a"}):
             if name not in self._stated_relations:
                 raise unknown("relation", name, ["is_a", *sorted(self._stated_relations)])
@@ -154,7 +168,7 @@ class _Joined:
         return chain.from_iterable(self._parts)
 
 
-def as_ontology(source: Source, *, language: str | None = None, relations: Relations = ()) -> Ontology:
+def as_ontology(source: Source, *, language: str | None = None, relations: Names = ()) -> Ontology:
     """An `Ontology` has chosen its language already. With `relations`, a view of it follows those."""
     if not isinstance(source, Ontology):
         return Ontology(source, language=language, relations=relations)
@@ -170,10 +184,45 @@ def release_of(ontology: Ontology) -> Release:
     return Release(list(ontology.concepts), ontology.name, ontology.version, notes)
 
 
-def _release(source: Any, encoding: str) -> Release:
+def _strings(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _options(
+    encoding: str,
+    language: str = "en",
+    columns: Columns | None = None,
+    sources: Names = (),
+    semantic_types: Names = (),
+) -> Options:
+    return Options(encoding, languages.code(language), columns, _strings(sources), _strings(semantic_types))
+
+
+def _release(source: Any, options: Options) -> Release:
     if isinstance(source, Ontology):
         return release_of(source)
-    return source if isinstance(source, Release) else sources.read(source, encoding)
+    return source if isinstance(source, Release) else read(source, options)
+
+
+def _check_heeded(options: Options, releases: list[Release]) -> None:
+    kinds = {"columns": "a table", "sources": "MRCONSO.RRF", "semantic_types": "MRCONSO.RRF"}
+    for option, kind in kinds.items():
+        if getattr(options, option) and not any(option in release.heeded for release in releases):
+            raise ConceptMatchError(
+                f"A choice of {option.replace('_', ' ')} is for {kind}, and no vocabulary here is one."
+            )
+
+
+def _merged(releases: list[Release]) -> dict[str, Concept]:
+    concepts: dict[str, Concept] = {}
+    further: dict[str, list[Concept]] = {}
+    for release in releases:
+        for concept in release.concepts:
+            if concepts.setdefault(concept.id, concept) is not concept:
+                further.setdefault(concept.id, []).append(concept)
+    for id, others in further.items():
+        concepts[id] = concepts[id].merged(*others)
+    return concepts
 
 
 def _reach(origin: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:

@@ -52,6 +52,11 @@ class _Notes:
             yield id, Notes(definition, tuple(xrefs), iri, tuple(alt_ids), tuple(replaced_by), pairs)
 
 
+def compact(notes: Iterable[tuple[str, Notes]]) -> Iterable[tuple[str, Notes]]:
+    """Notes in the section's form, for readers of vocabularies with millions of them."""
+    return _Notes(_packed("notes", notes))
+
+
 def unpack(contents: Contents, name: str) -> Release:
     """`name` says which index this is, should it lack the section."""
     title, version = (contents.description["ontology"][key] for key in ("name", "version"))

@@ -1,57 +1,116 @@
-"""Term lists: tables with an id and a name in each row."""
+"""Term lists: tables with a concept in each row, and plain lists of words."""
 
+import ast
 import re
-from collections.abc import Iterable
-from itertools import chain
+from contextlib import suppress
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io import spreadsheets
-from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.io import names
+from conceptmatch.io.spreadsheets import Table, from_text
+from conceptmatch.ontology import iris
+from conceptmatch.ontology.columns import REMEDY, layout_of
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.inputs import Columns, Input, warn
+from conceptmatch.settings import SYNONYM_SCOPES
 
-COLUMNS = (
-    ("id", "concept_id", "term_id", "class_id", "identifier", "curie", "cui", "code"),
-    ("name", "label", "preferred_label", "preferred_name", "term", "term_name", "concept_name"),
-)
-_SYNONYMS = re.compile(r"(?:(exact|narrow|broad|related)_)?(?:synonyms?|alias(?:es)?)(?:_[0-9]+)?")
-_PARENTS = re.compile(r"(?:parents?|parent_ids?|is_a)(?:_[0-9]+)?")
 # A comma belongs to many names, and so does a semicolon in brackets, as in "t(9;22)".
 _BETWEEN = re.compile(r"[|\r\n]|;(?![^()\[\]]{0,200}[)\]])")
-_FIRST_ROW = re.compile(r'"?[A-Za-z][\w.]*(?::[^\s,;"]+|_?[0-9]+)"?([\t,;])')
+_BETWEEN_IDS = re.compile(r"[|\r\n;]|,\s*(?=[A-Za-z][\w.]*:\S)")
+_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+# A list as Python, NumPy, JSON or R writes it.
+_LIST = re.compile(rf"(?:[\[({{]|c\()\s*(?:(?:{_STRING}|nan|None|null|NA)[,\s]*+)*+[\])}}]")
+# What programs and people write for an empty cell. "Na" is sodium.
+_NOTHING = frozenset(
+    {"", "-", "--", "—", "–", ".", "?", "NA", "<NA>", "N/A", "n/a", "N/a", "n.a.", "N.A.", "#N/A", "\\N"}
+    | {"NULL", "Null", "null", "NaN", "nan", "None", "none", "NONE", "nil", "character(0)", "set()"}
+)
+_LISTS_OF_IDS = ("parents", "xrefs", "alt_ids", "replaced_by")
 
 
-def recognises(lines: list[str]) -> bool:
-    return bool(spreadsheets.find_header(lines, COLUMNS) or _separator_without_header(lines))
+def read(file: Input) -> Release:
+    prefers_words = names.suffix(file.path) != ".csv" and not re.search(r"[;|]|,[^\s0-9]", file.start)
+    return from_table(file.table, file.options.columns, prefers_words)
 
 
-def _separator_without_header(lines: list[str]) -> str | None:
-    """A list that starts straight with an id is taken as two columns, id and name."""
-    first = _FIRST_ROW.match(next(filter(str.strip, lines), ""))
-    return first[1] if first and not spreadsheets.find_header(lines, COLUMNS) else None
-
-
-def read(lines: Iterable[str], name: str, start: list[str]) -> Release:
-    """`start` is a copy of the first lines."""
-    if separator := _separator_without_header(start):
-        table = spreadsheets.rows(chain([f"id{separator}name"], lines), name, COLUMNS, first_line=0)
-    else:
-        table = spreadsheets.rows(lines, name, COLUMNS)
-    concepts = []
-    for line, row in spreadsheets.trimmed(table):
-        synonyms = tuple(
-            Synonym(text, column[1] or "exact")
-            for key, cell in row.items()
-            if (column := _SYNONYMS.fullmatch(key))
-            for text in _split(cell)
+def from_table(table: Table, columns: Columns | None, prefers_words: bool = False) -> Release:
+    roles, headings, rows, splits = layout_of(table, columns, prefers_words)
+    concepts, notes, nameless = [], [], []
+    unused = set()
+    for row in rows:
+        if isinstance(row, ConceptMatchError):
+            raise row
+        single: dict[str, str] = {}
+        lists: dict[str, list[str]] = {}
+        synonyms = []
+        for k, cell in enumerate(row[1]):
+            if not cell:
+                continue
+            role, cell = roles[k], from_text(cell.strip()).strip()
+            if role in ("id", "name"):
+                single[role] = cell
+            elif cell in _NOTHING:
+                continue
+            elif role in SYNONYM_SCOPES:
+                synonyms += [Synonym(text, role) for text in _items(cell, splits.get(k), _BETWEEN)]
+            elif role in _LISTS_OF_IDS:
+                lists.setdefault(role, []).extend(_items(cell, splits.get(k), _BETWEEN_IDS))
+            elif role:
+                single.setdefault(role, cell)
+            else:
+                unused.add(k)
+        name = single.get("name", "")
+        if not (id := single.get("id", "") if "id" in roles else name):
+            raise ConceptMatchError(
+                f"{table.name}, line {row[0]}: each row needs {'an id' if 'id' in roles else 'a name'}."
+            )
+        if not name and not synonyms:
+            nameless.append((id, row[0]))
+        obsolete = single.get("obsolete", "").lower() in ("true", "yes", "1")
+        parents = tuple(lists.pop("parents", ()))
+        concepts.append(Concept(id, name, tuple(synonyms), single.get("namespace", ""), parents, obsolete))
+        if lists or "definition" in single:
+            listed = {role: tuple(items) for role, items in lists.items()}
+            notes.append((id, Notes(single.get("definition", ""))._replace(**listed)))  # type: ignore[arg-type]
+    if unused:
+        _report_unused(table.name, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
+    named = {concept.id for concept in concepts if concept.name or concept.synonyms} if nameless else ()
+    if lines := [line for id, line in nameless if id not in named]:
+        warn(
+            f"{table.name}: {len(lines):,} row(s) have no name, so they cannot match. The first is line "
+            f"{lines[0]}."
         )
-        if not row["id"] or not (row["name"] or synonyms):
-            raise ConceptMatchError(f"{name}, line {line}: each row needs an id and a name.")
-        parents = tuple(id for key, cell in row.items() if _PARENTS.fullmatch(key) for id in _split(cell))
-        obsolete = (row.get("obsolete") or row.get("is_obsolete", "")).lower() in ("true", "yes", "1")
-        concepts.append(
-            Concept(row["id"], row["name"], synonyms, row.get("namespace", ""), parents, obsolete)
-        )
-    return Release(concepts)
+    return _with_short_ids(Release(concepts, notes=notes, heeded=("columns",)))
 
 
-def _split(cell: str) -> list[str]:
-    return list(filter(None, map(str.strip, _BETWEEN.split(cell))))
+def _report_unused(name: str, headings: list[str]) -> None:
+    warn(
+        f"{name}: not used: the column(s) {', '.join(map(repr, headings))}. To read or dismiss one, use "
+        f"{REMEDY}, "
+        f"with a role such as synonyms or ignore."
+    )
+
+
+def _items(cell: str, separator: str | None, usual: re.Pattern[str]) -> list[str]:
+    items = cell.split(separator) if separator else usual.split(cell)
+    if _LIST.fullmatch(cell):
+        with suppress(SyntaxError, ValueError):
+            items = [ast.literal_eval(string) for string in re.findall(_STRING, cell)]
+    return list(filter(None, map(str.strip, items)))
+
+
+def _with_short_ids(release: Release) -> Release:
+    """IRIs become the ids that they would be in OWL."""
+    ids = iris.shortened(concept.id for concept in release.concepts if "://" in concept.id)
+    if not ids and not any("://" in parent for concept in release.concepts for parent in concept.parents):
+        return release
+
+    def short(others: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(ids.get(id) or iris.to_id(id) for id in others if not id.startswith(iris.BUILT_IN))
+
+    concepts = [c._replace(id=ids.get(c.id, c.id), parents=short(c.parents)) for c in release.concepts]
+    notes = [
+        (ids.get(id, id), note._replace(replaced_by=short(note.replaced_by))) for id, note in release.notes
+    ]
+    return release._replace(
+        concepts=concepts, notes=notes + [(id, Notes(iri=iri)) for iri, id in ids.items()]
+    )

@@ -216,7 +216,7 @@ def test_conceptmapper_matches_variants_only(read):
         (" \n", "is empty"),
         ("Mast cells are cells.\n", "is not an ontology"),
         ("<!DOCTYPE html><html><p>Not found", "web page"),
-        ("@prefix owl: <x> .\n", "not as RDF/XML"),
+        ("Prefix(owl:=<x>)\n", "not as RDF/XML"),
         ("<collection/>", "is not an ontology"),
         ('{"documents": []}', "is not an ontology"),
         (JSON[:300], r"line \d+: this is not valid JSON"),

@@ -1,0 +1,89 @@
+"""What holds for every command: no flag is dropped, and wherever `-d` is, so are the flags for reading it."""
+
+import copy
+from collections import Counter
+from typing import Any
+
+import click
+
+_ROLES = "id, name, synonyms, broad, parents, definition, ignore and others"
+_READING = (
+    click.Option(
+        ["--dictionary-column", "dictionary_columns"],
+        multiple=True,
+        metavar="ROLE=HEADING",
+        help=f"What a column of a term list holds, by heading or number. Roles: {_ROLES}. Repeatable.",
+    ),
+    click.Option(
+        ["--umls-source", "umls_sources"],
+        multiple=True,
+        metavar="SAB",
+        help="Read only this source of MRCONSO.RRF, such as MSH. Repeatable.",
+    ),
+    click.Option(
+        ["--semantic-type", "semantic_types"],
+        multiple=True,
+        metavar="TUI|NAME",
+        help="Read only UMLS concepts of this type, such as T047. Repeatable.",
+    ),
+)
+_LANGUAGE = click.Option(["--language"], metavar="CODE", help="Of the vocabulary's names.  [default: en]")
+
+
+def refuse_repeats(command: click.Command, arguments: list[str], parent: click.Context) -> None:
+    """Of a flag that takes one value, click would keep the last."""
+    context = click.Context(command, parent, command.name, resilient_parsing=True)
+    *_, order = command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(order).items():
+        if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.count):
+            flags = "/".join(option.opts + option.secondary_opts)
+            raise click.UsageError(f"{flags} is given {times} times, but takes one value.", context)
+
+
+def with_reading_flags(command: click.Command) -> click.Command:
+    """The command gets its dictionaries as `Vocabulary` strings, which bring these flags to `Ontology`."""
+    names = [parameter.name for parameter in command.params]
+    if "dictionaries" not in names or not (callback := command.callback):
+        return command
+
+    def run(dictionaries: tuple[str, ...], **flags: Any) -> Any:
+        keywords = {
+            "columns": _columns(flags.pop("dictionary_columns")),
+            "sources": flags.pop("umls_sources"),
+            "semantic_types": flags.pop("semantic_types"),
+            "language": flags["language"] if "language" in names else flags.pop("language"),
+        }
+        if keywords := {key: value for key, value in keywords.items() if value}:
+            dictionaries = _carrying(dictionaries, keywords)
+        return callback(dictionaries=dictionaries, **flags)
+
+    after = names.index("dictionaries") + 1
+    added = [*_READING, *[_LANGUAGE] * ("language" not in names)]
+    extended = copy.copy(command)
+    extended.params, extended.callback = [*command.params[:after], *added, *command.params[after:]], run
+    return extended
+
+
+def _columns(given: tuple[str, ...]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for value in given:
+        role, _, heading = map(str.strip, value.partition("="))
+        if not heading:
+            raise click.UsageError(f"--dictionary-column takes ROLE=HEADING, as in name=Drug, not {value!r}.")
+        columns.setdefault(role, []).append(heading)
+    return columns
+
+
+def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[str, ...]:
+    from conceptmatch.ontology.inputs import Vocabulary
+    from conceptmatch.systems.loading import is_saved
+
+    if keywords.keys() - {"language"} and all(map(is_saved, dictionaries)):
+        raise click.UsageError(
+            "--dictionary-column, --umls-source and --semantic-type say how to read a vocabulary, "
+            "so -d must name one, and not a saved index or a model."
+        )
+    vocabularies = tuple(map(Vocabulary, dictionaries))
+    for vocabulary in vocabularies:
+        vocabulary.keywords = keywords
+    return vocabularies
