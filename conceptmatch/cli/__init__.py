@@ -5,6 +5,7 @@ from importlib import import_module
 import click
 
 from conceptmatch.cli.running import run
+from conceptmatch.cli.shared import refuse_repeats, with_reading_flags
 from conceptmatch.errors import unknown
 from conceptmatch.version import __version__
 
@@ -19,7 +20,15 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             raise unknown("command", cmd_name, _COMMANDS)
         found: click.Command = import_module(f"{__name__}.{cmd_name}").command
-        return found
+        return with_reading_flags(found)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            refuse_repeats(command, rest, ctx)
+        return name, command, rest
 
 
 @click.group("conceptmatch", cls=_Commands)

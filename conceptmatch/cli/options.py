@@ -52,6 +52,8 @@ def _strings(definition: Parameter, given: tuple[str, ...]) -> Any:
     """A repeatable flag's values. `@FILE` stands for the file's lines."""
     if len(given) == 1 and definition.choices and not given[0].startswith("@"):
         return given[0]
+    if not definition.members and (named := [value for value in given if value in definition.choices]):
+        raise click.BadParameter(f"{named[0]} names a whole list, so it cannot be joined with other values.")
     strings: list[str] = []
     for value in given:
         if value.startswith("@"):

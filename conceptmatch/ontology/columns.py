@@ -213,11 +213,9 @@ def _without_header(
         said = [
             f"{headings[k]} as {_SAID[role]}" for k, role in enumerate(roles[: max(map(len, top))]) if role
         ]
-        warn(
-            f"{table.name} has no headings that we know. Read {', '.join(said)}. To change that, use "
-            f"{REMEDY}."
-        )
-    return Layout(roles, headings, rows, {})
+        warn(f"{table.name} has no known headings. Read {', '.join(said)}. To change that, use {REMEDY}.")
+    # Nothing says that a cell holds several names, so a semicolon is part of one.
+    return Layout(roles, headings, rows, dict.fromkeys(range(width), "|"))
 
 
 _SAID = {"id": "ids", "name": "names", "exact": "synonyms"} | {

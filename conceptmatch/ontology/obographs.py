@@ -36,7 +36,7 @@ def read(file: Input) -> Release:
         return statements.release(file)._replace(name=title, version=version)
     except (LookupError, TypeError, AttributeError):
         raise ConceptMatchError(
-            f'{file.name} is not an ontology: OBO Graphs JSON has "graphs" of "nodes" with an "id" and a "lbl".'
+            f'{file.name} is not an ontology: OBO Graphs JSON has "graphs" of "nodes" with "id" and "lbl".'
         ) from None
 
 

@@ -12,6 +12,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.matching.storage import is_index
 from conceptmatch.ontology import Ontology, Source
+from conceptmatch.ontology.sources import main_file
 from conceptmatch.settings import settings_class
 
 CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "MetaMapAnnotator"}
@@ -19,7 +20,9 @@ CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "Me
 
 def is_saved(source: Source) -> bool:
     """Whether a source is a saved index or a model, as opposed to an ontology."""
-    return isinstance(source, str | PathLike) and (Path(source).is_dir() or is_index(source))
+    if not isinstance(source, str | PathLike):
+        return False
+    return not main_file(Path(source)) if Path(source).is_dir() else is_index(source)
 
 
 def load(
