@@ -130,7 +130,8 @@ def command(
         parameters["assertions"] = cues or True
     if independent:
         parameters["independent"] = True
-    stamp = fingerprint((system, preset, parameters, reading, writer, dictionaries), sources)
+    named = [(str(d), getattr(d, "keywords", None)) for d in dictionaries]
+    stamp = fingerprint((system, preset, parameters, reading, writer, named), sources)
 
     def load() -> System:
         from conceptmatch.systems import loading

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from conceptmatch.annotations import Annotations, System
+from conceptmatch.annotations import Annotation, Annotations, System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats.output import brat
+from conceptmatch.formats.output.listed import Listed
 from conceptmatch.formats.output.shape import Result, Shape, extra_columns
 from conceptmatch.io import names, tables
 from conceptmatch.io.files import Instead, StrPath, replacing
@@ -99,7 +100,7 @@ class Writer(NamedTuple):
 
 
 def write_annotations(
-    results: Iterable[tuple[Document | str, Annotations]],
+    results: Iterable[tuple[Document | str, Sequence[Annotation]]],
     path: StrPath,
     *,
     format: str | None = None,
@@ -116,7 +117,7 @@ def write_annotations(
     writer = choose_writer(format, Path(path), columns, patient=patient_column)
     if "iri" in writer.shape.extra and ontology is None:
         raise ConceptMatchError("The column iri needs the ontology, as in ontology=annotator.ontology.")
-    some = batches((d if isinstance(d, Document) else Document(d, found.text), found) for d, found in results)
+    some = batches(starmap(_result, results))
     first = list(islice(some, 1))
     shape = _held(first[0] if first else [])._replace(extra=writer.shape.extra)
     writer = writer._replace(shape=shape)
@@ -136,6 +137,12 @@ def write_annotations(
             yield from writer.render(batch, [] if ontology is None else [ontology])
 
     writer.write(parts(), Path(path))
+
+
+def _result(document: Document | str, found: Sequence[Annotation]) -> Result:
+    if not isinstance(document, Document):
+        document = Document(document, getattr(found, "text", ""))
+    return document, found if isinstance(found, Annotations) else Listed(document.text, found)
 
 
 def _held(results: Sequence[Result]) -> Shape:

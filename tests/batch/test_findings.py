@@ -6,8 +6,10 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from conceptmatch import Annotator, ConceptMatchError
+from conceptmatch.cli import commands
 from tests.batch.test_annotate import annotate
 
 NOTES = """id,mrn,age,text
@@ -75,6 +77,8 @@ def test_a_rerun_sees_new_columns():
     assert "skipped" in run("-o out/").stderr
     for flags in "--columns rule", "--keep-column age", "--assertions":
         assert "skipped" not in run(f"-o out/ {flags}").stderr
+    again = CliRunner().invoke(commands, "annotate -d hp.obo notes.csv -o out/ --assertions --language en")
+    assert "4 document" in again.stderr
 
 
 def features(text):

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.annotations import ASSERTED, Coded, Labels
-from conceptmatch.documents import covered_text
+from conceptmatch.documents import Span, covered_text
 from conceptmatch.formats.offsets import spell_spans
 from conceptmatch.formats.output.cells import Cells, Passages
+from conceptmatch.formats.output.listed import Listed
 from conceptmatch.formats.output.shape import Result, Shape
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
 from conceptmatch.kernels.layout import Layout, has_edges
@@ -36,29 +37,22 @@ class Batch:
             own = [found._labels.get(e) for found in self._found for e in found._matches[:, ENTRY].tolist()]
             self._labels, entries = Labels.of(own), np.arange(len(own))
         self._codes = self._labels.codes[entries]
-        self._gapped = np.flatnonzero(self._matches[:, GAP_START])
         self._passages = Passages([found.text for found in self._found], self.owners)
 
     def columns(self, shape: Shape) -> dict[str, Column]:
         """The columns of `shape.types()`. Strings are `Cells`, and a missing score is NaN."""
         labels, matches, concepts = self._labels, self._matches, self._codes[:, 0]
-        spans = [
-            ((a, b), (c, d))
-            for a, b, c, d in matches[self._gapped][:, [START, GAP_START, GAP_END, END]].tolist()
-        ]
-        texts = [self._found[owner].text for owner in self.owners[self._gapped].tolist()]
+        rows, spans, texts = self._irregular()
         spelled = np.zeros(len(matches), np.int64)
-        spelled[self._gapped] = np.arange(len(spans)) + 1
+        spelled[rows] = np.arange(len(rows)) + 1
         columns: dict[str, Column] = {
             "document": Cells.coded([str(document.id) for document in self.documents], self.owners),
             "start": matches[:, START],
             "end": matches[:, END],
             "id": Cells.take(labels.ids, concepts),
             "name": Cells.take(labels.names, concepts),
-            "text": self._passages.cut(matches[:, START], matches[:, END]).replace(
-                self._gapped, list(map(covered_text, texts, spans))
-            ),
-            "spans": Cells.coded(["", *map(spell_spans, spans)], spelled),
+            "text": self._passages.cut(matches[:, START], matches[:, END]).replace(rows, texts),
+            "spans": Cells.coded(["", *(spell_spans(s) if len(s) > 1 else "" for s in spans)], spelled),
         }
         if shape.sources:
             columns["source"] = Cells.coded(*self._joined([found.sources for found in self._found], ()))
@@ -72,6 +66,18 @@ class Batch:
         for name, title in zip(shape.kept, shape.kept_headings(), strict=True):
             columns[title] = Cells.coded([own.get(name, "") for own in fields], self.owners)
         return columns
+
+    def _irregular(self) -> tuple[Array, list[tuple[Span, ...]], list[str]]:
+        """The rows whose text is no one slice of their document's, with their fragments and texts."""
+        rows = np.flatnonzero(self._matches[:, GAP_START])
+        ends = self._matches[rows][:, [START, GAP_START, GAP_END, END]].tolist()
+        spans: list[tuple[Span, ...]] = [((a, b), (c, d)) for a, b, c, d in ends]
+        texts = list(map(covered_text, [self._found[k].text for k in self.owners[rows].tolist()], spans))
+        if listed := [k for k, found in enumerate(self._found) if type(found) is Listed]:
+            rows = np.append(rows, np.flatnonzero(np.isin(self.owners, listed)))
+            spans += [a.spans for k in listed for a in self._found[k]]
+            texts += [a.text for k in listed for a in self._found[k]]
+        return rows, spans, texts
 
     def _joined(self, parts: Sequence[Coded | None], row: tuple[int, ...]) -> tuple[list[str], Array]:
         """One coded column of all the documents' own. One that a document lacks is empty."""

@@ -60,17 +60,15 @@ class AnnotatesFrames:
             owners.append(batch.owners + first)
             first += len(some)
         rows = np.concatenate(owners)
-        table = {
+        table: dict[Hashable, Any] = {
             name: pd.Series(np.concatenate(parts[name]), dtype=kind) for name, kind in shape.types().items()
         }
         ids = frame.index.to_flat_index().to_series() if id_column is None else frame[id_column]
         table["document"] = ids.take(rows).reset_index(drop=True)
         titles = shape._replace(kept=tuple(map(str, kept))).kept_headings()
-        own: dict[Hashable, Any] = {
-            name if title == str(name) else title: frame[name].take(rows).reset_index(drop=True)
-            for name, title in zip(kept, titles, strict=True)
-        }
-        return pd.DataFrame({**table, **own})
+        for name, title in zip(kept, titles, strict=True):
+            table[name if title == str(name) else title] = frame[name].take(rows).reset_index(drop=True)
+        return pd.DataFrame(table)
 
 
 def _texts(column: "pd.Series[Any]") -> list[str]:

@@ -39,7 +39,7 @@ def render(format: str, batch: Batch, shape: Shape) -> Chunk:
 
 def _objects(columns: dict[str, Column], batch: Batch) -> bytes:
     """Only a discontinuous annotation has `spans`, and one with a score has it even if nobody asked."""
-    fields = []
+    fields: list[Field] = []
     for name, column in columns.items():
         key = f"{', ' if fields else '{'}{to_json(name)}: ".encode(errors="backslashreplace")
         if not isinstance(column, Cells):

@@ -76,6 +76,18 @@ def test_json_has_a_score_only_where_there_is_one(tmp_path):
     assert [row.get("score", "none") for row in rows] == [0.5, "none"]
 
 
+def test_a_plain_list_is_written_as_it_is(tmp_path):
+    three = Annotation(0, 5, "X:1", "x", "own text", ((0, 1), (2, 3), (4, 5)))
+    last = Annotation(4, 5, "X:2", "y", "c", ((4, 5),))
+    results = [(Document("d"), [last, three]), ("e", []), ("f", Annotations.of("a b c", [last]))]
+    write_annotations(results, tmp_path / "o.tsv")
+    assert (tmp_path / "o.tsv").read_text().splitlines()[1:] == [
+        "d\t4\t5\tX:2\ty\tc\t",
+        "d\t0\t5\tX:1\tx\town text\t0 1;2 3;4 5",
+        "f\t4\t5\tX:2\ty\tc\t",
+    ]
+
+
 def test_offsets_past_the_text_read_nothing_beyond_it(tmp_path):
     found = Annotations.of("ab", [Annotation(1, 10**9, "X:1", "x", "b", ((1, 10**9),))])
     write_annotations([("d", found), ("e", Annotations.of("secret", []))], tmp_path / "o.tsv")
