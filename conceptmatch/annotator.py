@@ -59,7 +59,7 @@ class Annotator(System, AnnotatesFrames):
     ) -> None:
         self._assert_by(assertions)
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
-        source = as_ontology(ontology, relations=settings.relations)
+        source = as_ontology(ontology, language=settings.language, relations=settings.relations)
         if isinstance(learned, str | PathLike):
             learned = read_lessons(learned, source, settings.tokenizer)
         lessons = [Lesson(*lesson) for lesson in learned]

@@ -1,35 +1,28 @@
 """The entries of an `Annotator`: the ontology's strings, less the misleading, plus what rules derive."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from conceptmatch.dictionary import rules
-from conceptmatch.dictionary.entries import Entry, Exclusions, plain_entries
+from conceptmatch.dictionary.entries import UNSURE_RULE, Entry, Exclusions, plain_entries
+from conceptmatch.dictionary.spellings import Rule
 from conceptmatch.ontology import Ontology
-from conceptmatch.runtime import resources
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.text import english
-from conceptmatch.text.normalise import GREEK_NAMES
-
-# The parameters that `build_entries` reads. Settings that agree on them share their entries.
-PARAMETERS = (
-    *("namespace", "id_prefix", "root", "exclude_ids", "exclude", "synonyms", "min_length", "match_obsolete"),
-    *("exclude_root", "relations"),
-    *("drop_tags", "optional_heads", "swap_of", "derivations", "genus_initials", "symbol_variants"),
-    *("optional_modifiers", "common_words"),
-)
-
+from conceptmatch.text.folding import GREEK_NAMES
+from conceptmatch.text.languages import language
 
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
+_NUMERAL = re.compile("(?i)i{2,3}[abc]?|iv[ab]?|vi{1,3}|ix|x(?:i{1,3}|iv|vi{0,3}|ix)").fullmatch
+_ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
 _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 
 def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
     """Whether an entry is, or comes down to, everyday words that seldom mean its concept."""
-    function_words = resources.words("function-words")
+    function_words = language(settings.language).function_words
     # A loose synonym that the user asked for by its scope is trusted like an exact one.
     loose = entry.scope == "related" and settings.synonyms == "specific"
     if entry.rule and entry.text.rpartition(" ")[2] in function_words:
@@ -42,12 +35,14 @@ def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
         return True
     if len(words) > 1:
         return False
+    if settings.spelling_variants and _NUMERAL(words[0]):
+        return True
     if (loose and plain[0] in GREEK_NAMES) or len(words[0]) < (
         3 if (loose or entry.rule) and "+" not in words[0] else settings.min_length
     ):
         return True
     unwanted = settings.common_words == "drop" or (settings.common_words == "strict" and plain != words)
-    return (loose or unwanted) and plain[0] in english.known_words()
+    return (loose or unwanted) and plain[0] in language(settings.language).known_words
 
 
 def _specific(entries: list[Entry]) -> list[Entry]:
@@ -67,31 +62,53 @@ def _specific(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _with_variants(entries: Iterable[Entry], chosen: list[tuple[str, rules.Rule]]) -> Iterator[Entry]:
+def _with_variants(entries: Iterable[Entry], chosen: list[tuple[str, Rule]]) -> Iterator[Entry]:
     """Each concept's entries, followed by what the rules make of them and of each other's results."""
     for _, group in groupby(entries, lambda entry: entry.concept.id):
         own = {entry.text: entry for entry in group}
         for name, rule in chosen:
             for entry in list(own.values()):
                 for text in rule(entry.text):
-                    if text not in own:
+                    if text and text not in own:
                         path = f"{entry.rule}+{name}" if entry.rule else name
                         own[text] = Entry(text, entry.concept, entry.scope, entry.synonym, path)
         yield from own.values()
 
 
+def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorSettings) -> list[Entry]:
+    """Add the `short` acronyms, and mark those that count only beside another name of their concept."""
+    every, waiting = settings.acronym_support == "all", defaultdict(list)
+    for entry in short:
+        waiting[entry.concept.id].append(entry._replace(rule=UNSURE_RULE))
+    if not (every or waiting):
+        return entries
+    marked = []
+    for id, group in groupby(entries, lambda entry: entry.concept.id):
+        own = list(group)
+        if every and not all(_ACRONYM(entry.synonym) for entry in own):
+            own = [
+                e._replace(rule=f"{UNSURE_RULE}+{e.rule}".rstrip("+")) if _ACRONYM(e.synonym) else e
+                for e in own
+            ]
+        marked += own + waiting.pop(id, [])
+    return marked
+
+
 def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry]:
-    entries = plain_entries(ontology, settings, settings.scopes, settings.min_length, settings.match_obsolete)
+    shortest = 2 if settings.acronym_support != "none" and settings.min_length == 3 else settings.min_length
+    entries = plain_entries(ontology, settings, settings.scopes, shortest, settings.match_obsolete)
     if settings.synonyms == "specific":
         entries = _specific(entries)
+    short = [entry for entry in entries if len(entry.text) < settings.min_length and _ACRONYM(entry.text)]
     chosen, exclusions = rules.chosen(settings, entries), Exclusions(settings.exclude)
-    if not chosen and settings.common_words == "keep":
+    if not chosen and settings.common_words == "keep" and settings.acronym_support == "none":
         return entries
     with building():
-        return [
+        kept = [
             entry
             for entry in _with_variants(entries, chosen)
             if len(entry.text) >= settings.min_length
             and entry.text not in exclusions
             and (settings.common_words == "keep" or not _misleads(entry, settings))
         ]
+        return _with_support(kept, short, settings)

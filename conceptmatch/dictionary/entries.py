@@ -15,6 +15,8 @@ from conceptmatch.settings import SYNONYM_SCOPES
 from conceptmatch.settings.parameters import Settings
 
 SCOPES = ("name", *SYNONYM_SCOPES, "learned")
+# The rule of an entry that counts only where the document names its concept in another way too.
+UNSURE_RULE = "acronym_support"
 
 
 class Entry(NamedTuple):

@@ -2,16 +2,17 @@
 
 import heapq
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from operator import add
 
+from conceptmatch.dictionary import spellings
 from conceptmatch.dictionary.entries import Entry
+from conceptmatch.dictionary.spellings import Rule
 from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import derivations, english
-
-Rule = Callable[[str], Iterable[str]]
+from conceptmatch.text.languages import language
 
 _TAG = re.compile(r" (?:\((?:sensu [^()]*|disease|disorder|finding)\)|<[^<>]+>$)")
 _BINOMIAL = re.compile(r"([A-Z])[a-z]{2,} ([a-z]{3,})").fullmatch
@@ -70,6 +71,11 @@ def derived(verbs: bool) -> Rule:
     return rule
 
 
+def adjective_forms(text: str) -> tuple[str, ...]:
+    """Of one word. Lookup compares the roots of longer entries."""
+    return derivations.medical_adjectives(text.lower()) if text.isalpha() and text[1:].islower() else ()
+
+
 def _is_latin(genus: str, epithet: str) -> bool:
     """ "Leishmania major" is a species, and "Purkinje cell" is none."""
     known = english.known_words()
@@ -103,12 +109,17 @@ def symbol_variants(text: str) -> Iterator[str]:
 def chosen(settings: AnnotatorSettings, entries: Sequence[Entry]) -> list[tuple[str, Rule]]:
     """The rules that are switched on, by their parameter, in the order in which they apply."""
     rules: list[tuple[str, Rule]] = [
+        ("capitals", spellings.capitals(entries if settings.capitals else (), language(settings.language))),
+        ("drop_qualifiers", spellings.drop_qualifiers),
         ("drop_tags", drop_tags),
+        ("spelling_variants", spellings.numerals),
         ("optional_heads", optional_heads(settings.optional_heads)),
         ("optional_modifiers", optional_modifiers(settings.optional_modifiers)),
         ("swap_of", swap_of),
         ("derivations", derived(settings.derivations == "all")),
+        ("adjective_forms", adjective_forms),
         ("genus_initials", genus_initials(entries if settings.genus_initials else ())),
         ("symbol_variants", symbol_variants),
+        ("hyphens", spellings.hyphens(language(settings.language))),
     ]
     return [(name, rule) for name, rule in rules if getattr(settings, name) not in (False, (), "none")]

@@ -16,8 +16,9 @@ from conceptmatch.dictionary.entries import Entry
 from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.documents import Document
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
-from conceptmatch.matching.index import Dictionary, normaliser_of
+from conceptmatch.matching.index import Dictionary
 from conceptmatch.matching.matcher import Matcher
+from conceptmatch.matching.words import normaliser_of
 from conceptmatch.ontology import Concept
 from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings

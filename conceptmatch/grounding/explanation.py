@@ -14,7 +14,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.matching.arrays import HIDDEN, STOP, UNKNOWN
-from conceptmatch.matching.index import Words, normaliser_of
+from conceptmatch.matching.words import Words, normaliser_of
 from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
 from conceptmatch.ontology.concept import Release
 from conceptmatch.settings.parameters import Settings, spell

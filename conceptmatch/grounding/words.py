@@ -11,7 +11,7 @@ import xxhash
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array, encode
 from conceptmatch.text.english import singular
-from conceptmatch.text.normalise import transliterate
+from conceptmatch.text.folding import transliterate
 
 # They say nothing of which concept is meant. "No", "without" and the A of "hepatitis A" do.
 _IDLE = "an and are as at by for in is its nos of on or the their to unspecified with"

@@ -22,6 +22,8 @@ from conceptmatch.kernels.strings import Array
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", bound=tuple[Any, ...])
 
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 # An unsigned index spares numba's test for a negative one.
 u64: Any = np.uint64
 # In a kernel, `int` keeps an integer's width and sign, and mixing signs gives a float.
@@ -32,15 +34,21 @@ i64 = cast(Callable[[Any], int], np.int64)
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached wherever numba can write."""
     function.__qualname__ += cache.suffix(function.__module__)
-    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles anew.
         compiled._cache = cache.Cache(function)
     return cast(F, compiled)
 
 
+def inner(function: F) -> F:
+    """Compile a function that only kernels call. Without a way in from Python, that takes half the time."""
+    function.__qualname__ += cache.suffix(function.__module__)
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
 def inlined(function: F) -> F:
     """Compile a function into the kernels that call it."""
-    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:

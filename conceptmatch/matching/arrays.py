@@ -10,13 +10,21 @@ from conceptmatch.kernels.strings import Array
 UNKNOWN, STOP = 0, -1
 # The columns of `forms`: two stricter ids than the token's, the word's traits, and an entry's punctuation.
 SPELLING, FOLDED, TRAITS, SIGN = range(4)
+# In place of `SIGN`, a text's word has the id of its root, and then that of the root which stands for its
+# synonyms.
+ROOT, KIN = 3, 4
 # The columns of `Lexicon.terms`.
-CONCEPT, HIDDEN, RANK, BEFORE, AFTER, LOOSE = range(6)
+CONCEPT, HIDDEN, RANK, BEFORE, AFTER, FLAGS = range(6)
+# Its `FLAGS`: the concept has related synonyms; the entry counts only where its concept is named otherwise
+# too.
+LOOSE, UNSURE = 1, 2
+# An entry that is `HIDDEN` by this value rules out its own concept, and leaves the span to others.
+VETO = 2
 # Of the matches of one span, only the cheapest stay. A cost is a tier times TIER, plus finer differences.
 TIER = 1 << 24
 IN_CONTEXT, LEARNED, DEFINED, LISTED = range(4)
 # The bits of `Lexicon.checks`.
-PER_ENTRY, SIGNS, CLOSEST, RANKED, PAUSES = 1, 2, 4, 8, 16
+PER_ENTRY, SIGNS, CLOSEST, RANKED, PAUSES, IN_CAPITALS, ITEMS, SUPPORT = (1 << bit for bit in range(8))
 
 
 class Lexicon(NamedTuple):
@@ -58,7 +66,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, lexicon: Lexicon, vocabulary_size: int) -> "Scratch":
-        longest = int(np.diff(lexicon.offsets).max(initial=0)) + 2
+        longest = int(np.diff(lexicon.offsets).max(initial=0)) + 8
         return cls(
             np.zeros(longest, np.int64),
             np.zeros(longest, np.int64),

@@ -1,12 +1,13 @@
 """Coordination: "rod and cone cells" holds "rod ... cells"; "cell growth and death", "cell ... death"."""
 
 from conceptmatch.kernels.columns import BY_COORDINATION
-from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import TRAITS, Lexicon, Scratch, Tokens
+from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
+from conceptmatch.matching.context import traits_at
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
-from conceptmatch.text.traits import CONJUNCTION, FUNCTION, HOMOGRAPH, PARTICIPLE
+from conceptmatch.text.bits import CONJUNCTION, FUNCTION, HOMOGRAPH, PARTICIPLE
 
 _COMMA, _HYPHEN, _SLASH = b",-/"
 # The most tokens in one conjunct, and the most conjuncts in a list.
@@ -14,13 +15,10 @@ _WORDS, _CONJUNCTS = 3, 6
 
 
 @inlined
-def _traits(tokens: Tokens, at: int) -> int:
-    return int(tokens.forms[tokens.words[u64(at)], TRAITS])
-
-
-@inlined
 def _is_content(tokens: Tokens, at: int) -> bool:
-    return bool(_traits(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION)  # The A of "vitamin A" is content.
+    return bool(
+        traits_at(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION
+    )  # The A of "vitamin A" is content.
 
 
 @inlined
@@ -46,7 +44,7 @@ def _phrase_stop(tokens: Tokens, first: int, ceiling: int) -> int:
     return stop
 
 
-@kernel
+@inner
 def _join(
     lexicon: Lexicon,
     trie: Trie,
@@ -63,7 +61,7 @@ def _join(
     return longest(lexicon, trie, tokens, scratch, size + 1, length) if length > size else 0
 
 
-@kernel
+@inner
 def _complete(
     lexicon: Lexicon,
     trie: Trie,
@@ -83,7 +81,7 @@ def _complete(
     return count
 
 
-@kernel
+@inner
 def _share_head(
     lexicon: Lexicon,
     trie: Trie,
@@ -116,12 +114,12 @@ def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, out: 
     for sentence in range(len(tokens.sentences)):
         floor, ceiling = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         for at in range(floor + 1, ceiling - 1):
-            if not _traits(tokens, at) & CONJUNCTION:
+            if not traits_at(tokens, at) & CONJUNCTION:
                 continue
-            right = at + 1 + (_traits(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
+            right = at + 1 + (traits_at(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
             pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, right, ceiling)
             # "blood and counted cells" joins two clauses, and so does a comma that ends no list.
-            if stop == right or _traits(tokens, right) & PARTICIPLE or pause not in (0, _COMMA):
+            if stop == right or traits_at(tokens, right) & PARTICIPLE or pause not in (0, _COMMA):
                 continue
             start, before = _phrase_start(tokens, at - 1, floor), count
             if pause and (start == floor or separator(tokens, start - 1) != _COMMA):

@@ -2,14 +2,39 @@
 
 import numpy as np
 
-from conceptmatch.kernels.columns import COST, DIRECT, END, ENTRY, GAP_END, GAP_START, START, VIA, WIDTH
+from conceptmatch.kernels.columns import (
+    BY_ABBREVIATION,
+    BY_TYPO,
+    COST,
+    DIRECT,
+    END,
+    ENTRY,
+    GAP_END,
+    GAP_START,
+    START,
+    VIA,
+    WIDTH,
+)
 from conceptmatch.kernels.compiled import inlined, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import CLOSEST, CONCEPT, DEFINED, HIDDEN, TIER, Lexicon, Scratch
+from conceptmatch.matching.arrays import (
+    CLOSEST,
+    CONCEPT,
+    DEFINED,
+    FLAGS,
+    HIDDEN,
+    SUPPORT,
+    TIER,
+    UNSURE,
+    VETO,
+    Lexicon,
+    Scratch,
+)
 from conceptmatch.text.scan import Scan
 
 # The entry of a match that only says that its span is none of the dictionary's concepts.
 NO_ENTRY = -1
+_NEVER = 2**62
 
 
 @inlined
@@ -86,6 +111,15 @@ def _copy(matches: Array, row: int, out: Array, count: int) -> int:
     return count + 1
 
 
+@inlined
+def _veto(matches: Array, terms: Array, rows: Array, veto: int) -> None:
+    """Rule out the matches of a veto's concept on its span, but for those that were learned more closely."""
+    concept, tier = terms[matches[veto, ENTRY], CONCEPT], matches[veto, COST] // TIER
+    for row in rows:
+        if terms[matches[row, ENTRY], CONCEPT] == concept and matches[row, COST] // TIER >= tier:
+            matches[row, COST] = _NEVER
+
+
 @kernel
 def _choose(matches: Array, terms: Array, drop_nested: bool, spare: Array, out: Array) -> int:
     """Copy out, in order, the cheapest matches of each span, one per concept, unless they are hidden."""
@@ -96,10 +130,14 @@ def _choose(matches: Array, terms: Array, drop_nested: bool, spare: Array, out: 
     count = low = 0
     while low < len(order):
         start, end = matches[order[low], START], matches[order[low], END]
-        high, cheapest, concept = low, matches[order[low], COST], -1
+        high, cheapest, concept = low, _NEVER - 1, -1
         while high < len(order) and matches[order[high], START] == start and matches[order[high], END] == end:
-            cheapest = min(cheapest, matches[order[high], COST])
             high += 1
+        for row in order[low:high]:
+            if matches[row, ENTRY] != NO_ENTRY and terms[matches[row, ENTRY], HIDDEN] == VETO:
+                _veto(matches, terms, order[low:high], row)
+        for row in order[low:high]:
+            cheapest = min(cheapest, matches[row, COST])
         for row in order[low:high]:
             entry = matches[row, ENTRY]
             if matches[row, COST] > cheapest or entry == NO_ENTRY or terms[entry, HIDDEN]:
@@ -163,12 +201,44 @@ def _prefer_attested(matches: Array, terms: Array, documents: Array, attested: A
     return count
 
 
-def finish(matches: Array, lexicon: Lexicon, scan: Scan, scratch: Scratch, drop_nested: bool) -> Array:
+@kernel
+def _keep_supported(matches: Array, terms: Array, documents: Array, attested: Array, out: Array) -> int:
+    """Copy all but the unsure matches of concepts that their document names in no other way."""
+    count = first = 0
+    for document in range(1, len(documents)):
+        stop = first
+        while stop < len(matches) and matches[stop, START] < documents[document]:
+            term = terms[matches[stop, ENTRY]]
+            attested[term[CONCEPT]] |= not term[FLAGS] & UNSURE or matches[stop, VIA] == BY_ABBREVIATION
+            stop += 1
+        for row in range(first, stop):
+            if attested[terms[matches[row, ENTRY], CONCEPT]]:
+                count = _copy(matches, row, out, count)
+        for row in range(first, stop):
+            attested[terms[matches[row, ENTRY], CONCEPT]] = False
+        first = stop
+    return count
+
+
+def _mark_typos(matches: Array, typos: Array) -> None:
+    start, gap, resume, end = (
+        np.searchsorted(typos, matches[:, k]) for k in (START, GAP_START, GAP_END, END)
+    )
+    matches[end - start > resume - gap, VIA] |= BY_TYPO
+
+
+def finish(
+    matches: Array, lexicon: Lexicon, scan: Scan, scratch: Scratch, drop_nested: bool, typos: Array
+) -> Array:
+    """`typos` has where each word starts that was read as another."""
     out = np.empty_like(matches)
     out = out[: _choose(matches, lexicon.terms, drop_nested, np.empty((2, len(matches)), np.int64), out)]
-    if lexicon.checks & CLOSEST:
-        chosen, out = out, np.empty_like(out)
-        out = out[: _prefer_attested(chosen, lexicon.terms, scan.documents, scratch.attested, out)]
+    for check, keep in (SUPPORT, _keep_supported), (CLOSEST, _prefer_attested):
+        if lexicon.checks & check:
+            chosen, out = out, np.empty_like(out)
+            out = out[: keep(chosen, lexicon.terms, scan.documents, scratch.attested, out)]
+    if len(typos):
+        _mark_typos(out, typos)
     if len(scan.buffer.wide):
         _to_points(out, scan.buffer.wide)
     return out

@@ -3,85 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.dictionary.entries import SCOPES, Entry, labels_of
+from conceptmatch.dictionary.entries import SCOPES, UNSURE_RULE, Entry, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import arrays, skip_any, trie, unordered
+from conceptmatch.matching import arrays, kinship, loose, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
-from conceptmatch.matching.signs import read_signs
-from conceptmatch.runtime import limits, resources
+from conceptmatch.matching.signs import POSSESSIVE, read_signs
+from conceptmatch.matching.tokens import token_ids
+from conceptmatch.matching.words import Encoded, Words, encode, normaliser_of, stop_words_of
+from conceptmatch.runtime import limits
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.text.normalise import Normaliser
+from conceptmatch.text.bits import HOMOGRAPH, LINK, TYPO
+from conceptmatch.text.derivations import irregular_adjectives
+from conceptmatch.text.languages import language
 from conceptmatch.text.scan import scan_joined
-from conceptmatch.text.traits import traits
+from conceptmatch.text.typos import Speller
 from conceptmatch.text.wordtable import Interner, Table, find
 
-# The parameters that turn entries into an index. Settings that agree on them share it.
-PARAMETERS = (
-    "case_match",
-    "stemmer",
-    "stop_words",
-    "signs",
-    "punctuation",
-    "prefer_closest",
-    "abbreviations",
-    "coordination",
-)
 # The structures that strategies search, each with its type and its builder.
 STRUCTURES: dict[str, tuple[Any, Any]] = {
     "trie": (trie.Trie, trie.build),
     "bags": (trie.Trie, unordered.build),
     "anchors": (skip_any.Anchors, skip_any.build),
+    "loose": (loose.Loose, None),  # It needs the entries' words, so it is built with the index.
 }
 
 
 _SCOPE_COST = {"learned": 0, "name": 0, "exact": 3, "narrow": 8, "related": 8, "broad": 8}
-
-
-def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
-    return Normaliser(settings.tokenizer, settings.case_match, settings.stemmer)
-
-
-class Words:
-    """Distinct words. They remember their last normal forms, which the next settings often share."""
-
-    def __init__(self, words: list[str], remember: int = 1) -> None:
-        self.words, self._remember = words, remember
-        self._normal: dict[Normaliser, list[str]] = {}
-
-    def normal(self, normaliser: Normaliser) -> list[str]:
-        if (normal := self._normal.get(normaliser)) is None:
-            normal = normaliser(self.words)
-            self._normal = dict([*self._normal.items(), (normaliser, normal)][-self._remember :])
-        return normal
-
-
-class Encoded(NamedTuple):
-    """Per distinct word: its token id and, if matches are checked, its stricter forms."""
-
-    ids: Array
-    forms: Array
-
-
-def encode(words: Words, settings: AnnotatorSettings, checks: int, number: Any) -> Encoded:
-    """Encode the words of entries or of a text; `number` gives a list of strings their vocabulary rows."""
-    normaliser = normaliser_of(settings)
-    normal = words.normal(normaliser)
-    ids = number(normal)
-    if stop_words := {word.lower() for word in resources.stop_words(settings.stop_words)}:
-        ids[[k for k, word in enumerate(normal) if word.lower() in stop_words]] = STOP
-    forms = np.zeros((len(normal) if checks else 0, 4), np.int32)
-    if checks:
-        spellings = normaliser.spell(words.words)
-        forms[:, arrays.SPELLING] = number(spellings)
-        forms[:, arrays.FOLDED] = number([spelling.lower() for spelling in spellings])
-        forms[:, arrays.TRAITS] = list(map(traits, spellings))
-    return Encoded(ids, forms)
 
 
 @dataclass
@@ -90,6 +43,7 @@ class Index:
     lexicon: Lexicon
     labels: Labels
     structures: dict[str, Any] = field(default_factory=dict)
+    _speller: Speller | None = None
 
     @property
     def vocabulary_size(self) -> int:
@@ -101,7 +55,49 @@ class Index:
         return self.structures[name]
 
     def encode(self, words: Words, settings: AnnotatorSettings) -> Encoded:
-        return encode(words, settings, self.lexicon.checks, lambda strings: find(self.vocabulary, strings))
+        """Encode the words of a text."""
+        meant: list[str | None] = []
+        if settings.typos:
+            normaliser = normaliser_of(settings)
+            meant = list(
+                map(self.speller(settings).correct, normaliser.spell(words.words), words.normal(normaliser))
+            )
+            words = Words([new or old for new, old in zip(meant, words.words, strict=True)])
+        encoded = encode(words, settings, self.lexicon.checks, lambda strings: find(self.vocabulary, strings))
+        encoded.forms[np.flatnonzero([bool(word) for word in meant]), arrays.TRAITS] |= TYPO
+        return self.with_kin(encoded)
+
+    def with_kin(self, encoded: Encoded) -> Encoded:
+        if "loose" in self.structures:
+            forms, kin = encoded.forms, self.structures["loose"].kin
+            forms[:, arrays.KIN] = np.where(_is_link(forms), loose.LINKING, kin[forms[:, arrays.ROOT]])
+        return encoded
+
+    def speller(self, settings: AnnotatorSettings) -> Speller:
+        if self._speller is None:
+            words, lexicon = self.vocabulary.words.tolist(), self.lexicon
+            own = _by_rule(self.labels, "")
+            own = own[arrays.row_of_token(lexicon.offsets)]
+            ids = dict(
+                zip(lexicon.forms[own, arrays.FOLDED].tolist(), lexicon.ids[own].tolist(), strict=True)
+            )
+            ids |= {id: id for id in ids.values()}
+            known = [words[row] for row in np.unique(lexicon.ids).tolist()]
+            self._speller = Speller(
+                {words[row]: id for row, id in ids.items()}, known, language(settings.language)
+            )
+        return self._speller
+
+
+def _by_rule(labels: Labels, *names: str) -> Array:
+    """Per entry, whether one of these rules made it. "" stands for none at all."""
+    made = [not set(names).isdisjoint(rule.split("+")) for rule in labels.rules.tolist()]
+    return np.asarray(np.array(made, bool)[labels.codes[:, 3]])
+
+
+def _is_link(forms: Array) -> Array:
+    """The "A" of "vitamin A" is none."""
+    return np.asarray(forms[:, arrays.TRAITS] & (LINK | HOMOGRAPH) == LINK)
 
 
 def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
@@ -142,9 +138,11 @@ class Dictionary:
 
     def within(self, corpus: Words, batch: Sequence[AnnotatorSettings]) -> "Dictionary":
         """Only the entries that a corpus has the words for, under settings that normalise alike."""
+        if batch[0].is_loose or batch[0].typos or batch[0].spelling_variants:
+            return self  # A word of the corpus may stand for another.
         normaliser = normaliser_of(batch[0])
         present = set(corpus.normal(normaliser))
-        skipped = {word.lower() for one in batch for word in resources.stop_words(one.stop_words)}
+        skipped = {word for one in batch for word in stop_words_of(one)}
         lacking = [w not in present and w.lower() not in skipped for w in normaliser(self._words.words)]
         alive = np.diff(offsets_of(np.array(lacking)[self._scan.words])[self._offsets]) == 0
         entries = [self.entries[n] for n in np.flatnonzero(alive).tolist()]
@@ -160,18 +158,34 @@ class Dictionary:
         return signs
 
     def index(self, settings: AnnotatorSettings) -> Index:
+        ranked = (
+            settings.abbreviations,
+            settings.coordination,
+            settings.is_loose,
+            settings.typos,
+            self._learned,
+        )
         checks = (
             arrays.PER_ENTRY * (settings.case_match == "per_entry")
             | arrays.SIGNS * settings.signs
             | arrays.PAUSES * settings.punctuation
             | arrays.CLOSEST * settings.prefer_closest
-            | arrays.RANKED * (settings.abbreviations or settings.coordination or bool(self._learned))
+            | arrays.IN_CAPITALS * settings.capitals
+            | arrays.ITEMS * settings.list_items
+            | arrays.SUPPORT * (settings.acronym_support != "none")
+            | arrays.RANKED * any(ranked)
         )
         interner = Interner(len(self._words.words) + 1)
-        ids, forms = encode(self._words, settings, checks, interner.add_words)
+        encoded = encode(self._words, settings, checks, interner.add_words)
+        ids, _ = token_ids(
+            self._scan.buffer.data, self._scan.spans, self._scan.words, encoded.ids, encoded.clitic
+        )
+        forms = np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
         if checks:
             forms = forms[self._scan.words]
             forms[:, arrays.SIGN] = self._signs
+            clitics = np.flatnonzero((ids == STOP) & (encoded.ids[self._scan.words] == encoded.clitic))
+            forms[clitics - 1, arrays.SIGN] = POSSESSIVE | self._signs[clitics]
         terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
             self.labels.codes[:, 0],
@@ -179,16 +193,41 @@ class Dictionary:
         )
         terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
         if checks:
-            loose = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
-            terms[:, arrays.LOOSE] = np.isin(terms[:, arrays.CONCEPT], loose)
+            related = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
+            terms[:, arrays.FLAGS] = arrays.LOOSE * np.isin(terms[:, arrays.CONCEPT], related)
+            terms[:, arrays.FLAGS] |= arrays.UNSURE * _by_rule(self.labels, UNSURE_RULE)
         if settings.prefer_closest:
             terms[:, arrays.RANK] += np.fromiter(map(_looseness, self.entries), np.int32)
         for number in self._learned:
             entry = self.entries[number]
             terms[number, arrays.RANK] = arrays.TIER * (arrays.IN_CONTEXT if entry.rule else arrays.LEARNED)
+            terms[number, arrays.HIDDEN] *= arrays.VETO if entry.concept.id else 1
         for column, words in (arrays.BEFORE, "before"), (arrays.AFTER, "after"):
             if rows := [number for number in self._learned if getattr(self.entries[number], words)]:
                 context = [getattr(self.entries[number], words) for number in rows]
                 terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
-        lexicon = Lexicon(self._offsets, ids[self._scan.words], forms, terms, checks)
-        return Index(frozen(interner.table()), _keeping(lexicon, lexicon.ids != STOP), self.labels)
+        lexicon = _keeping(Lexicon(self._offsets, ids, forms, terms, checks), ids != STOP)
+        structures = {}
+        if settings.is_loose:
+            roots = np.where(_is_link(encoded.forms), loose.LINKING, encoded.forms[:, arrays.ROOT])
+            structures["loose"] = self._loose(
+                lexicon, roots[self._scan.words][ids != STOP], settings, interner
+            )
+        return Index(frozen(interner.table()), lexicon, self.labels, structures)
+
+    def _loose(
+        self, lexicon: Lexicon, roots: Array, settings: AnnotatorSettings, interner: Interner
+    ) -> loose.Loose:
+        scopes = self.labels.codes[:, 2]
+        usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
+        usable &= ~_by_rule(self.labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
+        pairs = []
+        if settings.adjective_forms and settings.language == "en":
+            words = normaliser_of(settings).roots([word for pair in irregular_adjectives() for word in pair])
+            pairs += [
+                (noun, adjective) for noun, adjective in interner.add_words(words).reshape(-1, 2).tolist()
+            ]
+        if settings.word_synonyms and len(roots):
+            own = usable & (scopes <= SCOPES.index("exact")) & _by_rule(self.labels, "")
+            pairs += kinship.synonym_pairs(lexicon, roots, own)
+        return kinship.build(lexicon, roots, usable, pairs, len(interner))

@@ -5,52 +5,24 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from conceptmatch.kernels.columns import WIDTH
-from conceptmatch.kernels.compiled import kernel, u64
+from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_WORD_SYNONYM, WIDTH
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import contiguous, coordination, custom, short_forms, skip_any, unordered
-from conceptmatch.matching.arrays import STOP, Scratch, Tokens
+from conceptmatch.matching import contiguous, coordination, custom, loose, short_forms, skip_any, unordered
+from conceptmatch.matching.arrays import STOP, TRAITS, Scratch, Tokens
 from conceptmatch.matching.finish import finish
-from conceptmatch.matching.index import Encoded, Index
+from conceptmatch.matching.index import Index
+from conceptmatch.matching.tokens import token_ids, token_ranges
+from conceptmatch.matching.words import Encoded
 from conceptmatch.runtime import limits
 from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.text.bits import TYPO
 from conceptmatch.text.scan import Scan
 
 
-@kernel
-def _token_ids(words: Array, word_ids: Array, ids: Array) -> bool:
-    """Write each token's id, and say whether any is a stop word."""
-    bits = 0
-    for k in range(len(words)):
-        ids[k] = token = word_ids[words[k]]
-        bits |= token
-    return bits == STOP
-
-
-@kernel
-def _token_ranges(spans: Array, sentences: Array, ranges: Array) -> None:
-    """Write the tokens that lie wholly inside each sentence, which come ordered by start."""
-    first = stop = 0
-    for k in range(len(sentences)):
-        start, end = sentences[k, 0], sentences[k, 1]
-        first = stop if stop and spans[stop - 1, 0] < start else first
-        while first < len(spans) and spans[u64(first), 0] < start:
-            first += 1
-        stop = first
-        while stop < len(spans) and spans[u64(stop), 1] <= end:
-            stop += 1
-        ranges[k, 0], ranges[k, 1] = first, stop
-
-
-def token_ranges(spans: Array, sentences: Array) -> Array:
-    ranges = np.empty(sentences.shape, np.int64)
-    _token_ranges(spans, sentences, ranges)
-    return ranges
-
-
 def tokens_of(scan: Scan, encoded: Encoded) -> Tokens:
-    spans, words, ids = scan.spans, scan.words, np.empty(len(scan.words), np.int32)
-    if _token_ids(words, encoded.ids, ids):
+    spans, words = scan.spans, scan.words
+    ids, any_stop = token_ids(scan.buffer.data, spans, words, encoded.ids, encoded.clitic)
+    if any_stop:
         kept = np.flatnonzero(ids != STOP)
         spans, words, ids = spans.take(kept, axis=0), words[kept], ids[kept]
     return Tokens(scan.buffer.data, spans, ids, words, encoded.forms, token_ranges(spans, scan.sentences))
@@ -106,6 +78,13 @@ class Lookup:
         """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
         lexicon = self.index.lexicon
         count = direct = self._run(self._strategy(settings, tokens, normal))
+        if settings.is_loose:
+            allowed = BY_ANY_ORDER * settings.any_order | BY_ADJECTIVE * settings.adjective_forms
+            allowed |= BY_WORD_SYNONYM * settings.word_synonyms
+            how = allowed, settings.find_all_matches, self._scratch.path, self._out[:direct]
+            count = self._run(
+                partial(loose.search, lexicon, self.index.structure("loose"), tokens, *how), count
+            )
         if settings.abbreviations or settings.coordination:
             common = lexicon, self.index.structure("trie"), tokens, self._scratch
             if settings.abbreviations:
@@ -116,6 +95,8 @@ class Lookup:
                         *common,
                         self.index.vocabulary.words,
                         documents,
+                        settings.more_definitions,
+                        self._out[direct:count],
                         short_forms.work_space(tokens),
                     ),
                     count,
@@ -123,4 +104,5 @@ class Lookup:
             if settings.coordination:
                 count = self._run(partial(coordination.search, *common), count)
         drop_nested = (count > direct or settings.signs) and not settings.find_all_matches
-        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested)
+        typos = tokens.spans[tokens.forms[tokens.words, TRAITS] & TYPO > 0 if settings.typos else slice(0), 0]
+        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested, typos)

@@ -3,8 +3,10 @@
 import numpy as np
 
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.index import Encoded, Index, Words, normaliser_of
+from conceptmatch.matching.arrays import KIN
+from conceptmatch.matching.index import Index
 from conceptmatch.matching.lookup import Lookup, tokens_of
+from conceptmatch.matching.words import Encoded, Words, normaliser_of
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.scan import scan
 from conceptmatch.text.wordtable import Interner
@@ -23,7 +25,7 @@ class Matcher:
 
     def _forget(self) -> None:
         self._interner = Interner(2**14)
-        self._encoded = Encoded(np.zeros(1, np.int32), np.zeros((1, 4), np.int32))
+        self._encoded = Encoded(np.zeros(1, np.int32), np.zeros((1, KIN + 1), np.int32))
         self._known = 1
         self._normal = [""]
 
@@ -32,8 +34,10 @@ class Matcher:
         words = Words(self._interner.words(known).tolist())
         new = self._index.encode(words, self._settings)
         if size > len(self._encoded.ids):
-            ids, forms = self._encoded
-            self._encoded = Encoded(np.resize(ids, 2 * size), np.resize(forms, (2 * size, 4)))
+            ids, forms, _ = self._encoded
+            self._encoded = Encoded(
+                np.resize(ids, 2 * size), np.resize(forms, (2 * size, KIN + 1)), new.clitic
+            )
         self._encoded.ids[known:size] = new.ids
         self._encoded.forms[known : known + len(new.forms)] = new.forms
         if callable(self._settings.search_strategy):

@@ -4,40 +4,54 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.kernels.columns import BY_ABBREVIATION, COST, ENTRY, VIA
-from conceptmatch.kernels.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.kernels.columns import BY_ABBREVIATION, COST, END, ENTRY, START, VIA
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, load8, u64
 from conceptmatch.kernels.strings import Array, Strings
-from conceptmatch.matching.accept import record
+from conceptmatch.matching.accept import first_from, record
 from conceptmatch.matching.arrays import CONCEPT, DEFINED, LISTED, TIER, Lexicon, Scratch, Tokens
 from conceptmatch.matching.finish import NO_ENTRY
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie, mix
 from conceptmatch.text.abbreviations import (
     LONG_FIRST,
+    LONG_LAST,
+    LONGEST,
     SHORT_FIRST,
     SHORT_LAST,
-    find_definitions,
     without_plural,
+    write_definitions,
 )
 
 # The most tokens before a short form that may belong to the same entry.
 _LEAD = 3
+# How many of a concept's entries, to each side of a short form, are searched for its long form.
+_NEIGHBOURS = 500
 _OPEN, _CLOSE, _S = b"()s"
-_NEXT = 3  # The column that chains the definitions of one bucket.
+_NEXT = 4  # The column that chains the definitions of one bucket.
+_FILTER = 256
 
 
-def work_space(tokens: Tokens) -> tuple[Array, Array]:
-    """Room for the definitions, and the buckets that find them by their first token."""
-    buckets = 1 << max(10, (len(tokens.ids) // 256).bit_length())
-    return np.empty((len(tokens.ids) // 2 + 1, 4), np.int32), np.empty(buckets, np.int32)
+def work_space(tokens: Tokens) -> tuple[Array, Array, Array]:
+    """Room for the definitions, buckets that find them, and a mark for how their first tokens start."""
+    most = len(tokens.ids) // 2 + 1
+    return np.empty((most, 5), np.int32), np.empty(2 * most, np.int32), np.empty(_FILTER, np.uint8)
 
 
 @inlined
-def _bucket(tokens: Tokens, at: Any, buckets: Array) -> Any:
+def _mark(tokens: Tokens, at: Any) -> Any:
     """By a token's first eight bytes, without a final s."""
     start, end = i64(tokens.spans[u64(at), 0]), i64(tokens.spans[u64(at), 1])
     length = min(end - start - ((tokens.data[u64(end - 1)] == _S) & (end - start > 1)), 8)
-    return mix(load8(tokens.data, start) << u64(64 - 8 * length)) >> u64(32) & u64(len(buckets) - 1)
+    return (load8(tokens.data, start) << u64(64 - 8 * length)) * u64(0x9E3779B97F4A7C15) >> u64(56)
+
+
+@inlined
+def _bucket(tokens: Tokens, first: int, last: int, size: int) -> int:
+    """By all the bytes of a short form in the singular."""
+    start, key = i64(tokens.spans[first, 0]), u64(0)
+    for at in range(start, without_plural(tokens.data, start, i64(tokens.spans[last, 1]))):
+        key = mix(key + u64(tokens.data[at]))
+    return i64((key >> u64(32)) % u64(size))
 
 
 @inlined
@@ -71,13 +85,13 @@ def _begins_with(data: Array, start: int, words: Strings, row: int) -> bool:
 @inlined
 def _may_mean(lexicon: Lexicon, words: Strings, tokens: Tokens, entry: int, definition: Array) -> bool:
     """Whether a name of the concept has half a long form's words, or its start; or it has no longer name."""
-    long_form = tokens.ids[definition[LONG_FIRST] : definition[SHORT_FIRST]]
+    long_form = tokens.ids[definition[LONG_FIRST] : definition[LONG_LAST] + 1]
     start = i64(tokens.spans[definition[LONG_FIRST], 0])
     concept, low, named = lexicon.terms[entry, CONCEPT], entry, False
     short = lexicon.ids[lexicon.offsets[entry]]
-    while low and lexicon.terms[low - 1, CONCEPT] == concept:
+    while low > max(entry - _NEIGHBOURS, 0) and lexicon.terms[low - 1, CONCEPT] == concept:
         low -= 1
-    while low < len(lexicon.terms) and lexicon.terms[low, CONCEPT] == concept:
+    while low < min(entry + _NEIGHBOURS, len(lexicon.terms)) and lexicon.terms[low, CONCEPT] == concept:
         name = lexicon.ids[lexicon.offsets[low] : lexicon.offsets[low + 1]]
         shared = 0
         for token in name:
@@ -101,7 +115,7 @@ def _promote(out: Array, low: int, high: int) -> None:
         out[row, COST] -= TIER * (LISTED - DEFINED) * (out[row, COST] >= LISTED * TIER)
 
 
-@kernel
+@inner
 def _expand(
     lexicon: Lexicon,
     trie: Trie,
@@ -115,7 +129,7 @@ def _expand(
 ) -> int:
     """Record the longest entry that holds the whole long form in place of the short form at `at`."""
     long_first, short_first = i64(definition[LONG_FIRST]), i64(definition[SHORT_FIRST])
-    last = at + definition[SHORT_LAST] - short_first
+    last, long_stop = at + definition[SHORT_LAST] - short_first, i64(definition[LONG_LAST]) + 1
     pause = separator(tokens, last) if last + 1 < sentence[1] else -1
     defining = pause == _CLOSE and tokens.data[tokens.spans[at, 0] - 1] == _OPEN
     stop = sentence[1] if defining or not pause else last + 1
@@ -123,9 +137,9 @@ def _expand(
     while first > max(sentence[0], at - _LEAD) and not separator(tokens, first - 1):
         first -= 1
     for first in range(first, at + 1):  # noqa: B020
-        least = at - first + short_first - long_first
+        least = at - first + long_stop - long_first
         length = walk(trie, tokens, scratch, 0, first, at)
-        if length < at - first or walk(trie, tokens, scratch, length, long_first, short_first) < least:
+        if length < at - first or walk(trie, tokens, scratch, length, long_first, long_stop) < least:
             continue
         size = longest(
             lexicon, trie, tokens, scratch, least, walk(trie, tokens, scratch, least, last + 1, stop)
@@ -144,7 +158,7 @@ def _expand(
                 out,
                 count,
             )
-            if resume > last and at == short_first:
+            if resume > last and at == short_first == long_stop:
                 place = long_first, end, at - 1, resume
                 count = report_path(
                     lexicon, trie, tokens, scratch, size, place, i64(BY_ABBREVIATION), out, count
@@ -154,7 +168,7 @@ def _expand(
     return count
 
 
-@kernel
+@inner
 def _judge(
     lexicon: Lexicon,
     trie: Trie,
@@ -188,6 +202,36 @@ def _judge(
     return kept
 
 
+@inlined
+def _inherit(
+    lexicon: Lexicon, tokens: Tokens, loose: Array, definition: Array, at: int, out: Array, count: int
+) -> int:
+    """Give the short form at `at` the readings that `loose`, ordered by start, has for its long form."""
+    start, end = tokens.spans[definition[LONG_FIRST], 0], tokens.spans[definition[LONG_LAST], 1]
+    last, before = at + definition[SHORT_LAST] - definition[SHORT_FIRST], count
+    for row in range(first_from(loose, i64(start)), len(loose)):
+        if loose[row, START] > start:
+            break
+        if loose[row, END] == end:
+            count = record(lexicon, tokens, loose[row, ENTRY], at, last, loose[row, COST], out, count)
+            if count <= len(out):
+                out[count - 1, VIA] = BY_ABBREVIATION | loose[row, VIA]
+    _promote(out, before, count)
+    return count
+
+
+@inner
+def _definition_at(tokens: Tokens, at: int, stop: int, definitions: Array, buckets: Array) -> int:
+    """The latest definition whose short form stands at `at`, or -1."""
+    found, last = -1, at
+    while last < stop and tokens.spans[last, 1] <= tokens.spans[at, 0] + LONGEST + 1:
+        number = buckets[_bucket(tokens, at, last, len(buckets))]
+        while number >= 0 and not _spells(tokens, at, stop, definitions[number]):
+            number = definitions[number, _NEXT]
+        found, last = max(found, number), last + 1
+    return found
+
+
 @kernel
 def search(
     lexicon: Lexicon,
@@ -196,35 +240,42 @@ def search(
     scratch: Scratch,
     words: Strings,
     documents: Array,
-    space: tuple[Array, Array],
+    more: bool,
+    loose: Array,
+    space: tuple[Array, Array, Array],
     out: Array,
 ) -> int:
     """Record what short forms stand for. `documents` has the number of each one's first sentence."""
-    definitions, buckets = space
+    definitions, marks = space[0], space[2]
     count = i64(0)
     for document in range(len(documents) - 1):
         sentences = tokens.sentences[documents[document] : documents[document + 1]]
-        found = find_definitions(tokens.data, tokens.spans, sentences, definitions)
-        for bucket in range(len(buckets)):
-            buckets[bucket] = -1
+        found = write_definitions(tokens.data, tokens.spans, sentences, more, definitions)
+        if not found:
+            continue
+        buckets = space[1][: 2 * found]
+        for slot in range(len(buckets)):
+            buckets[slot] = -1
+        for slot in range(_FILTER):
+            marks[slot] = 0
         for number in range(found):
-            first = i64(definitions[number, SHORT_FIRST])
-            slot = _bucket(tokens, first, buckets)
-            earlier = buckets[slot]
-            while earlier >= 0 and not _spells(tokens, first, len(tokens.ids), definitions[earlier]):
-                earlier = definitions[earlier, _NEXT]
-            if earlier < 0:
+            first, last = i64(definitions[number, SHORT_FIRST]), i64(definitions[number, SHORT_LAST])
+            if _definition_at(tokens, first, len(tokens.ids), definitions, buckets) < 0:
+                slot = _bucket(tokens, first, last, len(buckets))
                 definitions[number, _NEXT], buckets[slot] = buckets[slot], number
-        for sentence in range(len(sentences) if found else 0):
+                marks[_mark(tokens, first)] = 1
+        for sentence in range(len(sentences)):
             for at in range(sentences[sentence, 0], sentences[sentence, 1]):
-                number = buckets[_bucket(tokens, at, buckets)]
-                while number >= 0 and not _spells(tokens, at, sentences[sentence, 1], definitions[number]):
-                    number = definitions[number, _NEXT]
+                if not marks[_mark(tokens, at)]:
+                    continue
+                number = _definition_at(tokens, at, sentences[sentence, 1], definitions, buckets)
                 if number >= 0:
                     before, definition = count, definitions[number]
                     count = _expand(
                         lexicon, trie, tokens, scratch, definition, at, sentences[sentence], out, count
                     )
+                    if count == before:
+                        count = _inherit(lexicon, tokens, loose, definition, at, out, count)
                     if count == before:
                         count = _judge(lexicon, trie, tokens, scratch, words, definition, at, out, count)
     return count

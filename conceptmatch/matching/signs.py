@@ -12,6 +12,9 @@ PLUS, MINUS, LEADING_PLUS, LEADING_MINUS = 1, 2, 4, 8
 ANY_SIGN = 15
 # What else follows a token: a hyphen, a pause such as a comma or bracket, or a full stop.
 HYPHEN, PAUSE, FULL_STOP = 16, 32, 64
+# Or the bullet of a list, or the "'s" of a possessive that was taken out.
+BULLET, POSSESSIVE = 128, 256
+_BULLETS = np.array([byte in b"-*+~>#" for byte in range(256)], np.uint8)
 _MARKS = np.array([PAUSE * (b in b",;:()[]") | FULL_STOP * (b in b".?!") for b in range(256)], np.uint8)
 
 
@@ -84,11 +87,36 @@ def punctuation(data: Array, end: int, following: int) -> int:
     return int(marks * spaced | HYPHEN * (data[end] == _MINUS))
 
 
+@inlined
+def has_bullet(data: Array, end: int, following: int) -> bool:
+    """Whether a mark starts a line between two tokens, or a sign such as "•" stands alone there."""
+    new_line = False
+    for at in range(end, following):
+        alone = data[at] == 126 and data[at + 1] == FILLER and data[at - 1] == 32 == data[_next(data, at)]
+        if alone or (new_line and _BULLETS[data[at]]):
+            return True
+        new_line = data[at] in (10, 13) or (new_line and is_space(data[at]))
+    return False
+
+
+@inlined
+def possessive_end(data: Array, end: int) -> int:
+    """The end of the "'s" after a token, or `end`. A curly apostrophe has become a double quote."""
+    if data[end] == 39 or (data[end] == 34 and data[end + 1] == FILLER):
+        at = _next(data, end)
+        if data[at] | 32 == 115 and not is_word_byte(data[at + 1]):
+            return at + 1
+    return end
+
+
 @kernel
 def read_signs(data: Array, spans: Array, signs: Array) -> None:
     for k in range(len(spans)):
         start, end = i64(spans[k, 0]), i64(spans[k, 1])
         following = i64(spans[k + 1, 0]) if k + 1 < len(spans) else end
         signs[k] = (
-            trailing_sign(data, end)[0] | leading_sign(data, start)[0] | punctuation(data, end, following)
+            BULLET * has_bullet(data, end, following)
+            | trailing_sign(data, end)[0]
+            | leading_sign(data, start)[0]
+            | punctuation(data, end, following)
         )

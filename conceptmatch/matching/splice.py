@@ -1,10 +1,11 @@
 """Looking up tokens that are not adjacent in the text, for abbreviations and coordination."""
 
 from conceptmatch.kernels.columns import GAP_END, GAP_START, START, VIA
-from conceptmatch.kernels.compiled import i64, inlined, kernel
+from conceptmatch.kernels.compiled import i64, inlined, inner
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
+from conceptmatch.matching.signs import possessive_end
 from conceptmatch.matching.trie import Trie, child
 
 
@@ -20,7 +21,7 @@ def walk(trie: Trie, tokens: Tokens, scratch: Scratch, length: int, start: int, 
     return length
 
 
-@kernel
+@inner
 def longest(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, least: int, length: int) -> int:
     """The greatest length, from `least` up, at which the path matches an entry; or 0."""
     path = scratch.path
@@ -32,7 +33,7 @@ def longest(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, leas
     return 0
 
 
-@kernel
+@inner
 def report_path(
     lexicon: Lexicon,
     trie: Trie,
@@ -67,7 +68,10 @@ def report_path(
 def separator(tokens: Tokens, after: int) -> int:
     """The punctuation between a token and the next: 0 for spaces and signs, its byte if one, else -1."""
     found = 0
-    for byte in tokens.data[i64(tokens.spans[after, 1]) : i64(tokens.spans[after + 1, 0])]:
+    end, following = i64(tokens.spans[after, 1]), i64(tokens.spans[after + 1, 0])
+    resume = possessive_end(tokens.data, end)
+    for at in range(resume if resume <= following else end, following):
+        byte = tokens.data[at]
         if 32 < byte < 128 and byte not in (43, 45):
             found = -1 if found else i64(byte)
     return found

@@ -1,6 +1,7 @@
 """Every parameter, defined once, and the presets."""
 
 from conceptmatch.settings.systems import (
+    LANGUAGES,
     SYNONYM_SCOPES,
     SYSTEMS,
     AnnotatorSettings,
@@ -10,6 +11,7 @@ from conceptmatch.settings.systems import (
 )
 
 __all__ = [
+    "LANGUAGES",
     "SYNONYM_SCOPES",
     "SYSTEMS",
     "AnnotatorSettings",

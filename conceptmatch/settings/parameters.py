@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from conceptmatch.errors import ConceptMatchError, unknown
 
@@ -30,6 +30,10 @@ class Parameter:
     """Whether a collection of strings is a value too."""
     members: tuple[str, ...] = ()
     """What such a collection may hold, if not any string."""
+    most: int | None = None
+    """The greatest value of a number."""
+    stage: Literal["entries", "index", "lookup"] = "entries"
+    """The first that reads it. Settings that agree up to a stage share its work in a sweep."""
     name: str = ""
     default: Any = None
 
@@ -43,6 +47,8 @@ class Parameter:
         if isinstance(self.default, int):
             if not str(value).isdecimal():
                 raise ConceptMatchError(f"{self.name} must be a whole number from 0 up, not {value!r}.")
+            if self.most is not None and int(value) > self.most:
+                raise ConceptMatchError(f"{self.name} can be at most {self.most}, not {value}.")
             return int(value)
         if self.function and callable(value):
             return value
@@ -121,6 +127,10 @@ class Settings:
     def grid(cls) -> dict[str, tuple[Any, ...]]:
         """The paper's grid for this system."""
         return {name: definition.grid for name, definition in cls.parameters().items() if definition.grid}
+
+    @classmethod
+    def of_stage(cls, stage: str) -> tuple[str, ...]:
+        return tuple(name for name, definition in cls.parameters().items() if definition.stage == stage)
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some values changed. An unknown parameter or value lists the valid ones."""

@@ -17,6 +17,10 @@ DEFAULT = "general"
 # What a user's file starts from unless it says `extends`. It is pinned, so that the file keeps its meaning.
 _BASE_OF_FILES = "general-1"
 _FOLDER = resources.FOLDER / "presets"
+_ENGLISH_RULES = (
+    *("optional_heads", "optional_modifiers", "swap_of", "derivations", "genus_initials", "coordination"),
+    *("spelling_variants", "adjective_forms"),
+)
 
 S = TypeVar("S", bound=Settings)
 
@@ -37,7 +41,20 @@ def resolve(cls: type[S], preset: StrPath | None, overrides: Mapping[str, Any]) 
     """The settings of a preset, or the system's default ones, with `overrides` on top."""
     if preset is None and cls is AnnotatorSettings:
         preset = DEFAULT
-    return (cls() if preset is None else _load(cls, preset)).replace(**overrides)
+    return _changed(cls() if preset is None else _load(cls, preset), overrides)
+
+
+def _changed(base: S, changes: Mapping[str, Any]) -> S:
+    """Another language turns off the English rules of `base`, but not those that `changes` ask for."""
+    settings = base.replace(**changes)
+    if isinstance(settings, AnnotatorSettings) and settings.language not in (
+        "en",
+        getattr(base, "language", ""),
+    ):
+        neutral = {name: settings.parameters()[name].default for name in _ENGLISH_RULES}
+        stemmer = "none" if settings.stemmer == "none" else "language"
+        return base.replace(**neutral | {"stemmer": stemmer} | dict(changes))
+    return settings
 
 
 def _load(cls: type[S], preset: StrPath) -> S:
@@ -58,7 +75,7 @@ def _load(cls: type[S], preset: StrPath) -> S:
         base = values.pop("extends", None if name or cls is not AnnotatorSettings else _BASE_OF_FILES)
         if base is not None and not shipped_name(str(base)):
             raise unknown("preset to extend", base, names())
-        return (cls() if base is None else _load(cls, base)).replace(**values)
+        return _changed(cls() if base is None else _load(cls, base), values)
     except (tomllib.TOMLDecodeError, ConceptMatchError) as error:
         raise ConceptMatchError(f"{name or path}: {error}") from None
 

@@ -13,6 +13,11 @@ from conceptmatch.settings.parameters import Settings, parameter
 
 SYNONYM_SCOPES = ("exact", "narrow", "broad", "related")
 BOTH = (False, True)
+LANGUAGES = {
+    "en": "english", "ar": "arabic", "da": "danish", "de": "german", "es": "spanish", "fi": "finnish",
+    "fr": "french", "hu": "hungarian", "it": "italian", "nl": "dutch", "no": "norwegian", "pt": "portuguese",
+    "ro": "romanian", "ru": "russian", "sv": "swedish",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class AnnotatorSettings(Settings):
         },
         grid=("contiguous", "skip_any", "skip_any_allow_overlap"),
         function=True,
+        stage="lookup",
     )
     case_match: str = parameter(
         "insensitive",
@@ -41,15 +47,19 @@ class AnnotatorSettings(Settings):
         choices=("ignore", "insensitive", "sensitive", "fold_digit", "per_entry"),
         aliases={"ignoreall": "ignore", "digitfold": "fold_digit"},
         grid=("ignore", "insensitive", "sensitive", "fold_digit"),
+        stage="index",
     )
     stemmer: str | Callable[[str], str] = parameter(
         "porter",
         "porter cuts suffixes; lemma gives the dictionary form; plural only makes nouns singular, so it "
-        "never merges unrelated words such as organ and organization.",
-        choices=("none", "porter", "lemma", "plural"),
+        "never merges unrelated words such as organ and organization. language is the Snowball stemmer "
+        "of the "
+        "language.",
+        choices=("none", "porter", "lemma", "plural", "language"),
         aliases={"biolemmatizer": "lemma"},
         grid=("none", "porter", "lemma"),
         function=True,
+        stage="index",
     )
     stop_words: str | tuple[str, ...] = parameter(
         "none",
@@ -57,9 +67,14 @@ class AnnotatorSettings(Settings):
         choices=("none", "pubmed"),
         grid=("none", "pubmed"),
         collection=True,
+        stage="index",
     )
-    order_independent: bool = parameter(False, "Match an entry's tokens in any order.", grid=BOTH)
-    find_all_matches: bool = parameter(False, "Report nested and crossing matches too.", grid=BOTH)
+    order_independent: bool = parameter(
+        False, "Match an entry's tokens in any order.", grid=BOTH, stage="lookup"
+    )
+    find_all_matches: bool = parameter(
+        False, "Report nested and crossing matches too.", grid=BOTH, stage="lookup"
+    )
     synonyms: str | tuple[str, ...] = parameter(
         "exact",
         "Which synonyms become entries, beside each concept's name. specific takes the exact ones, and the "
@@ -104,23 +119,89 @@ class AnnotatorSettings(Settings):
         choices=("keep", "guard", "strict", "drop"),
     )
     abbreviations: bool = parameter(
-        False, "Read a short form that the document defines as its long form, and reject other readings."
+        False,
+        "Read a short form that the document defines as its long form, and reject other readings.",
+        stage="index",
     )
     coordination: bool = parameter(
-        False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.'
+        False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.', stage="index"
     )
     punctuation: bool = parameter(
-        False, 'A comma, colon, semicolon or bracket parts "fat; cell", unless the entry has one there too.'
+        False,
+        'A comma, colon, semicolon or bracket parts "fat; cell", unless the entry has one there too.',
+        stage="index",
     )
     signs: bool = parameter(
-        False, 'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.'
+        False,
+        'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.',
+        stage="index",
     )
     prefer_closest: bool = parameter(
         False,
         "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
         "one, then a concept that the document names unambiguously. "
         "Where nothing tells them apart, all are kept.",
+        stage="index",
     )
+    language: str = parameter(
+        "en",
+        "Of the texts. It picks the vocabulary's labels, the stemmer, the function words and how letters are "
+        "folded. Any but en turns a preset's English rules off.",
+        choices=tuple(LANGUAGES),
+        aliases={name: code for code, name in LANGUAGES.items()},
+    )
+    spelling_variants: bool = parameter(
+        False,
+        'Make one of British and American spellings, "type II" and "type 2", "Crohn\'s" and "Crohn", and "ß" '
+        "and beta. Your own stop words are normalised as the text is.",
+    )
+    hyphens: bool = parameter(False, 'Match "nonalcoholic" as "non-alcoholic", and the other way round.')
+    capitals: bool = parameter(
+        False,
+        'Tell capitals from symbols by their context: "RASH" in a heading is a rash, the entry '
+        '"METFORMIN" is a '
+        'word, "hepatitis a year ago" has no "hepatitis A", and "NCI-H460" no "NCI".',
+    )
+    list_items: bool = parameter(
+        False, "End a match at the bullet or number of the next item.", stage="index"
+    )
+    more_definitions: bool = parameter(
+        False,
+        'Let abbreviations also read "CF (cystic fibrosis)", "[CF]", "(CF, 12 cases)" and "(cystic fibrosis, '
+        'CF)", and initials in any order.',
+        stage="lookup",
+    )
+    drop_qualifiers: bool = parameter(
+        False, 'Also match an entry without ", NOS" and its kin, or without its own abbreviation in brackets.'
+    )
+    any_order: bool = parameter(
+        False, 'Match an entry\'s words in any order, whatever words such as "of the" link them.'
+    )
+    adjective_forms: bool = parameter(
+        False, 'Let a noun and its adjective stand for each other, as in "hypoplastic thumb" and "hypotonic".'
+    )
+    word_synonyms: bool = parameter(
+        False,
+        'Within a longer entry, swap words that the ontology\'s own synonyms swap, such as "big" and '
+        '"large".',
+    )
+    acronym_support: str = parameter(
+        "none",
+        "Which acronyms count only in a document that also names their concept in another way: those of two "
+        "letters, which min_length would drop (short), or all.",
+        choices=("none", "short", "all"),
+    )
+    typos: int = parameter(
+        0,
+        "With 1, read a word of six letters or more that neither the vocabulary nor the language knows "
+        "as the "
+        "vocabulary's one word that is one typing error away.",
+        most=1,
+    )
+
+    @property
+    def is_loose(self) -> bool:
+        return self.any_order or self.adjective_forms or self.word_synonyms
 
     @property
     def scopes(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.matching.storage import is_index
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.ontology.sources import main_file
-from conceptmatch.settings import settings_class
+from conceptmatch.settings import presets, settings_class
 
 CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "MetaMapAnnotator"}
 
@@ -64,9 +64,10 @@ def load(
             return conceptmatch.Annotator.load(saved[0], assertions=assertions)
         return _asserting(conceptmatch.Tagger.load(saved[0]), assertions)
     settings = settings_class(system or "conceptmapper")
-    settings().replace(**parameters)  # A wrong parameter is refused before a large ontology is read.
+    # A wrong parameter is refused before a large ontology is read.
+    language = getattr(presets.resolve(settings, preset, parameters), "language", None)
     cls = getattr(conceptmatch, CLASSES[settings.system])
-    build = partial(cls, Ontology(sources, encoding=encoding), preset=preset, **parameters)
+    build = partial(cls, Ontology(sources, encoding=encoding, language=language), preset=preset, **parameters)
     if cls is conceptmatch.Annotator:
         built: System = build(assertions=assertions or False)
         return built

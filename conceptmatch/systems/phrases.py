@@ -7,7 +7,7 @@ import numpy as np
 
 from conceptmatch.kernels.compiled import i64, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.lookup import token_ranges
+from conceptmatch.matching.tokens import token_ranges
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
 from conceptmatch.text.abbreviations import LONG_FIRST, SHORT_FIRST, SHORT_LAST, find_definitions
@@ -92,7 +92,7 @@ def _split(
 def _expanded(scan: Scan, ranges: Array) -> tuple[Array, Array]:
     """Per token of the text with its short forms spelled out: the text's token, and the one it reads as."""
     sizes, sources = np.ones(len(scan.words), np.int64), np.arange(len(scan.words))
-    definitions = np.empty((len(scan.words) // 2 + 1, 3), np.int32)
+    definitions = np.empty((len(scan.words) // 2 + 1, 4), np.int32)
     documents = np.searchsorted(scan.sentences[:, 0], scan.documents)
     for low, high in zip(documents[:-1].tolist(), documents[1:].tolist(), strict=True):
         found = definitions[: find_definitions(scan.buffer.data, scan.spans, ranges[low:high], definitions)]

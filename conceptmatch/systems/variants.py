@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from conceptmatch.text import derivations, english
-from conceptmatch.text.normalise import transliterate
+from conceptmatch.text.folding import transliterate
 
 # The kinds of variant, in the order in which `derivational_variants` admits them, and MetaMap's distances.
 INFLECTED, ADJ_NOUN, DERIVED = range(3)

@@ -35,6 +35,18 @@ def adjectives(noun: str) -> tuple[str, ...]:
     return tuple(word for word in _derive(noun, "adjective-endings") if word not in english.lexicon().verb)
 
 
+@lru_cache(2**16)
+def medical_adjectives(noun: str) -> tuple[str, ...]:
+    """ "hypotonia" gives "hypotonic", and "hypertension" gives "hypertensive"."""
+    return tuple(_derive(noun, "medical-adjectives"))
+
+
+def irregular_adjectives() -> list[tuple[str, str]]:
+    """Nouns with an adjective that no ending gives, such as "kidney" and "renal"."""
+    rules = _rules("adjective-endings")
+    return [(noun, word) for noun, words in rules.items() if noun[0] != "-" for word in words]
+
+
 @cache
 def _inflections() -> dict[str, list[str]]:
     forms: dict[str, list[str]] = {}

@@ -1,43 +1,35 @@
 """From words to their normal forms, a list of distinct words at a time."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.text import english, porter
-from conceptmatch.text.tokens import INVISIBLE
+from conceptmatch.text.folding import undo_ligatures
+from conceptmatch.text.languages import language
+from conceptmatch.text.rewriting import rewrite
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma "
-    "tau upsilon phi chi psi omega"
-)
-_GREEK = {ord("α") + n: name for n, name in enumerate(_GREEK_NAMES.split())}
-GREEK_NAMES = frozenset(_GREEK.values())
-_GREEK |= {ord(chr(point).upper()): name.capitalize() for point, name in _GREEK.items()}
 _CAPITALISED = re.compile("[A-Z][a-z]+").fullmatch
-# Spelled out, these units would be other words: "mum", "mug", "Mus".
-_MICRO_UNIT = re.compile("μ[glLmMsAFNSTVW]").fullmatch
 _DIGIT = re.compile("[0-9]").search
-
-
-def transliterate(word: str) -> str:
-    """Decompose, drop the marks and spell out Greek letters, except for a unit's "micro"."""
-    decomposed = unicodedata.normalize("NFKD", word)
-    letters = "".join(c for c in decomposed if unicodedata.category(c)[0] != "M" and c not in INVISIBLE)
-    return letters if _MICRO_UNIT(letters) else letters.translate(_GREEK)
+# How often an ending is cut to reach a root.
+ENDINGS = 3
 
 
 class Normaliser(NamedTuple):
     tokenizer: str
     case_match: str
     stemmer: str | Callable[[str], str]
+    language: str = "en"
+    spelling_variants: bool = False
 
     def spell(self, words: list[str]) -> list[str]:
         """The words as they count before folding and stemming."""
+        if self.spelling_variants:
+            words = [word if word.isascii() else undo_ligatures(word) for word in words]
         if self.tokenizer == "unicode":
-            words = [word if word.isascii() else transliterate(word) for word in words]
+            fold = language(self.language).fold
+            words = [word if word.isascii() else fold(word) for word in words]
         if self.case_match == "per_entry" and self.stemmer != "none":
             # The s of "RNAs" and "SNPs" is known as a plural only while the case is there to see.
             words = [w[:-1] if len(w) > 2 and w[-1] == "s" and w[-3:-1].isupper() else w for w in words]
@@ -67,7 +59,19 @@ class Normaliser(NamedTuple):
                 return list(map(english.lemma, words))
             case "plural":
                 return list(map(english.singular, words))
+            case "language":
+                return language(self.language).stem(words)
         return words
 
+    def respell(self, words: list[str]) -> list[str]:
+        return rewrite("spellings", words) if self.spelling_variants else words
+
+    def roots(self, normal: list[str]) -> list[str]:
+        """What the normal forms of a noun and of its adjective have in common."""
+        return rewrite("word-endings", normal, ENDINGS) if self.language == "en" else normal
+
     def __call__(self, words: list[str]) -> list[str]:
-        return self.stem(self.fold(self.spell(words)))
+        folded = self.fold(self.spell(words))
+        if self.stemmer in ("plural", "lemma"):  # These look a word up as it was written.
+            return self.respell(self.stem(folded))
+        return self.stem(self.respell(folded))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import inlined, kernel
+from conceptmatch.kernels.compiled import inlined, inner, kernel
 from conceptmatch.kernels.strings import Array
 
 _E, _I, _L, _S, _T, _W, _X, _Y, _Z = b"eilstwxyz"
@@ -26,7 +26,7 @@ _STEP_3 = _rules("icate>ic ative alize>al iciti>ic ical>ic ful ness")
 _STEP_4 = _rules("ion al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
 
 
-@kernel
+@inner
 def _first_rule(word: Array, size: int, rules: Array) -> int:
     for rule in range(len(rules)):
         length, k = rules[rule, 0, 0], 0
@@ -45,7 +45,7 @@ def _apply(word: Array, size: int, rules: Array, rule: int) -> int:
     return int(stem + rules[rule, 1, 0])
 
 
-@kernel
+@inner
 def _shape(word: Array, size: int) -> tuple[int, bool, int]:
     """Porter's measure m, whether there is a vowel, and a bit for each of the last three that is one."""
     measure, vowels, any_vowel = 0, 0, False

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import i64, inlined, kernel, load8, u64
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, load8, u64
 from conceptmatch.kernels.strings import PADDING, Array, Strings
 
 # Per length, the bits that overwrite whatever follows a word in its two 8-byte loads. No word holds the
@@ -49,7 +49,7 @@ def _home(table: Table, head: Any, tail: Any) -> Any:
     return (mixed ^ mixed >> u64(32)) * _MIX >> u64(32) & u64(len(table.slots) - 1)
 
 
-@kernel
+@inner
 def _locate(table: Table, data: Array, start: int, length: int) -> Any:
     """The slot that holds a word, or else the free one for it."""
     head, tail = _keys(data, start, length)

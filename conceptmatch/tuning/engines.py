@@ -12,9 +12,9 @@ from conceptmatch.dictionary import build
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import index
-from conceptmatch.matching.index import Dictionary, Index, Words
+from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import Lookup, tokens_of
+from conceptmatch.matching.words import Words, normaliser_of
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
@@ -90,7 +90,7 @@ class Engine(ABC, Generic[S]):
 
 
 class AnnotatorEngine(Engine[AnnotatorSettings]):
-    sharing = ((*build.PARAMETERS, "tokenizer"), ("case_match", "stemmer"))
+    sharing = (AnnotatorSettings.of_stage("entries"), ("case_match", "stemmer"))
 
     def __init__(self, ontology: Ontology, texts: list[str]) -> None:
         super().__init__(ontology, texts)
@@ -124,11 +124,11 @@ class AnnotatorEngine(Engine[AnnotatorSettings]):
         scan, words = self._scans.get(tokenizer, lambda: self._scan(tokenizer))
         prepared = {}
         for settings in batch:
-            if (key := key_of(settings, index.PARAMETERS)) not in prepared:
+            if (key := key_of(settings, AnnotatorSettings.of_stage("index"))) not in prepared:
                 built = self._index(settings, batch, words)
                 prepared[key] = Lookup(built), tokens_of(scan, built.encode(words, settings))
             lookup, tokens = prepared[key]
-            normal = words.normal(index.normaliser_of(settings))
+            normal = words.normal(normaliser_of(settings))
             yield lookup.matches(settings, scan, tokens, normal), lookup.index.labels
 
 

@@ -36,7 +36,7 @@ def found(terms, text, **parameters):
 )
 def test_an_option_finds_a_spelling(option, off, entry, text):
     assert found(entry, text) == [(text, "X:1")]
-    assert (text, "X:1") not in found(entry, text, **{option: off})
+    assert (text, "X:1") not in found(entry, text, preset="general-1", **{option: off})
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_an_excluded_string_has_no_variants():
 
 
 def test_a_preset_name_without_its_number_is_the_newest():
-    for name, full in ("general", "general-1"), ("PRO", "pr-1"), ("GO_MF", "go-mf-1"):
+    for name, full in ("general", "general-2"), ("PRO", "pr-1"), ("GO_MF", "go-mf-1"):
         assert presets.resolve(AnnotatorSettings, name, {}) == presets.resolve(AnnotatorSettings, full, {})
 
 

@@ -1,0 +1,113 @@
+"""Rules for the ways in which vocabularies and writers put the same words down."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from conceptmatch.dictionary.entries import Entry
+from conceptmatch.runtime import resources
+from conceptmatch.text.languages import Language
+
+Rule = Callable[[str], Iterable[str]]
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+# "Not otherwise specified", as classifications abbreviate it in English, Spanish, French, German and the
+# rest.
+_UNSPECIFIED = re.compile(
+    r"(?:, ?| \(| )(?:NOS|SAI|SOE|NAS|NNO|o\. ?n\. ?A\.|[Nn]ot [Oo]therwise [Ss]pecified)\)?(?=$|[ ,])"
+    r"|(?:, | \()(?:[Uu]nspecified|nicht näher bezeichnet|sans précision|no especificad[oa])\)?$"
+    r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
+)
+_BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
+_COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
+_ROMAN = re.compile(rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))")
+_ARABIC = re.compile(rf"\b(?i:{_COUNTED})[ -](1|5|10)(?=[A-Ca-c]?(?:$|[ ,]))")
+_NUMERALS = {"I": "1", "V": "5", "X": "10", "1": "I", "5": "V", "10": "X"}
+_NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
+
+
+def drop_qualifiers(text: str) -> Iterator[str]:
+    if (plain := _UNSPECIFIED.sub("", text)) != text:
+        yield plain
+    for short in _BRACKETED.finditer(plain):
+        before, after = plain[: short.start()], plain[short.end() :]
+        letters = re.findall(r"[^\W_]", short[1].removesuffix("s"))
+        pattern = r"(?i)(.*)\b" + "[^()]{0,25}?".join(letters) + r"[^ ]*(?: [^ ]+)?"
+        if (
+            sum(map(str.isupper, letters)) > 1
+            and len(before) < 120
+            and (long := re.fullmatch(pattern, before))
+        ):
+            yield before + after
+            if long[1] or after:
+                yield long[1] + short[1] + after
+
+
+def numerals(text: str) -> list[str]:
+    """The numerals that are letters too. The others are respelled word by word."""
+    if not _NUMERAL(text):
+        return []
+    return [form.sub(lambda m: m[0][: -len(m[1])] + _NUMERALS[m[1]], text) for form in (_ROMAN, _ARABIC)]
+
+
+def capitals(entries: Sequence[Entry], language: Language) -> Rule:
+    """Ordinary words in capitals. One short word alone is a symbol, unless the whole list is so typed."""
+    names = [entry.text for entry in entries if entry.scope == "name"]
+    shouted = [name for name in names if name.isupper()]
+    wordy = sum(bool(re.search(r"[A-Z]{8}|[A-Z]{4} [A-Z]{4}", name)) for name in shouted)
+    habit = 2 * len(shouted) > len(names) and 10 * wordy >= len(names)
+
+    def lowered(word: str, alone: bool) -> str:
+        if word.lower() in language.known_words:
+            ordinary = len(word) > 1 and (habit or not alone or len(word) > 7)
+        else:
+            ordinary = len(word) > 4 + alone and len(re.findall("[AEIOUY]", word)) > 1
+        return word.lower() if ordinary else word
+
+    def rule(text: str) -> list[str]:
+        if not text.isupper():
+            return []
+        return [re.sub(r"\b[^\W\d_]+\b", lambda word: lowered(word[0], " " not in text), text)]
+
+    return rule
+
+
+def hyphens(language: Language) -> Rule:
+    prefixes = resources.words("prefixes")
+
+    def parts(word: str, at: int) -> bool:
+        first, rest, known = word[:at], word[at:], language.known_words
+        if rest in known and len(rest) > 3 + (at < 3):
+            return first in prefixes or (at > 3 and (first[-1] == "o" or first in known))
+        return first in prefixes and (first == "non" or (at > 2 and word not in known))
+
+    @cache
+    def split(word: str) -> list[str]:
+        if len(word) < 7 or len(word) > 50 or not word[1:].islower():
+            return []
+        return [f"{word[:at]}-{word[at:]}" for at in range(2, len(word) - 3) if parts(word.lower(), at)]
+
+    @cache
+    def forms(piece: str) -> list[str]:
+        """Of what stands between two spaces."""
+        found, known = [], language.known_words
+        for word in _LETTERS.finditer(piece):
+            before, after = piece[: word.start()], piece[word.end() :]
+            found += [before + form + after for form in split(word[0])]
+            joins = word[0].lower() in prefixes or (len(word[0]) > 3 and word[0][-1] == "o")
+            whole = not before and word[0].lower() in known and after[1:] in known
+            if (joins or whole) and after[:1] == "-" and after[1:4].isalpha():
+                found.append(before + word[0] + after[1:])
+        return found
+
+    def rule(text: str) -> list[str]:
+        pieces = text.split(" ")
+        if not any(map(forms, pieces)):
+            return []
+        return [
+            " ".join([*pieces[:k], form, *pieces[k + 1 :]])
+            for k, piece in enumerate(pieces)
+            for form in forms(piece)
+        ]
+
+    return rule

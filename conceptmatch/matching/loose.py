@@ -1,0 +1,175 @@
+"""Finding an entry's words in another order or form: "hamartoma of the retina" for "retinal hamartoma".
+
+Each word counts as its kin, the root that stands for it and its synonyms, and linking words do not count. An
+entry is keyed by the sum of its kin's hashes, which a window updates word by word.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_WORD_SYNONYM, END, START, VIA
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
+from conceptmatch.kernels.strings import Array
+from conceptmatch.matching.accept import REJECTED, first_from, record, tolerance
+from conceptmatch.matching.arrays import FOLDED, KIN, RANK, ROOT, SPELLING, TRAITS, Lexicon, Tokens
+from conceptmatch.matching.trie import mix, slot_of
+from conceptmatch.text.bits import LINK
+
+# The kin of a linking word.
+LINKING = -1
+# The most words of an entry that count, and the most linking words in a row.
+LONGEST, _LINKS = 6, 3
+_JOINS = np.array([byte in b" \t\r\n-'\"sS\xff" for byte in range(256)], np.uint8)
+_HYPHEN = ord("-")
+
+
+class Loose(NamedTuple):
+    kin: Array
+    """Per row of the vocabulary that is a root of these entries, the root that stands for it; else 0."""
+    roots: Array
+    """Per token of the lexicon, or `LINKING`."""
+    pairs: Array
+    """A bit for each two kin that share an entry, and by chance for a few others."""
+    edges: Array
+    offsets: Array
+    entries: Array
+
+
+@inlined
+def _pair(pairs: Array, one: Any, other: Any) -> Any:
+    """The number of the bit of two hashes, in either order."""
+    return (one * other) >> u64(32) & u64(8 * len(pairs) - 1)
+
+
+@inlined
+def hashed(kin: Any) -> Any:
+    return mix(u64(kin)) | u64(1)
+
+
+@kernel
+def insert(offsets: Array, kin: Array, pairs: Array, edges: Array, ends: Array) -> None:
+    """Key each run of `kin` that is not empty, and write its node."""
+    nodes = 0
+    for entry in range(len(ends)):
+        key = u64(0)
+        for k in range(offsets[entry], offsets[entry + 1]):
+            key += mix(hashed(kin[k]))
+            for other in range(offsets[entry], k):
+                bit = _pair(pairs, hashed(kin[k]), hashed(kin[other]))
+                pairs[bit >> u64(3)] |= 1 << (bit & u64(7))
+        if key:
+            slot = slot_of(edges, key)
+            if not edges[slot, 1]:
+                nodes += 1
+                edges[slot, 0], edges[slot, 1] = key, nodes
+            ends[entry] = edges[slot, 1]
+
+
+@inlined
+def _joined(tokens: Tokens, first: int, last: int) -> bool:
+    """Whether only spaces, hyphens and possessives stand between these tokens."""
+    for token in range(first, last):
+        end, following = i64(tokens.spans[token, 1]), i64(tokens.spans[token + 1, 0])
+        for at in range(end, following):
+            dash = tokens.data[at] == _HYPHEN and at > end
+            if dash or not _JOINS[tokens.data[at]]:
+                return False
+    return True
+
+
+@inlined
+def _clashes(direct: Array, start: int, end: int) -> bool:
+    """Whether a span is that of a direct match, or crosses one. Those are ordered by start."""
+    low = first_from(direct, end)
+    for row in range(low - 1, max(low - 32, -1), -1):
+        left, right = direct[row, START], direct[row, END]
+        if (left == start and right == end) or left < start < right < end or start < left < end < right:
+            return True
+    return False
+
+
+@inner
+def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: Array, length: int) -> int:
+    """The flags that say how the tokens of `path` differ from an entry, or `REJECTED`."""
+    via = taken = words = 0
+    offset, size = lexicon.offsets[entry], lexicon.offsets[entry + 1] - lexicon.offsets[entry]
+    for k in range(offset, offset + size):
+        if loose.roots[k] == LINKING:
+            continue
+        place = 0
+        while place < length and (
+            taken >> place & 1 or tokens.forms[tokens.words[path[place]], KIN] != loose.kin[loose.roots[k]]
+        ):
+            place += 1
+        if place == length:
+            return REJECTED
+        taken, words, at = taken | 1 << place, words + 1, path[place]
+        wanted, found = lexicon.forms[k], tokens.forms[tokens.words[at]]
+        differs = int(wanted[SPELLING] != found[SPELLING]) + int(wanted[FOLDED] != found[FOLDED])
+        if found[ROOT] == loose.roots[k] and differs > tolerance(
+            wanted[TRAITS], i64(found[TRAITS]), False, False, False
+        ):
+            return REJECTED
+        if at - path[0] != k - offset:
+            via |= BY_ANY_ORDER
+        if tokens.ids[at] != lexicon.ids[k]:
+            via |= BY_ADJECTIVE if found[ROOT] == loose.roots[k] else BY_WORD_SYNONYM
+    for at in range(path[0], path[length - 1]):
+        traits = tokens.forms[tokens.words[at], TRAITS]
+        if traits & LINK and not (
+            at - path[0] < size and tokens.ids[at] == lexicon.ids[offset + at - path[0]]
+        ):
+            via |= BY_ANY_ORDER
+    # With no difference, the direct lookup has passed this entry over for a reason.
+    return via if via and words == length else REJECTED
+
+
+@kernel
+def search(
+    lexicon: Lexicon,
+    loose: Loose,
+    tokens: Tokens,
+    allowed: int,
+    find_all: bool,
+    path: Array,
+    direct: Array,
+    out: Array,
+) -> int:
+    """Record the longest window at each position, or all, that differs from an entry only as `allowed`."""
+    count = i64(0)
+    for sentence in range(len(tokens.sentences)):
+        resume, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
+        for first in range(resume, stop - 1):
+            kin = tokens.forms[tokens.words[u64(first)], KIN]
+            if kin <= 0 or first < resume:
+                continue
+            head, length, at, last = hashed(kin), i64(1), first + 1, first
+            while at < stop and length < LONGEST and at - last <= _LINKS + 1:
+                kin = tokens.forms[tokens.words[u64(at)], KIN]
+                if kin != LINKING:
+                    bit = _pair(loose.pairs, head, hashed(kin))
+                    if not kin or not loose.pairs[bit >> u64(3)] >> (bit & u64(7)) & u64(1):
+                        break
+                    path[length], length, last = at, length + 1, at
+                at += 1
+            path[0] = first
+            while length > 1:
+                key, last, before = u64(0), path[length - 1], count
+                for k in range(length):
+                    key += mix(hashed(tokens.forms[tokens.words[path[k]], KIN]))
+                node = i64(loose.edges[slot_of(loose.edges, key), 1])
+                start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
+                if node and _joined(tokens, first, last) and not _clashes(direct, start, end):
+                    for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
+                        via = _compare(lexicon, loose, tokens, entry, path, length)
+                        if via != REJECTED and not via & ~allowed:
+                            cost = lexicon.terms[entry, RANK] + 16 + via
+                            count = record(lexicon, tokens, entry, first, last, cost, out, count)
+                            if count <= len(out):
+                                out[count - 1, VIA] = via
+                if count > before and not find_all:
+                    resume = last + 1
+                    break
+                length -= 1
+    return count
