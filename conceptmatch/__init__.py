@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from conceptmatch.assertions.detector import detect_assertions
     from conceptmatch.documents import Document, Mention
     from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+    from conceptmatch.evaluation.comparison import compare
     from conceptmatch.evaluation.evaluate import evaluate
     from conceptmatch.fitting.fit import fit
     from conceptmatch.formats.reading import read_documents, read_gold
@@ -46,6 +47,7 @@ _MODULES = {
     "Tagger": "neural",
     "advise": "tuning.advice",
     "detect_assertions": "assertions.detector",
+    "compare": "evaluation.comparison",
     "evaluate": "evaluation.evaluate",
     "explain": "grounding.explanation",
     "fit": "fitting.fit",
@@ -76,6 +78,7 @@ __all__ = [
     "Tagger",
     "__version__",
     "advise",
+    "compare",
     "detect_assertions",
     "evaluate",
     "explain",

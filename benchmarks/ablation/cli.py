@@ -1,4 +1,4 @@
-"""Strict F1 with no gold: the presets, and the default with each of its options switched off in turn."""
+"""F1 with no gold: the presets, and then each option switched off in turn."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,33 +6,42 @@ from typing import Any
 
 import click
 
-from benchmarks.corpora import CORPORA
+from benchmarks.corpora import CORPORA, Corpus
 from benchmarks.support import options
 from conceptmatch import Annotator
 from conceptmatch.evaluation.evaluate import evaluate
+from conceptmatch.evaluation.ids import resolve_ids
 from conceptmatch.report.page import Section, Table, write_page
 from conceptmatch.runtime.progress import progress_bar
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.version import __version__
 
+_PRESETS = ("conceptmapper", "general-1", "general", "high-precision-1", "high-precision", "high-recall")
 
-def _variants(name: str, only: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for preset in "conceptmapper", "general-1", "high-precision-1", "high-recall-1":
-        yield preset, {"preset": preset}
-    yield "the ontology's preset", {"preset": name}
-    plain, default = (presets.resolve(AnnotatorSettings, p, {}).to_dict() for p in ("conceptmapper", None))
+
+def _variants(source: Corpus, name: str, only: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Options are switched off in the corpus's own preset, or else in the default."""
+    for preset in dict.fromkeys(map(presets.shipped_name, _PRESETS)):
+        yield str(preset), {"preset": preset}
+    label = base = str(presets.shipped_name(source.preset or presets.DEFAULT))
+    label += "".join(f", {key}={spell(value)}" for key, value in source.conventions.items())
+    start = {"preset": base, **source.conventions}
+    if len(source.ontologies) > 1:
+        yield "the ontology's preset", {"preset": name}
+    elif source.preset or source.conventions:
+        yield label, start
+    plain = presets.resolve(AnnotatorSettings, "conceptmapper", {}).to_dict()
+    chosen = presets.resolve(AnnotatorSettings, base, source.conventions).to_dict()
     for parameter, value in plain.items():
-        if default[parameter] != value and parameter in (only or set(plain) - {"match_obsolete"}):
-            yield f"general-1 with {parameter}={spell(value)}", {parameter: value}
+        if chosen[parameter] != value and parameter in (only or set(plain) - {"match_obsolete"}):
+            yield f"{label} with {parameter}={spell(value)}", start | {parameter: value}
 
 
 @click.command("benchmarks.ablation", help=__doc__)
 @options.ontology()
-@click.option("--corpus", type=click.Choice(list(CORPORA)), default="craft-2012", show_default=True)
-@click.option(
-    "--split", "splits", multiple=True, type=click.Choice(["train", "dev", "test"]), help="Of craft-4."
-)
+@options.corpus("craft-2012")
+@options.split
 @click.option(
     "--option",
     "only",
@@ -41,6 +50,7 @@ def _variants(name: str, only: tuple[str, ...]) -> Iterator[tuple[str, dict[str,
     metavar="NAME|none",
     help="Switch off only this one. Repeatable.",
 )
+@click.option("--metric", type=click.Choice(["strict", "document"]), default="strict", show_default=True)
 @options.dictionary
 @options.out("results/ablation")
 def command(
@@ -48,23 +58,26 @@ def command(
     corpus: str,
     splits: tuple[str, ...],
     only: tuple[str, ...],
+    metric: str,
     dictionaries: tuple[str, ...],
     out: Path,
 ) -> None:
     source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
     scores: dict[str, dict[str, Any]] = {}
     for name in ontologies:
-        ontology, gold = source.ontology(name, stand_ins.get(name)), source.documents(name, *splits)
+        ontology = source.ontology(name, stand_ins.get(name))
+        gold = resolve_ids(source.documents(name, *splits), ontology).documents
         selection = source.selection(name, ontology)
-        for label, parameters in progress_bar(list(_variants(name, only)), desc=name):
+        for label, parameters in progress_bar(list(_variants(source, name, only)), desc=name):
             own = presets.resolve(AnnotatorSettings, parameters.get("preset"), {})
             chosen: dict[str, Any] = selection | {
                 "exclude_ids": [*selection["exclude_ids"], *own.exclude_ids]
             }
             if corpus == "sample":
                 chosen["id_prefix"] = ()  # Its ids are invented.
-            annotator = Annotator(ontology, **chosen, **parameters)
-            result = evaluate(gold, {document.id: annotator.annotate(document.text) for document in gold})
+            annotator = Annotator(ontology, **chosen | parameters)
+            found = {document.id: annotator.annotate(document.text) for document in gold}
+            result = evaluate(gold, found, metric=metric)
             scores.setdefault(label, {})[name + " (stand-in)" * (name in stand_ins)] = result
     rows = [
         {"settings": label}
@@ -75,8 +88,11 @@ def command(
         }
         for label, results in scores.items()
     ]
-    title, table = " ".join(["Strict F1 on", corpus, *splits]), Table(rows, "ablation.csv")
+    title, table = " ".join([f"{metric.title()} F1 on", corpus, *splits]), Table(rows, "ablation.csv")
     click.echo(f"{title}\n{table}")
     write_page(
-        out / "report.html", "Presets and options", [Section(title, [table])], [f"conceptmatch {__version__}"]
+        out / "report.html",
+        "Presets and options",
+        [Section(title, [table])],
+        [source.notice(), f"conceptmatch {__version__}"],
     )

@@ -1,23 +1,27 @@
 """Every kind of system on the test articles, scored one way."""
 
 import time
+import warnings
 from collections.abc import Iterator
-from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import click
 
-from benchmarks.compare.contenders import ROWS, Bench, Made, SkipError
+from benchmarks.compare.contenders import ROWS, Bench, Made, SkipError, usual_rows
+from benchmarks.corpora import CORPORA
 from benchmarks.support import options, tasks
 from benchmarks.support.tasks import Task
 from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.comparison import Comparison
 from conceptmatch.evaluation.evaluate import Evaluation, evaluate
+from conceptmatch.evaluation.ids import resolve_ids
+from conceptmatch.evaluation.predictions import predict
 from conceptmatch.evaluation.scores import COUNTS, F1
-from conceptmatch.evaluation.statistics import bootstrap, paired_bootstrap
-from conceptmatch.kernels.strings import Array
+from conceptmatch.evaluation.statistics import Interval, bootstrap
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import DEFAULT_TRANSFORMER
 from conceptmatch.report.page import Block, Section, Table, Text, write_page
@@ -28,23 +32,24 @@ _FORMATS = {"training s": ",.1f", "MB/s": ".3g", "difference": "+.3f"}
 
 class Scored(NamedTuple):
     cells: dict[str, Any]
-    counts: Array
-    """The strict counts of each test article."""
+    evaluations: tuple[Evaluation, Evaluation]
+    """By the strict metric, and by document."""
 
 
 def _predict(task: Task, made: Made, test: list[Document]) -> tuple[list[Document], float | None]:
     """The predictions, and a system's MB/s on text new to it. Published ones are scored as they stand."""
     source, unused = made.source, set(task.unused_ids)
-    if not isinstance(source, System):
+    if isinstance(source, list):
         published = {document.id: document for document in source}
         return [published.get(document.id, Document(document.id)) for document in test], None
-    source.annotate(test[0].text)
+    annotate = source.annotate if isinstance(source, System) else source
+    annotate(test[0].text)
     started = time.perf_counter()
-    results = [source.annotate(document.text) for document in test]
+    results = {document.id: annotate(document.text) for document in test}
     seconds = time.perf_counter() - started
     predicted = [
-        Document(d.id, mentions=tuple(m for m in found.mentions() if m.id not in unused))
-        for d, found in zip(test, results, strict=True)
+        Document(d.id, mentions=tuple(m for m in d.mentions if m.id not in unused))
+        for d in predict(results, test)
     ]
     return predicted, sum(len(document.text.encode()) for document in test) / 1e6 / seconds
 
@@ -59,41 +64,45 @@ def _recalls(strict: Evaluation, seen: set[str]) -> dict[str, float | None]:
 
 def score(task: Task, made: Made, test: list[Document], seen: set[str]) -> Scored:
     predicted, speed = _predict(task, made, test)
-    strict = evaluate(test, predicted)
-    shared = evaluate(
-        test, predicted, metric="shared-task", ontology=task.ontology, keep_unknown_ids=task.has_stand_in
-    )
+    predicted = resolve_ids(predicted, task.ontology).documents
+    strict, by_document = evaluate(test, predicted), evaluate(test, predicted, metric="document")
+    with warnings.catch_warnings(action="ignore"):  # The summary counts the unknown ids, once.
+        shared = evaluate(
+            test, predicted, metric="shared-task", ontology=task.ontology, keep_unknown_ids=task.has_stand_in
+        )
     counts = strict.by_document[list(COUNTS)].to_numpy()
     cells = {
         "strict F1": strict.f1,
         "95% interval": str(bootstrap(counts, F1) or ""),
         "precision": strict.precision,
         "recall": strict.recall,
+        "document F1": by_document.f1,
         "shared-task F": shared.f1,
         "SER": shared.ser,
         **_recalls(strict, seen),
         "training s": made.seconds,
         "MB/s": speed,
     }
-    return Scored(cells, counts)
+    return Scored(cells, (strict, by_document))
 
 
 def differences(scored: dict[str, Scored]) -> Iterator[dict[str, Any]]:
     """Each two rows, the better first, with a paired bootstrap over the test articles."""
-    ranked = sorted(scored, key=lambda row: -scored[row].cells["strict F1"])
-    for better, worse in combinations(ranked, 2):
-        interval = paired_bootstrap(scored[better].counts, scored[worse].counts, F1)
-        yield {
-            "system": better,
-            "against": worse,
-            "difference": scored[better].cells["strict F1"] - scored[worse].cells["strict F1"],
-            "95% interval": str(interval or ""),
-            "clear of 0": "yes" if interval and interval.low > 0 else "no",
-        }
+    for k, metric in enumerate(("strict", "document")):
+        gaps = Comparison.of({row: result.evaluations[k] for row, result in scored.items()}).gaps
+        for better, worse, difference, low, high, clear in gaps.itertuples(index=False):
+            yield {
+                "system": better,
+                "against": worse,
+                "metric": metric,
+                "difference": difference,
+                "95% interval": str(Interval(low, high)),
+                "clear of 0": "yes" if clear else "no",
+            }
 
 
 def compare(bench: Bench, rows: list[str]) -> tuple[Section, dict[str, Scored]]:
-    task, test = bench.task, bench.task.documents("test")
+    task, test = bench.task, bench.task.documents(*bench.task.corpus.report)
     seen = {mention.id for document in bench.train for mention in document.mentions}
     ids = [mention.id for document in test for mention in set(document.mentions)]
     scored: dict[str, Scored] = {}
@@ -114,26 +123,34 @@ def compare(bench: Bench, rows: list[str]) -> tuple[Section, dict[str, Scored]]:
         f"{len(task.ontology):,} concepts lack."
     )
     table = [{"system": row} | result.cells for row, result in scored.items()]
-    caption = "Differences in strict F1, by a paired bootstrap over articles, not corrected for their number"
+    caption = "Differences in F1, by a paired bootstrap over articles, not corrected for their number"
     blocks: list[Block] = [
         Text(summary),
         Table(table, f"{task.name}/compare.csv", formats=_FORMATS, bars=["strict F1"]),
         *notes,
-        Table(list(differences(scored)), f"{task.name}/differences.csv", caption, _FORMATS, grouped=True),
+        Table(
+            list(differences(scored)) if scored else [],
+            f"{task.name}/differences.csv",
+            caption,
+            _FORMATS,
+            grouped=True,
+        ),
     ]
     return Section(task.title, [b for b in blocks if not isinstance(b, Table) or b.rows]), scored
 
 
-def means(results: list[dict[str, Scored]]) -> Section:
-    """Of the rows that every ontology has."""
+def means(results: dict[str, dict[str, Scored]]) -> Section:
+    """Of the rows that every ontology has. Taggers fail on PR, so there is a mean without it too."""
+
+    def mean(row: str, column: str, without: str = "") -> float:
+        return fmean(result[row].cells[column] for name, result in results.items() if name != without)
+
     rows = [
-        {"system": row}
-        | {
-            c: sum(r[row].cells[c] for r in results) / len(results)
-            for c in ("strict F1", "shared-task F", "SER")
-        }
-        for row in results[0]
-        if all(row in result for result in results)
+        {"system": row, "strict F1": mean(row, "strict F1")}
+        | ({"strict F1 without PR": mean(row, "strict F1", "PR")} if "PR" in results else {})
+        | {column: mean(row, column) for column in ("document F1", "shared-task F", "SER")}
+        for row in next(iter(results.values()))
+        if all(row in result for result in results.values())
     ]
     return Section(f"Mean of {len(results)} ontologies", [Table(rows, "means.csv", bars=["strict F1"])])
 
@@ -182,7 +199,7 @@ def _models(_context: click.Context, _option: click.Parameter, given: tuple[str,
     type=click.IntRange(2),
     help="Learn from only the first so many train articles, a tenth of them serving as dev.",
 )
-@tasks.corpus
+@options.corpus("craft-4", [name for name, corpus in CORPORA.items() if corpus.report])
 @options.dictionary
 @options.out("results/compare")
 @options.jobs
@@ -203,11 +220,11 @@ def command(
 ) -> None:
     if models and len(names) > 1:
         raise ConceptMatchError("A model serves one ontology. With --model, give --ontology once.")
-    wanted = {*(rows or ROWS), *(["biobert"] if biobert else [])}
-    sections, results = [], []
+    sections, results = [], {}
     for task in tasks.tasks_of(corpus, names, dictionaries):
-        train, dev = task.documents("train"), task.documents("dev")
-        if articles:
+        wanted = {*(rows or usual_rows(task)), *(["biobert"] if biobert else [])}
+        train, dev, *_ = [*map(task.documents, task.corpus.develop), [], []]
+        if train and (articles or not dev):
             train, dev = split(train[:articles], None, seed)
         taggers = (
             {"epochs": epochs, "seed": seed},
@@ -217,9 +234,10 @@ def command(
         section, scored = compare(bench, [row for row in ROWS if row in wanted])
         _show(section)
         sections.append(section)
-        results.append(scored)
+        results[task.name] = scored
     if len(results) > 1:
         sections.append(means(results))
         _show(sections[-1])
-    write_page(out / "report.html", "Dictionaries and taggers", sections, [f"conceptmatch {__version__}"])
+    notes = [CORPORA[corpus].notice(), f"conceptmatch {__version__}"]
+    write_page(out / "report.html", "Dictionaries and taggers", sections, notes)
     click.echo(f"Wrote {out / 'report.html'}", err=True)

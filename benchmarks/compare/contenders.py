@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from benchmarks.support import fasthpocr
 from benchmarks.support.tasks import Task, pooled
-from conceptmatch import Annotator, Hybrid, fit, load
+from conceptmatch import Annotator, Hybrid, evaluate, fit, load
 from conceptmatch.annotations import System, count_workers
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
@@ -17,8 +19,12 @@ from conceptmatch.formats.reading import read_predictions
 from conceptmatch.neural import Tagger, train
 from conceptmatch.neural.tagger import require_extra
 from conceptmatch.settings import SYSTEMS, presets
+from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import sweep
+
+WITHOUT_GOLD = ("default", "preset", "fasthpocr", "biobert")
+_UNNAMED = ("preset", "exclude_ids")
 
 
 class SkipError(Exception):
@@ -26,8 +32,8 @@ class SkipError(Exception):
 
 
 class Made(NamedTuple):
-    source: System | list[Document]
-    """A system, or its predictions on the test articles."""
+    source: System | fasthpocr.Tagger | list[Document]
+    """A system, a function from text to `(start, end, id)`, or its predictions on the test articles."""
     seconds: float | None
     """The time that it took to train or tune."""
     description: str
@@ -52,6 +58,8 @@ class Bench:
 
     def make(self, row: str) -> Made:
         """A row's system, made once, so that other rows can build on it."""
+        if not self.train and row not in WITHOUT_GOLD:
+            raise SkipError(f"{self.task.corpus.name} has no documents to learn from.")
         if row not in self._made:
             self._made[row] = ROWS[row](self)
         return self._made[row]
@@ -60,7 +68,7 @@ class Bench:
 def _tuned_dictionary(system: str, bench: Bench) -> Made:
     started, ontology = time.perf_counter(), bench.task.ontology
     preset = "conceptmapper" if system == "conceptmapper" else None
-    fixed: dict[str, Any] = {"exclude_ids": bench.task.unused_ids}
+    fixed: dict[str, Any] = {"exclude_ids": bench.task.unused_ids, "root": bench.task.corpus.root}
     base = presets.resolve(SYSTEMS[system], preset, fixed)
     results = Results(sweep(ontology, bench.train + bench.dev, base, jobs=bench.jobs, progress=True))
     row = results.best()
@@ -110,6 +118,38 @@ def _default(bench: Bench) -> Made:
     return Made(annotator, time.perf_counter() - started, "the default preset, with no gold")
 
 
+def _named(parameters: dict[str, Any]) -> str:
+    others = (f"{name}={spell(value)}" for name, value in parameters.items() if name not in _UNNAMED)
+    return ", ".join([f"the preset {presets.shipped_name(parameters['preset'] or presets.DEFAULT)}", *others])
+
+
+def _preset(bench: Bench) -> Made:
+    started, parameters = time.perf_counter(), bench.task.parameters
+    annotator = Annotator(bench.task.ontology, **parameters)
+    return Made(annotator, time.perf_counter() - started, f"{_named(parameters)}, with no gold")
+
+
+def _fasthpocr(bench: Bench) -> Made:
+    """Its best setting on the reported documents themselves, so that no choice of ours holds it back."""
+    task = bench.task
+    if task.name != "HPO":
+        raise SkipError("It is for HPO.")
+    try:
+        release = fasthpocr.release()
+    except ConceptMatchError as error:
+        raise SkipError(str(error)) from None
+    path, test = (
+        task.stand_ins.get("HPO") or task.corpus.ontology_path("HPO"),
+        task.documents(*task.corpus.report),
+    )
+    taggers = {setting: fasthpocr.tagger(path, *setting) for setting in product((False, True), repeat=2)}
+    best = max(
+        taggers, key=lambda s: sum(evaluate(test, taggers[s], metric=m).f1 for m in ("strict", "document"))
+    )
+    setting = f"allow3LetterAcronyms={best[0]}, longestMatch={best[1]}"
+    return Made(taggers[best], None, f"FastHPOCR {release}, best on the reported documents: {setting}")
+
+
 def _memoriser(bench: Bench) -> Made:
     started = time.perf_counter()
     readings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -127,13 +167,15 @@ def _memoriser(bench: Bench) -> Made:
 
 
 def _fit(bench: Bench, gold: list[Document]) -> Annotator:
-    return fit(bench.task.ontology, gold, exclude_ids=bench.task.unused_ids)
+    return fit(bench.task.ontology, gold, **bench.task.parameters)
 
 
 def _fitted(bench: Bench) -> Made:
     started = time.perf_counter()
     annotator = _fit(bench, bench.train + bench.dev)
-    description = f"the default preset and {len(annotator.learned):,} rows learned from train and dev"
+    description = (
+        f"{_named(bench.task.parameters)} and {len(annotator.learned):,} rows learned from train and dev"
+    )
     return Made(annotator, time.perf_counter() - started, description)
 
 
@@ -160,6 +202,8 @@ def _biobert(bench: Bench) -> Made:
 ROWS: dict[str, Callable[[Bench], Made]] = {
     **{system: partial(_tuned_dictionary, system) for system in SYSTEMS},
     "default": _default,
+    "preset": _preset,
+    "fasthpocr": _fasthpocr,
     "memoriser": _memoriser,
     "fitted": _fitted,
     "gru": partial(_tagger, "gru"),
@@ -167,3 +211,10 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
     "hybrid": _hybrid,
     "biobert": _biobert,
 }
+
+
+def usual_rows(task: Task) -> list[str]:
+    """All that mean something for this task."""
+    own = bool(task.corpus.preset or task.corpus.conventions)
+    fits = {"preset": own, "fasthpocr": task.name == "HPO", "biobert": len(task.corpus.ontologies) > 1}
+    return [row for row in ROWS if fits.get(row, True)]

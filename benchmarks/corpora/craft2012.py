@@ -6,10 +6,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from benchmarks.corpora.corpus import GO_BRANCHES, Corpus
+from benchmarks.corpora.craft import GO_BRANCHES, Craft
 from benchmarks.corpora.pins import Pins
 from conceptmatch.documents import Document, Mention
-from conceptmatch.errors import ConceptMatchError
 
 _ID = "{http://www.omg.org/XMI}id"
 # The gold also has classes outside the ontologies, such as taxonomic ranks, which the paper left out.
@@ -32,17 +31,17 @@ def _read_xmi(path: Path) -> Document:
     return Document(path.name.split(".")[0], text, tuple(sorted(mentions, key=lambda m: (m.spans, m.id))))
 
 
-class Craft2012(Corpus):
+class Craft2012(Craft):
     name = "craft-2012"
     pins = Pins(
         name,
         "UCDenver-ccp/ccp-nlp/7a622a24e3107febd221f2294e5fda7c4da52dcf"
         "/ccp-nlp-uima-collections-craft/src/main/resources/craft",
+        Craft.notice(),
     )
 
     def documents(self, ontology: str, *splits: str) -> list[Document]:
-        if splits:
-            raise ConceptMatchError("craft-2012 has no splits. Leave out --split, or use --corpus craft-4.")
+        self.chosen(splits)
         paths = [path for path in self.pins.blobs if path.startswith(f"release/xmi/ccp/{ontology.lower()}/")]
         return [_read_xmi(path) for path in self.pins.fetch(paths)]
 

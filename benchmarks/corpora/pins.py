@@ -19,16 +19,19 @@ def blob_id(path: Path) -> str:
     return hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
 
 
-def base_url() -> str:
-    mirror = os.environ.get("CONCEPTMATCH_MIRROR") or HOST
+def base_url(variable: str = "CONCEPTMATCH_MIRROR", host: str = HOST) -> str:
+    mirror = os.environ.get(variable) or host
     return mirror.rstrip("/") if "://" in mirror else Path(mirror).expanduser().resolve().as_uri()
 
 
 class Pins:
-    """The files under `root` (owner, repository, commit, folder) that `<name>.tsv` lists."""
+    """The files under `root` (owner, repository, commit, folder) that `<name>.tsv` lists.
 
-    def __init__(self, name: str, root: str) -> None:
-        self.name, self.root = name, root
+    `notice`, their credit and terms, is shown when the first of them is fetched.
+    """
+
+    def __init__(self, name: str, root: str, notice: str = "") -> None:
+        self.name, self.root, self.notice = name, root, notice
 
     @cached_property
     def blobs(self) -> dict[str, str]:
@@ -43,11 +46,7 @@ class Pins:
             first = not any(path.is_file() for path in folder.rglob("*"))
             self._download(missing[0], folder)  # Alone, so that a dead host costs one time-out.
             if first:
-                print(
-                    f"Fetching {self.name} into {folder}. Its annotations are the work of the CRAFT team "
-                    "(Bada et al. 2012), under CC BY 3.0.",
-                    file=sys.stderr,
-                )
+                print(f"Fetching {self.name} into {folder}. {self.notice}", file=sys.stderr)
             with ThreadPoolExecutor(4) as pool:
                 list(pool.map(lambda path: self._download(path, folder), missing[1:]))
         return [folder / path for path in paths]

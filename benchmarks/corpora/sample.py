@@ -9,7 +9,7 @@ fragment, which the next mark of that id completes.
 import re
 from pathlib import Path
 
-from benchmarks.corpora.corpus import Corpus
+from benchmarks.corpora.craft import Craft
 from conceptmatch.documents import Document, Mention, Span
 
 FOLDER = Path(__file__).with_suffix("")
@@ -32,8 +32,11 @@ def _unmark(marked: str) -> tuple[str, list[Mention]]:
     return text, sorted(mentions, key=lambda mention: (mention.spans, mention.id))
 
 
-class Sample(Corpus):
+class Sample(Craft):
     name = "sample"
+    credit = "Its abstracts and ontologies are invented: model-written and model-labelled."
+    terms = "Apache 2.0"
+    develop, report = ("train", "dev"), ("test",)
 
     def documents(self, ontology: str, *splits: str) -> list[Document]:
         concepts = self.ontology(ontology)

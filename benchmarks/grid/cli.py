@@ -13,6 +13,7 @@ from benchmarks.support import options
 from conceptmatch.cli import tune
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.ids import resolve_ids
 from conceptmatch.io.downloads import UnreachableError
 from conceptmatch.tuning.chapters.reproduce import literal
 from conceptmatch.tuning.chapters.subject import Subject
@@ -33,7 +34,7 @@ def _subject(
     return Subject(
         name,
         ontology,
-        documents,
+        resolve_ids(documents, ontology).documents,
         title,
         code=literal(str(stand_in or corpus.ontology_path(name))),
         stand_in=stand_in.name if stand_in else "",
@@ -54,27 +55,16 @@ def _fall_back(error: UnreachableError) -> str:
 
 @click.command("grid")
 @options.ontology()
-@click.option(
-    "--corpus",
-    "corpus_name",
-    type=click.Choice(list(CORPORA), case_sensitive=False),
-    help=f"By default {PAPER.name}, or {SAMPLE.name} if that cannot be reached.",
-)
+@options.corpus(None, help=f"By default {PAPER.name}, or {SAMPLE.name} if that cannot be reached.")
 @tune.system
-@click.option(
-    "--split",
-    "splits",
-    type=click.Choice(["train", "dev", "test"], case_sensitive=False),
-    multiple=True,
-    help="The articles to use; on craft-4, train and dev by default. Repeatable.",
-)
+@options.split
 @options.dictionary
 @options.out("results")
 @options.jobs
 @tune.scheduler
 def command(
     ontologies: list[str],
-    corpus_name: str | None,
+    corpus: str | None,
     system: str,
     splits: tuple[str, ...],
     dictionaries: tuple[str, ...],
@@ -83,33 +73,34 @@ def command(
     scheduler: str | None,
 ) -> None:
     """Score every setting of the paper's grid, and write DIR/report.html."""
-    corpus, splits = CORPORA[corpus_name or PAPER.name], tuple(dict.fromkeys(splits))
+    source, splits = CORPORA[corpus or PAPER.name], tuple(dict.fromkeys(splits))
     stand_ins, warnings = options.stand_ins(dictionaries, ontologies), []
     try:
-        first = {ontologies[0]: corpus.documents(ontologies[0], *splits)}
+        first = {ontologies[0]: source.documents(ontologies[0], *splits)}
     except UnreachableError as error:
-        if corpus_name:
+        if corpus:
             raise
         # A stand-in is a release of a real ontology, whose ids the sample's gold does not have.
-        corpus, stand_ins, first = SAMPLE, {}, {}
+        source, stand_ins, first = SAMPLE, {}, {}
         warnings.append(_fall_back(error) + " --dictionary is not used." * bool(dictionaries))
-    warnings += [_INVENTED] * (corpus is SAMPLE)
+    warnings += [_INVENTED] * (source is SAMPLE)
 
-    title = f"{corpus.name} ({' + '.join(splits)})" if splits else corpus.name
+    title = f"{source.name} ({' + '.join(splits)})" if splits else source.name
     with reporting(out, title, warnings) as report:
         for name in ontologies:
             click.echo(f"{name} on {title}", err=True)
             try:
-                documents = first.pop(name, None) or corpus.documents(name, *splits)
-                subject = _subject(corpus, name, documents, title, stand_ins.get(name))
+                documents = first.pop(name, None) or source.documents(name, *splits)
+                subject = _subject(source, name, documents, title, stand_ins.get(name))
             except UnreachableError as error:
                 if len(ontologies) == 1:
                     raise
                 report.warnings.append(f"{name} is left out. {error}")
                 click.echo(f"Warning: {report.warnings[-1]}", err=True)
                 continue
-            plans = plan(system, None, None, corpus.selection(name, subject.ontology))
-            alpha = None if corpus is SAMPLE else published.ALPHA
+            fixed = source.selection(name, subject.ontology) | {"root": source.root}
+            plans = plan(system, None, None, fixed)
+            alpha = published.ALPHA if source.name.startswith("craft") else None
             study(subject, plans, report, alpha, jobs=jobs, scheduler=scheduler, progress=True)
             del subject  # A large ontology would otherwise last while the next is read.
     if not len(report):

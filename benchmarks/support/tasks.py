@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from benchmarks.corpora import CORPORA, GO_BRANCHES, ONTOLOGIES, Corpus, ontology_name
+from benchmarks.corpora import CORPORA, GO_BRANCHES, ONTOLOGIES, Corpus
 from benchmarks.support import options
 from conceptmatch.documents import Document
+from conceptmatch.evaluation.ids import resolve_ids
 from conceptmatch.ontology import Ontology
 from conceptmatch.ontology.concept import Release
 
@@ -29,6 +32,8 @@ class Task:
     @cached_property
     def ontology(self) -> Ontology:
         """Of a file that holds all of GO, only this task's branches."""
+        if self.parts[0] not in GO_BRANCHES:
+            return self.corpus.ontology(self.name, self.stand_ins.get(self.name))
         releases = []
         for part in self.parts:
             whole = self.corpus.ontology(part, self.stand_ins.get(part))
@@ -43,6 +48,12 @@ class Task:
         return sorted({id for part in self.parts for id in self.corpus.unused_ids(part)})
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """What a user without gold would give `Annotator`, beside the ontology."""
+        unused = {"exclude_ids": self.unused_ids} if self.unused_ids else {}
+        return {"preset": self.corpus.preset, **self.corpus.conventions, **unused}
+
+    @property
     def has_stand_in(self) -> bool:
         return any(part in self.stand_ins for part in self.parts)
 
@@ -52,7 +63,9 @@ class Task:
         return f"{self.name} on {self.corpus.name}" + f" (stand-in: {', '.join(files)})" * bool(files)
 
     def documents(self, *splits: str) -> list[Document]:
-        return pooled(*(self.corpus.documents(part, *splits) for part in self.parts))
+        """The gold, with the ontology's primary ids."""
+        documents = pooled(*(self.corpus.documents(part, *splits) for part in self.parts))
+        return resolve_ids(documents, self.ontology).documents
 
 
 def pooled(*parts: list[Document]) -> list[Document]:
@@ -64,10 +77,16 @@ def pooled(*parts: list[Document]) -> list[Document]:
     return list(found.values())
 
 
-def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+def _names(context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    source = options.corpus_in(context)
+    groups = {"ALL": list(source.ontologies)}
+    if len(source.ontologies) > 1:
+        groups[POOLED] = [POOLED]
+    elif context.get_parameter_source("names") is ParameterSource.DEFAULT:
+        return groups["ALL"]
     names: list[str] = []
     for name in given:
-        names += {"ALL": [*ONTOLOGIES], POOLED: [POOLED]}.get(name.upper()) or [ontology_name(name)]
+        names += groups.get(name.upper()) or [source.ontology_name(name)]
     return list(dict.fromkeys(names))
 
 
@@ -79,11 +98,10 @@ ontology = click.option(
     show_default=True,
     metavar="NAME|all",
     callback=_names,
-    help=f"One of {', '.join(ONTOLOGIES)}; all of them; or GO for its three branches pooled. Repeatable.",
+    help=f"One of {', '.join(ONTOLOGIES)}; all of them; or GO for its three branches pooled. Repeatable. "
+    "The corpora beside CRAFT have only one.",
 )
-corpus = click.option(
-    "--corpus", type=click.Choice(["craft-4", "sample"]), default="craft-4", show_default=True
-)
+corpus = options.corpus("craft-4", ["craft-4", "sample"])
 
 
 def tasks_of(corpus: str, names: list[str], dictionaries: tuple[str, ...]) -> list[Task]:
@@ -91,3 +109,9 @@ def tasks_of(corpus: str, names: list[str], dictionaries: tuple[str, ...]) -> li
     parts = [part for name in names for part in Task(CORPORA[corpus], name, {}).parts]
     stand_ins = options.stand_ins(dictionaries, parts)
     return [Task(CORPORA[corpus], name, stand_ins) for name in names]
+
+
+def task_of(corpus: str, stand_in: Path | None = None) -> Task:
+    """The task of a corpus that has one ontology."""
+    (name,) = CORPORA[corpus].ontologies
+    return Task(CORPORA[corpus], name, {name: stand_in} if stand_in else {})

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
 
 
@@ -17,7 +18,7 @@ def _free_table(index: Path) -> Path:
 
 @click.command("fit")
 @options.dictionary
-@click.option("--gold", required=True, metavar="PATH", help="brat, Knowtator, BioC or PubTator files.")
+@gold_options.gold
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The index to write.")
 @click.option("--table", metavar="CSV", help="Where to write what was learned.  [default: beside the index]")
 @options.preset
@@ -25,7 +26,9 @@ def _free_table(index: Path) -> Path:
 @options.parameters("conceptmapper")
 def command(
     dictionaries: tuple[str, ...],
-    gold: str,
+    gold: tuple[str, ...],
+    type: tuple[str, ...],
+    keep_unknown_ids: bool,
     output: str,
     table: str | None,
     preset: str | None,
@@ -39,9 +42,10 @@ def command(
     if Path(table).resolve() == Path(output).resolve():
         raise click.UsageError("--table and --output must be two files.")
     for path in output, table:
-        options.refuse_overwrite(path, *dictionaries, gold, preset)
+        options.refuse_overwrite(path, *dictionaries, *gold, preset)
     ontology = Ontology(dictionaries, encoding=encoding)
-    annotator = fit(ontology, gold, table=table, preset=preset, encoding=encoding, **options.given(flags))
+    reading = {"type": type, "keep_unknown_ids": keep_unknown_ids, "encoding": encoding}
+    annotator = fit(ontology, gold, table=table, preset=preset, **reading | options.given(flags))
     annotator.save(output)
     added = sum(bool(lesson.id) for lesson in annotator.learned)
     click.echo(

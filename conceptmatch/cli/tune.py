@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
 from conceptmatch.settings import SYSTEMS
 
@@ -31,7 +32,7 @@ def _grid(
 
 @click.command("tune")
 @options.dictionary
-@click.option("--gold", required=True, metavar="PATH", help="Annotated documents, such as a brat folder.")
+@gold_options.gold
 @click.option("--out", required=True, metavar="DIR", help="The folder for report.html and the tables.")
 @click.option(
     "--grid",
@@ -48,7 +49,9 @@ def _grid(
 @options.parameters()
 def command(
     dictionaries: tuple[str, ...],
-    gold: str,
+    gold: tuple[str, ...],
+    type: tuple[str, ...],
+    keep_unknown_ids: bool,
     out: str,
     grid: dict[str, list[str]] | None,
     system: str,
@@ -65,7 +68,7 @@ def command(
     from conceptmatch.tuning.study import plan, reporting, study, subject_of
 
     plans = plan(system, preset, grid, options.given(flags))
-    subject = subject_of(dictionaries, gold, encoding)
+    subject = subject_of(dictionaries, gold, type, keep_unknown_ids, encoding)
     with reporting(out, subject.corpus) as report:
         study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=True)
     click.echo(report)

@@ -1,24 +1,24 @@
 """Scoring any tool's output against gold."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from conceptmatch.annotations import Annotation, System
+from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.evaluation.checks import check_gold, concept_ids, warn
-from conceptmatch.evaluation.metrics import credit_for, pair_up
+from conceptmatch.evaluation.checks import concept_ids, warn
+from conceptmatch.evaluation.gold import Gold, Types, documents_of
+from conceptmatch.evaluation.ids import Resolved, report, resolve_gold, resolve_ids
+from conceptmatch.evaluation.metrics import as_id_sets, credit_for, pair_up
+from conceptmatch.evaluation.predictions import Predicted, opened, predict
 from conceptmatch.evaluation.scores import COUNTS, SCORES, score_columns, scores_of
-from conceptmatch.formats.reading import read_gold, read_predictions
-from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import Ontology, Source, as_ontology
-
-Documents = StrPath | Iterable[Document]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,78 +41,118 @@ class Evaluation:
     """Documents with no predictions. Their gold counts as missed."""
     only_in_predicted: tuple[str, ...] = field(repr=False)
     """Documents with no gold, which cannot be scored."""
+    gold_ids_changed: int = field(default=0, repr=False)
+    """The gold annotations whose id was brought to the ontology's primary one."""
+    gold_ids_unknown: int = field(default=0, repr=False)
+    """Those whose id the ontology lacks. Both are 0 without an ontology."""
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the two tables."""
         names = ("metric", *COUNTS, *SCORES, "ser", "only_in_gold", "only_in_predicted")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "gold_ids_changed", "gold_ids_unknown")}
 
 
 def evaluate(
-    gold: Documents,
-    predicted: Documents | Mapping[str, Iterable[Annotation | Mention]] | System,
+    gold: Gold,
+    predicted: Predicted,
     *,
     metric: str = "strict",
     ontology: Source | None = None,
     keep_unknown_ids: bool = False,
+    type: Types = None,
     encoding: str = ENCODING,
 ) -> Evaluation:
-    """Score predictions against gold. Each is a path or `Document`s.
+    """Score predictions against gold. Each is a path or `Document`s, and gold may be several paths.
 
-    `predicted` may also be `{document id: annotations}`, or a system, which is run on the gold's texts.
-    `metric` is `strict`, `overlap`, `hierarchy` or `shared-task`; the last two need `ontology`. The
-    shared task drops ids that the ontology lacks from both sides, unless `keep_unknown_ids` is set.
+    `predicted` may also be `{document id: annotations}`, or something to run on the gold's texts: a function
+    from text to `(start, end, id)`, any object with `annotate`, or a saved index.
+    `metric` is `strict`, `overlap`, `document`, `hierarchy` or `shared-task`; the last two need `ontology`.
+    The ids of both sides are brought to those of `ontology`, which may be a saved index, or else to an
+    `Annotator`'s own. Gold whose ids `ontology` mostly lacks is refused, and the shared task drops such ids,
+    unless `keep_unknown_ids` is set. `type` keeps one type of mention, or several.
     """
-    metric = metric.lower().replace("_", "-")
-    concepts = None if ontology is None else as_ontology(ontology)
-    credit = credit_for(metric, concepts)
-    references = read_gold(gold, encoding=encoding)
-    if isinstance(predicted, System):
-        results = zip(references, predicted.annotate_many(d.text for d in references), strict=True)
-        answers = [Document(d.id, d.text, found.mentions()) for d, found in results]
-    else:
-        answers = read_predictions(predicted, encoding=encoding)
-    if concepts is not None:
-        check_gold(references, concepts)
-    only_in_gold, only_in_predicted = _compare_sides(references, answers)
-    dropped: set[str] = set()
-    if metric == "shared-task" and concepts is not None and not keep_unknown_ids:
-        dropped = {id for id in concept_ids([*references, *answers]) if id not in concepts}
-        warn("The shared-task metric leaves out ids that the ontology lacks", dropped)
+    predicted = opened(predicted)
+    return Scorer(gold, [predicted], metric, ontology, keep_unknown_ids, type, encoding).score(predicted)
 
-    # Each tally holds the credit earned, the credit that predictions lack, and the credit that gold lacks.
-    by_document: dict[str, list[float]] = {}
-    by_concept: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
-    unpaired = 0
-    mentions = {document.id: document.mentions for document in answers}
-    for document in references:
-        wanted, found = (_unique(m, dropped) for m in (document.mentions, mentions.get(document.id, ())))
-        pairs = pair_up(wanted, found, credit)
-        earned = sum(pair.credit for pair in pairs)
-        by_document[document.id] = [earned, len(found) - earned, len(wanted) - earned]
-        unpaired += len(found) - len(pairs)
-        for column, side in (1, found), (2, wanted):
-            for mention in side:
-                by_concept[mention.id][column] += 1
-        for pair in pairs:
-            by_concept[pair.gold.id][0] += pair.credit
-            by_concept[pair.predicted.id][1] -= pair.credit
-            by_concept[pair.gold.id][2] -= pair.credit
 
-    tp, fp, fn = (sum(counts[k] for counts in by_document.values()) for k in range(3))
-    precision, recall, f1 = scores_of([tp, fp, fn]).tolist()
-    ser = (fn + unpaired) / max(tp + fn, 1)
-    tables = _table("document", by_document), _named(_table("id", by_concept).sort_index(), concepts)
-    return Evaluation(
-        metric, tp, fp, fn, precision, recall, f1, ser, *tables, only_in_gold, only_in_predicted
-    )
+class Scorer:
+    """Gold that is read and resolved once, for any number of systems."""
+
+    def __init__(
+        self,
+        gold: Gold,
+        systems: Iterable[Predicted],
+        metric: str,
+        ontology: Source | None,
+        keep_unknown_ids: bool,
+        type: Types,
+        encoding: str,
+    ) -> None:
+        self.metric, self.type, self.encoding = metric.lower().replace("_", "-"), type, encoding
+        self.ontology = None if ontology is None else as_ontology(ontology)
+        self.credit = credit_for(self.metric, self.ontology)
+        self.drops_unknown = self.metric == "shared-task" and not keep_unknown_ids
+        documents = documents_of(gold, type, encoding)
+        self.gold, self.ids = Resolved(documents, 0, Counter(), Counter()), self.ontology
+        if self.ontology is not None:
+            self.gold = resolve_gold(documents, self.ontology, keep_unknown_ids)
+        elif annotator := next((system for system in systems if isinstance(system, Annotator)), None):
+            # Its ontology was not named as the gold's, so the ids that it lacks are no fault.
+            self.ids = annotator.ontology
+            self.gold = resolve_ids(documents, self.ids)
+            if self.gold.changed:
+                report(self.gold, self.ids, "gold")
+
+    def score(self, predicted: Predicted) -> Evaluation:
+        references, concepts = self.gold.documents, self.ontology
+        answers = predict(predicted, references, type=self.type, encoding=self.encoding)
+        if self.ids is not None:
+            resolved = resolve_ids(answers, self.ids)
+            if resolved.changed or concepts is not None:
+                report(resolved, self.ids, "predicted")
+            answers = resolved.documents
+        one_sided = _compare_sides(references, answers)
+        dropped: set[str] = set()
+        if self.drops_unknown and concepts is not None:
+            dropped = {id for id in concept_ids([*references, *answers]) if id not in concepts}
+            warn("The shared-task metric leaves out ids that the ontology lacks", dropped)
+
+        # Each tally holds the credit earned, the credit that predictions lack, and that gold lacks.
+        by_document: dict[str, list[float]] = {}
+        by_concept: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
+        unpaired = 0
+        mentions = {document.id: document.mentions for document in answers}
+        for document in references:
+            wanted, found = (_unique(m, dropped) for m in (document.mentions, mentions.get(document.id, ())))
+            if self.metric == "document":
+                wanted, found = as_id_sets(wanted, found)
+            pairs = pair_up(wanted, found, self.credit)
+            earned = sum(pair.credit for pair in pairs)
+            by_document[document.id] = [earned, len(found) - earned, len(wanted) - earned]
+            unpaired += len(found) - len(pairs)
+            for column, side in (1, found), (2, wanted):
+                for mention in side:
+                    by_concept[mention.id][column] += 1
+            for pair in pairs:
+                by_concept[pair.gold.id][0] += pair.credit
+                by_concept[pair.predicted.id][1] -= pair.credit
+                by_concept[pair.gold.id][2] -= pair.credit
+
+        tp, fp, fn = (sum(counts[k] for counts in by_document.values()) for k in range(3))
+        precision, recall, f1 = scores_of([tp, fp, fn]).tolist()
+        ser = (fn + unpaired) / max(tp + fn, 1)
+        tables = _table("document", by_document), _named(_table("id", by_concept).sort_index(), concepts)
+        ids = self.gold.changed.total(), self.gold.unknown.total()
+        return Evaluation(self.metric, tp, fp, fn, precision, recall, f1, ser, *tables, *one_sided, *ids)
 
 
 def _unique(mentions: Iterable[Mention], dropped: set[str]) -> list[Mention]:
     return sorted({Mention.of(*m) for m in mentions if m.id not in dropped}, key=lambda m: (m.spans, m.id))
 
 
-def _compare_sides(gold: Sequence[Document], predicted: Sequence[Document]) -> tuple[tuple[str, ...], ...]:
+def _compare_sides(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Warn of every way in which the sides fail to match, and return the documents on one side only."""
     texts = {document.id: document.text for document in gold}
     only_in_gold = sorted(texts.keys() - {document.id for document in predicted})
@@ -129,6 +169,15 @@ def _compare_sides(gold: Sequence[Document], predicted: Sequence[Document]) -> t
     ]
     warn("The text differs between gold and predictions, so the offsets may too, in", differing)
     wanted, found = concept_ids(gold), concept_ids(predicted)
+    prefixed = {id.rpartition(":")[2]: id for id in sorted(wanted ^ found) if ":" in id}
+    twins = sorted(
+        id for id in wanted ^ found if id in prefixed and (id in wanted) != (prefixed[id] in wanted)
+    )
+    if len(twins) > len(wanted & found):
+        raise ConceptMatchError(
+            f"One side writes {twins[0]!r} where the other writes {prefixed[twins[0]]!r}, so the scores "
+            "would mean nothing. Give the ontology (-d), and the ids are brought to its own."
+        )
     if wanted and found and wanted.isdisjoint(found):
         warn(
             f"No predicted id is in the gold, which has ids such as {min(wanted)}. The predictions have",

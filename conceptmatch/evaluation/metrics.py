@@ -8,7 +8,7 @@ from conceptmatch.documents import Mention, Span
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.ontology import Ontology
 
-METRICS = ("strict", "overlap", "hierarchy", "shared-task")
+METRICS = ("strict", "overlap", "document", "hierarchy", "shared-task")
 # An ancestor's weight at each step up, as in the CRAFT shared task (Bossy et al. 2013).
 _DECAY = 0.65
 
@@ -79,10 +79,18 @@ def concept_similarity(ontology: Ontology) -> Callable[[str, str], float]:
     return similarity
 
 
+def as_id_sets(gold: Sequence[Mention], predicted: Sequence[Mention]) -> tuple[list[Mention], list[Mention]]:
+    """Each side's ids once, every id at a place of its own, so that strict pairing compares the two sets."""
+    ids = sorted({mention.id for mention in (*gold, *predicted)})
+    placed = [Mention(id, ((2 * k, 2 * k + 1),)) for k, id in enumerate(ids)]
+    wanted, found = ({mention.id for mention in side} for side in (gold, predicted))
+    return [m for m in placed if m.id in wanted], [m for m in placed if m.id in found]
+
+
 def credit_for(metric: str, ontology: Ontology | None) -> Credit:
     if metric not in METRICS:
         raise unknown("metric", metric, METRICS)
-    if metric == "strict":
+    if metric in ("strict", "document"):
         return lambda gold, predicted, _: 1 if gold == predicted else None
     if metric == "overlap":
         return lambda gold, predicted, _: 1 if gold.id == predicted.id else None

@@ -1,48 +1,28 @@
 """Fitting a dictionary to gold."""
 
-import warnings
-from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.dictionary.build import build_entries
-from conceptmatch.documents import Document
-from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
+from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.fitting.learning import learn
 from conceptmatch.formats.lessons import write_lessons
-from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import ENCODING, StrPath
-from conceptmatch.ontology import Ontology, Source, as_ontology
+from conceptmatch.kernels.layout import laid_out
+from conceptmatch.ontology import Source, as_ontology
 from conceptmatch.settings import AnnotatorSettings, presets
-
-
-def _check_ids(ontology: Ontology, documents: list[Document]) -> None:
-    ids = Counter(mention.id for document in documents for mention in document.mentions)
-    missing = Counter({id: count for id, count in ids.items() if id not in ontology})
-    if not ids:
-        raise ConceptMatchError("The gold has no annotations to learn from.")
-    if len(missing) == len(ids):
-        raise ConceptMatchError(
-            f"No gold id is in the ontology: the gold has ids such as {next(iter(ids))!r}, and the ontology "
-            f"such as {next(iter(ontology), '')!r}. Check that they belong together."
-        )
-    if missing:
-        commonest = ", ".join(id for id, _ in missing.most_common(5))
-        warnings.warn(
-            f"{missing.total():,} of {ids.total():,} gold annotations have ids missing from the ontology "
-            f"({len(missing):,} ids, most often {commonest}). They are learned all the same.",
-            ConceptMatchWarning,
-            stacklevel=3,
-        )
 
 
 def fit(
     ontology: Source,
-    gold: StrPath | Iterable[Document],
+    gold: Gold,
     *,
     table: StrPath | None = None,
     preset: StrPath | None = None,
+    type: Types = None,
+    keep_unknown_ids: bool = False,
     encoding: str = ENCODING,
     **parameters: Any,
 ) -> Annotator:
@@ -52,8 +32,11 @@ def fit(
     edit and pass to `Annotator(ontology, learned=...)`.
     """
     settings = presets.resolve(AnnotatorSettings, preset, parameters)
-    source, documents = as_ontology(ontology), read_gold(gold, encoding=encoding)
-    _check_ids(source, documents)
+    source = as_ontology(ontology, relations=settings.relations)
+    require_text(documents := documents_of(gold, type, encoding))
+    if not any(document.mentions for document in documents):
+        raise ConceptMatchError("The gold has no annotations to learn from.")
+    documents = list(map(laid_out, resolve_gold(documents, source, keep_unknown_ids).documents))
     lessons = learn(build_entries(source, settings), settings, documents)
     annotator = Annotator(source, preset=preset, learned=lessons, **parameters)
     if table is not None:

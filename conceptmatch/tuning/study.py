@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.evaluation.checks import check_gold
+from conceptmatch.evaluation.gold import Gold, Types, documents_of, paths_of, require_text
+from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.evaluation.scores import COUNTS, SCORES
 from conceptmatch.evaluation.statistics import ALPHA, count_tests
-from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.kernels.layout import laid_out
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
 from conceptmatch.settings.parameters import Settings
@@ -71,6 +73,7 @@ def study(
 ) -> pd.DataFrame:
     """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made."""
     check_gold(subject.documents, subject.ontology)
+    subject = replace(subject, documents=list(map(laid_out, subject.documents)))
     tests = count_tests(
         *(len(values) for one in plans for values in one.grid.values()), len(plans), len(plans)
     )
@@ -96,7 +99,13 @@ def study(
     return pd.concat(parts, ignore_index=True)[["system", *parameters, *COUNTS, *SCORES]]
 
 
-def subject_of(ontology: Source, gold: StrPath | Iterable[Document], encoding: str) -> Subject:
+def subject_of(
+    ontology: Source,
+    gold: Gold,
+    type: Types,
+    keep_unknown_ids: bool,
+    encoding: str,
+) -> Subject:
     """The user's own ontology and gold."""
     parts = list(ontology) if isinstance(ontology, list | tuple) else [ontology]
     for part in parts:
@@ -104,7 +113,7 @@ def subject_of(ontology: Source, gold: StrPath | Iterable[Document], encoding: s
             raise ConceptMatchError(
                 f"{part} is a folder or a saved index, whose settings are fixed. Name the ontology's file."
             )
-    documents = read_gold(gold, encoding=encoding)
+    require_text(documents := documents_of(gold, type, encoding))
     concepts = ontology if isinstance(ontology, Ontology) else Ontology(parts, encoding=encoding)
     code = "ontology"
     if all(isinstance(part, str | os.PathLike) for part in parts):
@@ -112,13 +121,14 @@ def subject_of(ontology: Source, gold: StrPath | Iterable[Document], encoding: s
         code = literal(paths if len(paths) > 1 else paths[0])
         if encoding != ENCODING:
             code = f"Ontology({code}, encoding={literal(encoding)})"
-    corpus = Path(gold).resolve().name if isinstance(gold, str | os.PathLike) else "your gold"
+    corpus = " + ".join(Path(file).resolve().name for file in paths_of(gold)) or "your gold"
+    documents = resolve_gold(documents, concepts, keep_unknown_ids).documents
     return Subject(concepts.name or "ontology", concepts, documents, corpus, code, against_default=True)
 
 
 def tune(
     ontology: Source,
-    gold: StrPath | Iterable[Document],
+    gold: Gold,
     *,
     out: StrPath | None = None,
     grid: Grid | None = None,
@@ -127,6 +137,8 @@ def tune(
     jobs: int = -1,
     scheduler: str | None = None,
     progress: bool = False,
+    type: Types = None,
+    keep_unknown_ids: bool = False,
     encoding: str = ENCODING,
     **parameters: Any,
 ) -> pd.DataFrame:
@@ -135,10 +147,10 @@ def tune(
     With `out`, that folder gets the tables and `report.html`. `grid` is `{parameter: values}`, by default
     the paper's. Settings start from `preset`, by default `conceptmapper`; `parameters` override it and leave
     the grid. `system="all"` sweeps all three systems and adds a `system` column. `scheduler` is the address
-    of a Dask cluster.
+    of a Dask cluster. `type` and `keep_unknown_ids` are as in `evaluate`.
     """
     plans = plan(system, preset, grid, parameters)
-    subject = subject_of(ontology, gold, encoding)
+    subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding)
     with reporting(out, subject.corpus) if out is not None else nullcontext() as report:
         return study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=progress)
 

@@ -69,7 +69,7 @@ def test_one_slip_of_the_gold_does_not_overrule_the_ontology():
 
 
 def test_ids_missing_from_the_ontology_are_counted_and_learned():
-    with pytest.warns(ConceptMatchWarning, match="1 of 2 gold annotations.*Y:1"):
+    with pytest.warns(ConceptMatchWarning, match="Of 2 gold ids.* 1 are unknown.*Y:1"):
         fitted = fit(TERMS, [document("a", "[liver|X:5], [gut|Y:1]")])
     assert [a.id for a in fitted.annotate("guts")] == ["Y:1"]
     with pytest.raises(ConceptMatchError, match=r"No gold id.*Y:1.*X:1"):

@@ -1,0 +1,33 @@
+"""Gold as `evaluate`, `tune` and `fit` take it."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from conceptmatch.documents import Document
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.reading import read_gold
+from conceptmatch.io.files import StrPath
+
+Gold = StrPath | Sequence[StrPath] | Iterable[Document]
+Types = str | Sequence[str] | None
+
+
+def paths_of(gold: Gold) -> list[StrPath]:
+    """The files and folders that gold is given as, if it is."""
+    parts = gold if isinstance(gold, list | tuple) else [gold]
+    paths = [part for part in parts if isinstance(part, str | os.PathLike)]
+    return paths if len(paths) == len(parts) else []
+
+
+def documents_of(gold: Gold, type: Types, encoding: str) -> list[Document]:
+    sources = paths_of(gold) or [gold]
+    parts = [read_gold(source, type=type, encoding=encoding) for source in sources]  # type: ignore[arg-type]
+    return read_gold([document for part in parts for document in part])
+
+
+def require_text(gold: Sequence[Document]) -> None:
+    if bare := [document.id for document in gold if document.mentions and not document.text]:
+        raise ConceptMatchError(
+            f"The gold has no text for {len(bare):,} document(s), such as {bare[0]!r}, so nothing can be run "
+            f"on them. Put each text beside the annotations, as {bare[0]}.txt."
+        )
