@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.downloads import UnreachableError, cache_folder, download
+from conceptmatch.io.downloads import AbsentError, UnreachableError, cache_folder, download
 
 PREFIX = "obo:"
 VARIABLE = "CONCEPTMATCH_OBO_MIRROR"
@@ -29,11 +29,15 @@ def fetch(source: str, verify: Callable[[Path], object]) -> Path:
         url = f"{base}/{target.name}"
         try:
             download(url, target, lambda path, url=url: _check(path, url, verify))  # type: ignore[misc]
-        except UnreachableError as error:
+        except AbsentError as error:  # Only then may the other format stand in, since it stays in the cache.
             causes.append(str(error))
+        except UnreachableError as error:
+            raise UnreachableError(
+                f"{error} A file that you downloaded works in place of {source}."
+            ) from None
         else:
             return target
-    raise UnreachableError(f"{causes[0]} Check the id {source} and the network, or name a downloaded file.")
+    raise AbsentError(f"{causes[0]} Check the id {source}, or name a downloaded file.")
 
 
 def _check(path: Path, url: str, verify: Callable[[Path], object]) -> None:

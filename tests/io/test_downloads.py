@@ -2,13 +2,17 @@
 
 import hashlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.corpora.pins import Pins
-from conceptmatch import ConceptMatchError
+from conceptmatch import ConceptMatchError, Ontology
+from conceptmatch.io import downloads
 from conceptmatch.io.downloads import UnreachableError
 
 CONTENT = b"format-version: 1.2\n" * 100
@@ -17,7 +21,10 @@ CONTENT = b"format-version: 1.2\n" * 100
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        self.send_response(self.server.status)
+        status, wait = self.server.first.pop(0) if self.server.first else (self.server.status, None)
+        self.send_response(status)
+        if wait:
+            self.send_header("Retry-After", wait)
         self.send_header("Content-Length", len(CONTENT))
         self.end_headers()
         self.wfile.write(self.server.body)
@@ -30,6 +37,9 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body = [], 200, CONTENT
+        server.first, server.pauses = [], []
+        monkeypatch.setattr(downloads, "time", SimpleNamespace(time=time.time, sleep=server.pauses.append))
+        monkeypatch.setenv("CONCEPTMATCH_OBO_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("CONCEPTMATCH_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         monkeypatch.setenv("CONCEPTMATCH_CACHE", str(tmp_path))
@@ -66,4 +76,28 @@ def test_a_broken_download_never_enters_the_cache(server, tmp_path, status, body
     with pytest.raises(ConceptMatchError, match=message) as caught:
         fetch()
     assert isinstance(caught.value, UnreachableError) == (status == 404)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_busy_server_is_asked_again_when_it_says(server):
+    server.first = [(503, None), (429, "7"), (500, formatdate(time.time() + 60, usegmt=True)), (502, "soon")]
+    assert fetch().read_bytes() == CONTENT
+    assert server.pauses == [1, 7, pytest.approx(55, abs=5), 8]
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        ([(503, None)] * 5, "503.*5 times"),
+        ([(429, "3600")], "wait of 3,600 seconds"),
+        ([(403, None)], "403"),
+        ([(404, None), *[(503, None)] * 5], r"xo\.owl.*503"),
+    ],
+)
+def test_a_failing_server_is_not_taken_for_a_missing_file(server, tmp_path, answers, message):
+    server.first = list(answers)
+    with pytest.raises(UnreachableError, match=message) as caught:
+        Ontology("obo:xo")
+    assert "Check the id" not in str(caught.value)
+    assert len(server.requests) == len(answers)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
