@@ -3,17 +3,22 @@
 spaCy imports this module whenever it makes a pipeline, so the annotator is imported only when it is used.
 """
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from itertools import tee
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans
+from spacy.util import filter_spans, load_config
 
 import conceptmatch
 from conceptmatch.errors import ConceptMatchError
+
+if not Span.has_extension("assertion"):
+    Span.set_extension("assertion", default=None)
 
 
 @Language.factory(
@@ -43,7 +48,7 @@ class Component:
     """Fills `doc.spans[spans_key]`. A span's `label_`, `id_` and `kb_id_` are the concept's id.
 
     The group's `attrs["annotations"]` has each span's name and exact character spans, since a match may
-    cover part of a token or have a gap.
+    cover part of a token or have a gap. With assertions, those and `span._.assertion` have each as a dict.
     """
 
     def __init__(
@@ -63,11 +68,25 @@ class Component:
         return self._system
 
     def __call__(self, doc: Doc) -> Doc:
+        return self._fill(doc, self.annotator.annotate(doc.text))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """The annotator sizes its own batches, by their length."""
+        waiting, ahead = tee(docs)
+        for found in self.annotator.annotate_many(doc.text for doc in ahead):
+            yield self._fill(next(waiting), found)
+
+    def _fill(self, doc: Doc, annotations: Iterable[Any]) -> Doc:
         spans, details = [], []
-        for a in self.annotator.annotate(doc.text):
+        for a in annotations:
             if span := doc.char_span(a.start, a.end, alignment_mode="expand"):
                 spans.append(Span(doc, span.start, span.end, label=a.id, kb_id=a.id, span_id=a.id))
                 details.append({"id": a.id, "name": a.name, "spans": [list(part) for part in a.spans]})
+                if a.assertion is not None:
+                    stated = a.assertion._asdict() | {"affirmed": a.assertion.affirmed}
+                    spans[-1]._.assertion = details[-1]["assertion"] = stated
+                if a.source:
+                    details[-1]["source"] = a.source
         doc.spans[self._spans_key] = spans
         doc.spans[self._spans_key].attrs["annotations"] = details
         if self._ents:
@@ -87,8 +106,26 @@ class Component:
         self.annotator.save(Path(path, "dictionary"))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
-        self._system = conceptmatch.load(Path(path, "dictionary"))
+        """Open the saved index, or build anew if the config was overridden on load."""
+        if not (changed := self._overridden(Path(path))):
+            self._system = conceptmatch.load(Path(path, "dictionary"))
+            return self
+        try:
+            self._system = conceptmatch.load(self._dictionary, preset=self._preset, **self._parameters)
+        except (ConceptMatchError, OSError) as error:
+            raise ConceptMatchError(
+                f"To override {' and '.join(changed)}, the index must be built again from "
+                f"{self._dictionary}, which failed: {error}"
+            ) from None
         return self
+
+    def _overridden(self, path: Path) -> list[str]:
+        """What differs from the config that the pipeline around `path` was saved with."""
+        if self._dictionary is None or not (file := path.parent / "config.cfg").is_file():
+            return []
+        saved = load_config(file, interpolate=True).get("components", {}).get(path.name)
+        own = {"dictionary": self._dictionary, "preset": self._preset, "parameters": self._parameters}
+        return [key for key, value in own.items() if saved and _plain(saved.get(key)) != _plain(value)]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         with TemporaryDirectory() as folder:
@@ -98,7 +135,13 @@ class Component:
             return Path(folder, "dictionary").read_bytes()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
-        # The index stays mapped, which on Windows keeps its file from being removed.
+        # On Windows the index stays mapped, which keeps its file from being removed.
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             Path(folder, "dictionary").write_bytes(data)
-            return self.from_disk(folder)
+            self._system = conceptmatch.load(Path(folder, "dictionary"))
+        return self
+
+
+def _plain(value: Any) -> Any:
+    """A value as a config file gives it back."""
+    return json.loads(json.dumps(value, default=str))

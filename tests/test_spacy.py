@@ -91,3 +91,33 @@ def test_spacy_finds_it_by_entry_point_without_loading_the_kernels():
         pytest.skip("needs conceptmatch to be installed")
     code = "import spacy, sys; spacy.blank('en').add_pipe('conceptmatch'); assert 'numba' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_overrides_on_load_are_applied_or_refused(pipeline, tmp_path):
+    pipeline().to_disk(tmp_path / "saved")
+    (tmp_path / "other.csv").write_text("id,name\nX:1,neuron\n")
+
+    def load(**config):
+        return spacy.load(tmp_path / "saved", config={"components": {"conceptmatch": config}})
+
+    assert spans(load(dictionary=str(tmp_path / "other.csv"))(TEXT)) == [("neurons", "X:1")]
+    assert spans(load(parameters={"id_prefix": ["PR"]})(TEXT)) == [("CD4", "PR:1")]
+    (tmp_path / "terms.csv").unlink()
+    assert spans(load(spans_key="sc")(TEXT), "sc") == EXPECTED
+    with pytest.raises(ConceptMatchError, match=r"override preset.*terms\.csv"):
+        load(preset="general-1")
+
+
+def test_a_pipe_gives_what_calls_give_with_assertions(pipeline):
+    nlp = pipeline(parameters={"assertions": True})
+    texts = ["No mast cells.", "", "A neuron."] * 50
+    docs = list(nlp.pipe(iter(texts)))
+    assert [(doc.text, spans(doc)) for doc in docs] == [(text, spans(nlp(text))) for text in texts]
+    restored = spacy.tokens.Doc(nlp.vocab).from_bytes(docs[0].to_bytes())
+    for doc, negated in (docs[0], True), (restored, True), (docs[2], False):
+        group = doc.spans["conceptmatch"]
+        assert (
+            group[0]._.assertion["negated"]
+            is group.attrs["annotations"][0]["assertion"]["negated"]
+            is negated
+        )
