@@ -85,5 +85,5 @@ def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[
         )
     vocabularies = tuple(map(Vocabulary, dictionaries))
     for vocabulary in vocabularies:
-        vocabulary.keywords = keywords
+        vocabulary.keywords, vocabulary.several = keywords, len(vocabularies) > 1
     return vocabularies

@@ -45,6 +45,7 @@ class Notes(NamedTuple):
     replaced_by: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()
     """Its relations other than `is_a`, such as `("part_of", "UBERON:0000955")`."""
+    subsets: tuple[str, ...] = ()
 
     def merged(self, other: "Notes") -> "Notes":
         return Notes._make(
@@ -75,5 +76,7 @@ class Release(NamedTuple):
     """By id. It can be pickled and gone through more than once, and may put off its work until then."""
     translation: str = ""
     """The language, if these are only the translated strings of another source's concepts."""
+    relations: tuple[str, ...] = ()
+    """Those that its hierarchy follows, if they were chosen already."""
     heeded: tuple[str, ...] = ()
     """Which of the options that only some formats take were applied."""

@@ -30,6 +30,8 @@ class Vocabulary(str):
     """A value of `-d`. It carries the flags that say how to read it, as keywords of `Ontology`."""
 
     keywords: dict[str, Any]
+    several: bool = False
+    """Whether there are others, for which the flags may be meant."""
 
 
 @dataclass

@@ -20,9 +20,7 @@ class Kept:
         if isinstance(self._source, Ontology):
             return self._source
         with building():
-            ontology = Ontology(saved.unpack(self._source, self._name))
-        ontology.relations = tuple(self.description.get("relations", ontology.relations))
-        return ontology
+            return Ontology(saved.unpack(self._source, self._name))
 
     @property
     def description(self) -> dict[str, Any]:

@@ -37,6 +37,13 @@ def report_nameless(count: int, language: str, name: str) -> None:
         warn(f"{name}: {count:,} concept(s) have no name in the language {language}, so they cannot match.")
 
 
+def _in(translations: dict[str, Concept], concept: Concept) -> Concept:
+    """A concept of which only synonyms are translated takes the first for its name."""
+    other = translations.get(concept.id, Concept(concept.id, ""))
+    name = other.name or next((synonym.text for synonym in other.synonyms), "")
+    return concept._replace(name=name, synonyms=other.synonyms)
+
+
 def translated(releases: list[Release], language: str) -> list[Release]:
     """The releases, with the strings of each translated one replaced by those of its translations."""
     originals = [release for release in releases if not release.translation]
@@ -62,8 +69,9 @@ def translated(releases: list[Release], language: str) -> list[Release]:
         original = originals[number]
         lacking = sum(concept.id not in strings and not concept.obsolete for concept in original.concepts)
         report_nameless(lacking, language, original.name or "The ontology")
-        blank = [concept._replace(name="", synonyms=()) for concept in original.concepts]
-        originals[number] = original._replace(concepts=blank)
+        originals[number] = original._replace(
+            concepts=[_in(strings, concept) for concept in original.concepts]
+        )
     # Of two definitions the first stays, so the translations' notes go ahead.
     notes = [Release([], notes=release.notes) for release in translations]
     return [*notes, *originals, *(release._replace(notes=()) for release in translations)]

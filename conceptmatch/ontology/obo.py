@@ -25,7 +25,8 @@ _LINES = re.compile(
     r"|(?!(?:xref|def|relationship|property_value|subset|alt_id|comment|creat\w+):)(.+))"
 ).findall
 _NOTE_LINES = re.compile(
-    r"\n[ \t]*(id|name|def|xref\w*|alt_id|replaced_by|relationship|intersection_of)[ \t]*:[ \t]*(.*)", re.I
+    r"\n[ \t]*(id|name|def|xref\w*|alt_id|replaced_by|subset|relationship|intersection_of)[ \t]*:[ \t]*(.*)",
+    re.I,
 ).findall
 _CONTINUED = re.compile(r"\\(?<!\\\\)\n(?![a-z_]+: |\[\w+\]|\n|\Z)")
 _QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
@@ -144,7 +145,7 @@ class _Notes:
 
     def _of(self, stanza: str) -> tuple[str, Notes]:
         id, definition, links = "", "", []
-        lists: dict[str, list[str]] = {"xref": [], "alt_id": [], "replaced_by": []}
+        lists: dict[str, list[str]] = {"xref": [], "alt_id": [], "replaced_by": [], "subset": []}
         for tag, value in _NOTE_LINES(stanza):
             tag = tag.lower()
             if tag == "def":
@@ -161,8 +162,8 @@ class _Notes:
                 links.append((self.relations[pair[0]], pair[1]))
         prefix, _, local = id.partition(":")
         iri = self.id_spaces[prefix] + local if prefix in self.id_spaces else iris.to_iri(id, foundry=True)
-        xrefs, alt_ids, replaced_by = map(tuple, lists.values())
-        return id, Notes(definition, xrefs, iri, alt_ids, replaced_by, tuple(dict.fromkeys(links)))
+        xrefs, alt_ids, replaced_by, subsets = map(tuple, lists.values())
+        return id, Notes(definition, xrefs, iri, alt_ids, replaced_by, tuple(dict.fromkeys(links)), subsets)
 
 
 def read(file: Input) -> Release:

@@ -62,6 +62,8 @@ def _add(graph: dict[str, Any], statements: rdf.Graph) -> None:
         add(iri, "deprecated", "true" * (meta.get("deprecated") is True))
         for synonym in meta.get("synonyms") or ():
             add(iri, iris.SCOPES.get(_local(synonym.get("pred", "")), "related"), synonym.get("val") or "")
+        for subset in meta.get("subsets") or ():
+            add(iri, "subset", subset)
         for xref in meta.get("xrefs") or ():
             add(iri, "xref", xref.get("val") or "")
         for value in meta.get("basicPropertyValues") or ():

@@ -11,7 +11,7 @@ from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Release
 from conceptmatch.ontology.ids import Resolver
-from conceptmatch.ontology.inputs import Columns, Options, Vocabulary
+from conceptmatch.ontology.inputs import Columns, Options, Vocabulary, warn
 from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
 
@@ -57,12 +57,15 @@ class Ontology(Mapping[str, Concept]):
         options = _options(encoding, **flags | {key: value for key, value in given.items() if value})
         with building():
             releases = [_release(part, options) for part in parts]
-            _check_heeded(options, releases)
+            _check_heeded(options, releases, len(parts) == 1 and getattr(parts[0], "several", False))
             releases = languages.translated(releases, options.language)
             self._concepts = _merged(releases)
         self.name = " + ".join(release.name for release in releases if release.name)
         self.version = " + ".join(release.version for release in releases if release.version)
         self._unread_notes = tuple(release.notes for release in releases)
+        self.relations = (
+            tuple(sorted({r for release in releases for r in release.relations})) or self.relations
+        )
         self.relations = self._checked(relations)
 
     def __getitem__(self, id: str) -> Concept:
@@ -88,6 +91,15 @@ class Ontology(Mapping[str, Concept]):
     def namespaces(self) -> list[str]:
         return sorted({concept.namespace for concept in self.concepts} - {""})
 
+    @property
+    def subsets(self) -> dict[str, tuple[str, ...]]:
+        """The ids in each subset that the ontology marks, such as `goslim_generic`."""
+        members: dict[str, list[str]] = {}
+        for id, notes in self._notes.items():
+            for subset in notes.subsets:
+                members.setdefault(subset, []).append(id)
+        return {subset: tuple(members[subset]) for subset in sorted(members)}
+
     def resolve(self, id: str) -> str | None:
         """The primary id for an alternative or replaced id, an IRI, or a bare id that only one prefix fits.
 
@@ -101,7 +113,7 @@ class Ontology(Mapping[str, Concept]):
         """A concept's definition, cross-references and IRI. `id` is its own, or one that `resolve` knows."""
         if (primary := id if id in self else self.resolve(id)) is None:
             raise ConceptMatchError(f"{id!r} is no concept of {self.name or 'the ontology'}.")
-        definition, xrefs, iri, alt_ids, replaced_by, _ = self._notes.get(primary, Notes())
+        definition, xrefs, iri, alt_ids, replaced_by, *_ = self._notes.get(primary, Notes())
         iri = iri or iris.to_iri(primary)
         return Details(primary, self[primary].name, definition, xrefs, iri, alt_ids, replaced_by)
 
@@ -181,7 +193,9 @@ def as_ontology(source: Source, *, language: str | None = None, relations: Names
 
 def release_of(ontology: Ontology) -> Release:
     notes = _Joined(ontology._unread_notes)
-    return Release(list(ontology.concepts), ontology.name, ontology.version, notes)
+    return Release(
+        list(ontology.concepts), ontology.name, ontology.version, notes, relations=ontology.relations
+    )
 
 
 def _strings(names: Names) -> tuple[str, ...]:
@@ -204,13 +218,14 @@ def _release(source: Any, options: Options) -> Release:
     return source if isinstance(source, Release) else read(source, options)
 
 
-def _check_heeded(options: Options, releases: list[Release]) -> None:
+def _check_heeded(options: Options, releases: list[Release], one_of_several: bool) -> None:
     kinds = {"columns": "a table", "sources": "MRCONSO.RRF", "semantic_types": "MRCONSO.RRF"}
     for option, kind in kinds.items():
         if getattr(options, option) and not any(option in release.heeded for release in releases):
-            raise ConceptMatchError(
-                f"A choice of {option.replace('_', ' ')} is for {kind}, and no vocabulary here is one."
-            )
+            choice = f"A choice of {option.replace('_', ' ')} is for {kind}"
+            if not one_of_several:
+                raise ConceptMatchError(f"{choice}, and no vocabulary here is one.")
+            warn(f"{choice}, so it is not applied to {releases[0].name}.")
 
 
 def _merged(releases: list[Release]) -> dict[str, Concept]:

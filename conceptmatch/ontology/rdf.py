@@ -1,5 +1,6 @@
 """From the statements of OWL or SKOS, in whatever syntax, to concepts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -35,6 +36,7 @@ MEANINGS = {iris.OBO_IN_OWL + name: scope for name, scope in iris.SCOPES.items()
         "alt id": [f"{iris.OBO_IN_OWL}hasAlternativeId", f"{_SKOS}notation"],
         "replaced by": [f"{_OBO}IAO_0100001", "http://purl.org/dc/terms/isReplacedBy"],
         "namespace": [f"{iris.OBO_IN_OWL}hasOBONamespace"],
+        "subset": [f"{iris.OBO_IN_OWL}inSubset"],
         "shorthand": [f"{iris.OBO_IN_OWL}shorthand"],
         "parent": [f"{RDFS}subClassOf", f"{_SKOS}broader"],
         "child": [f"{_SKOS}narrower"],
@@ -189,4 +191,5 @@ class Graph:
             tuple(named("alt id")),
             tuple(named("replaced by")),
             tuple(dict.fromkeys(links)),
+            tuple(re.split("[/#]", subset)[-1] for subset in self.values(iri, "subset")),
         )

@@ -47,9 +47,16 @@ class _Notes:
         self._arrays = arrays
 
     def __iter__(self) -> Iterator[tuple[str, Notes]]:
-        for id, (definition, xrefs, iri, alt_ids, replaced_by, links) in _rows("notes", self._arrays):
+        for id, (definition, xrefs, iri, alt_ids, replaced_by, links, *subsets) in _rows(
+            "notes", self._arrays
+        ):
             pairs = tuple(map(tuple, links))
-            yield id, Notes(definition, tuple(xrefs), iri, tuple(alt_ids), tuple(replaced_by), pairs)
+            yield (
+                id,
+                Notes(
+                    definition, tuple(xrefs), iri, tuple(alt_ids), tuple(replaced_by), pairs, tuple(*subsets)
+                ),
+            )
 
 
 def compact(notes: Iterable[tuple[str, Notes]]) -> Iterable[tuple[str, Notes]]:
@@ -68,6 +75,7 @@ def unpack(contents: Contents, name: str) -> Release:
             stacklevel=2,
         )
         return Release(_from_labels(contents.arrays), title, version)
+    relations = tuple(contents.description["ontology"].get("relations", ()))
     scopes: dict[str, str] = {}
     concepts = [
         Concept(
@@ -80,7 +88,7 @@ def unpack(contents: Contents, name: str) -> Release:
         )
         for id, label, synonyms, namespace, parents, obsolete in _rows("concepts", section.arrays)
     ]
-    return Release(concepts, title, version, _Notes(section.arrays))
+    return Release(concepts, title, version, _Notes(section.arrays), relations=relations)
 
 
 def _from_labels(arrays: Arrays) -> list[Concept]:

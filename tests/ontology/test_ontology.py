@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -66,7 +67,8 @@ OWL = f"""<?xml version="1.0"?>
   <o:hasBroadSynonym>islet cell</o:hasBroadSynonym>
   <o:hasRelatedSynonym>B cell</o:hasRelatedSynonym>
   <rdfs:subClassOf><owl:Class rdf:about="&obo;XO_1"/></rdfs:subClassOf>
-  <rdfs:subClassOf><owl:Restriction><owl:someValuesFrom rdf:resource="&obo;XO_3"/></owl:Restriction>
+  <rdfs:subClassOf><owl:Restriction><owl:onProperty rdf:resource="&obo;BFO_0000050"/>
+    <owl:someValuesFrom rdf:resource="&obo;XO_3"/></owl:Restriction>
   </rdfs:subClassOf>
 </owl:Class>
 <owl:Axiom><owl:annotatedSource rdf:resource="&obo;XO_2"/><rdfs:label>no concept</rdfs:label></owl:Axiom>
@@ -101,15 +103,6 @@ XO:3;old cell;;;;;other;TRUE
 FILES = {"xo.obo": OBO, "xo.owl": OWL, "xo.json": JSON, "xo.csv": TABLE}
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="terms", **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return Ontology(tmp_path / name, **options)
-
-    return read
-
-
 def unordered(ontology):
     return {
         c.id: c._replace(synonyms=sorted(c.synonyms), parents=sorted(c.parents)) for c in ontology.concepts
@@ -126,6 +119,7 @@ def test_every_format_gives_the_same_concepts_however_it_is_saved(read, tmp_path
     assert list(Ontology(tmp_path / "packed").concepts) == CONCEPTS
     assert list(read(content.encode("utf-16"), encoding="utf-16").concepts) == CONCEPTS
     ontology = read(content, name)
+    assert name == "xo.csv" or ontology.descendants("XO:3", ["part of"]) == {"XO:3": 0, "XO:2": 1}
     assert (ontology.name, ontology.version) == ("xo", "" if name == "xo.csv" else "releases/2024-01-01")
 
 
@@ -158,11 +152,13 @@ synonym: "d" [X:1]
     assert ontology.version == "25:05:2007 09:56"
 
 
-@pytest.mark.parametrize("flavour", ["xml", "pretty-xml"])
+@pytest.mark.parametrize("flavour", ["xml", "pretty-xml", "turtle", "nt"])
 def test_owl_as_rdflib_writes_it(read, flavour):
     rdflib = pytest.importorskip("rdflib", reason="needs the test extra")
     written = rdflib.Graph().parse(data=OWL, format="xml").serialize(format=flavour)
-    assert unordered(read(written)) == unordered(read(OBO))
+    ontology = read(written, f"xo.{flavour}")
+    assert unordered(ontology) == unordered(read(OBO))
+    assert ontology.ancestors("XO:2", "part_of") == {"XO:2": 0, "XO:3": 1}
 
 
 def test_an_obonet_graph(read, tmp_path):
@@ -192,7 +188,13 @@ def test_obo_agrees_with_obonet_on_craft(shared, tmp_path, name):
 @pytest.mark.parametrize("pair", ["basic.obo", "nucleus.obo", "obsoletion_example.obo", "ro.owl"])
 def test_public_samples_agree_with_their_json(shared, pair):
     path = shared / "samples/obographs" / pair
-    assert unordered(Ontology(path)) == unordered(Ontology(path.with_suffix(".json")))
+    ours, theirs = Ontology(path), Ontology(path.with_suffix(".json"))
+    assert unordered(ours) == unordered(theirs)
+    assert {k: set(v) for k, v in ours.subsets.items()} == {k: set(v) for k, v in theirs.subsets.items()}
+    for id in ours:
+        one, other = ours.details(id), theirs.details(id)
+        assert (one.definition, one.iri, set(one.xrefs)) == (other.definition, other.iri, set(other.xrefs))
+        assert ours.resolve(id) == theirs.resolve(id)
 
 
 def test_term_lists(read):
@@ -312,3 +314,48 @@ def test_a_definitions_genus_is_a_parent_in_owl_too(tmp_path):
         </owl:Class></rdf:RDF>"""
     )
     assert Ontology(tmp_path / "x.owl")["X:2"].parents == ("X:1",)
+
+
+def test_obo_remarks_conditions_and_continued_lines(read):
+    ontology = read(
+        '[Term]\nid: X:1!first\nname: mast \\\ncell\ndef: "A long \\\ndefinition." []\nis_a: X:2! cell\n'
+        'is_a: X:3 {gci_relation="part_of", gci_filler="NCBITaxon:7955"} ! b\nis_a: X:4 {source="a"} ! gci_\n'
+        'relationship: part_of X:5 {gci_relation="part_of", gci_filler="X:9"}\nrelationship: RO:1 X:6!c\n'
+        "\n[Typedef]\nid: RO:1\nname: lies near\n"
+    )
+    assert ontology["X:1"] == Concept("X:1", "mast cell", parents=("X:2", "X:4"))
+    assert ontology.details("X:1").definition == "A long definition."
+    assert list(ontology.ancestors("X:1", "lies_near")) == ["X:1", "X:6"]
+    with pytest.raises(ConceptMatchError, match=r"Unknown relation 'part_of'.*is_a, lies_near"):
+        ontology.ancestors("X:1", "part_of")
+
+
+def test_obo_gives_the_same_however_its_lines_are_ordered_and_spaced(read):
+    chance = random.Random(1)
+    stanzas = [
+        [
+            f"id: X:{n}",
+            f"name: β {n}",
+            "namespace: a",
+            f'synonym: "s {n}" EXACT []',
+            "is_a: X:0 ! a",
+            "xref: Y:1",
+        ]
+        for n in range(12_000)  # Enough for several blocks.
+    ]
+    plain = "".join("\n".join(["[Term]", *lines, "\n"]) for lines in stanzas)
+    loose = "".join(
+        " [term] \n"
+        + "".join(
+            line.replace(": ", chance.choice([":", " : ", ":\t"]), 1)
+            + chance.choice(["\n", " \n", "\n\n! c\n"])
+            for line in chance.sample(lines, len(lines))
+        )
+        for lines in stanzas[:300]
+    )
+    first, second = read(plain), read(loose)
+    assert len(first) == len(stanzas)
+    assert list(second.concepts) == list(first.concepts)[:300]
+    assert [second.details(id) for id in second] == [first.details(id) for id in second]
+    with pytest.raises(ConceptMatchError, match=f"line {plain.count(chr(10)) + 3}: expected"):
+        read(plain + "[Term]\nid: X:a\nnam")
