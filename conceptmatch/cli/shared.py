@@ -2,9 +2,13 @@
 
 import copy
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import click
+
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.settings import AnnotatorSettings, presets
 
 _ROLES = "id, name, synonyms, broad, parents, definition, ignore and others"
 _READING = (
@@ -53,6 +57,8 @@ def with_reading_flags(command: click.Command) -> click.Command:
             "semantic_types": flags.pop("semantic_types"),
             "language": flags["language"] if "language" in names else flags.pop("language"),
         }
+        if not keywords["language"] and flags.get("preset"):
+            keywords["language"] = _language_of(flags["preset"])
         if keywords := {key: value for key, value in keywords.items() if value}:
             dictionaries = _carrying(dictionaries, keywords)
         return callback(dictionaries=dictionaries, **flags)
@@ -62,6 +68,13 @@ def with_reading_flags(command: click.Command) -> click.Command:
     extended = copy.copy(command)
     extended.params, extended.callback = [*command.params[:after], *added, *command.params[after:]], run
     return extended
+
+
+def _language_of(preset: str) -> str | None:
+    with suppress(ConceptMatchError):  # The command knows which system the preset must be for.
+        if (language := presets.resolve(AnnotatorSettings, preset, {}).language) != "en":
+            return language
+    return None
 
 
 def _columns(given: tuple[str, ...]) -> dict[str, list[str]]:

@@ -49,4 +49,4 @@ def read(file: Input) -> Release:
             concepts.append(
                 Concept(id, text) if meaning == "name" else Concept(id, "", (Synonym(text, meaning),))
             )
-    return Release(concepts, notes=notes, translation=chosen)
+    return Release(concepts, notes=notes, translation=chosen, heeded=("language",))

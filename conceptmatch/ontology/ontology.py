@@ -33,6 +33,8 @@ class Ontology(Mapping[str, Concept]):
 
     relations: tuple[str, ...] = ("is_a",)
     """What `ancestors` and `descendants` follow unless told otherwise."""
+    _language = ""
+    """The one that was chosen, if its sources offered a choice."""
     _unread_notes: tuple[Iterable[tuple[str, Notes]], ...] = ()
 
     def __init__(
@@ -58,6 +60,8 @@ class Ontology(Mapping[str, Concept]):
         with building():
             releases = [_release(part, options) for part in parts]
             _check_heeded(options, releases, len(parts) == 1 and getattr(parts[0], "several", False))
+            if any("language" in release.heeded for release in releases):
+                self._language = options.language
             releases = languages.translated(releases, options.language)
             self._concepts = _merged(releases)
         self.name = " + ".join(release.name for release in releases if release.name)
@@ -184,6 +188,8 @@ def as_ontology(source: Source, *, language: str | None = None, relations: Names
     """An `Ontology` has chosen its language already. With `relations`, a view of it follows those."""
     if not isinstance(source, Ontology):
         return Ontology(source, language=language, relations=relations)
+    if source._language and (asked := languages.code(language or "en")) not in ("en", source._language):
+        warn(f"{source.name} was read in the language {source._language}. Read it with language={asked!r}.")
     if (followed := source._checked(relations)) != source.relations:
         source = copy.copy(source)
         source.relations = followed

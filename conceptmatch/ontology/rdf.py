@@ -109,7 +109,7 @@ class Graph:
             if iri not in strings and len(onward := self.values(iri, "replaced by")) == 1
             if (successor := ids.get(onward[0]) or iris.to_id(onward[0])) in named
         ]
-        return Release(concepts, *self._title(), notes)
+        return Release(concepts, *self._title(), notes, heeded=("language",) * bool(tags.keys() - read))
 
     def _title(self) -> tuple[str, str]:
         for iri in self.facts:

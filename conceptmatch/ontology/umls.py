@@ -101,7 +101,11 @@ def read(file: Input) -> Release:
             f"{options.language}. The sources have: {', '.join(spoken)}."
         )
     return Release(
-        _with_parents(file, concepts, chosen), "UMLS", "", packed, heeded=("sources", "semantic_types")
+        _with_parents(file, concepts, chosen),
+        "UMLS",
+        "",
+        packed,
+        heeded=("language", "sources", "semantic_types"),
     )
 
 

@@ -5,7 +5,8 @@ import tarfile
 
 import pytest
 
-from conceptmatch import ConceptMatchError, ConceptMatchWarning, Ontology, load
+from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, Ontology, load
+from conceptmatch.cli import commands
 from tests.ontology.conftest import strings
 
 CTD = """# The Comparative Toxicogenomics Database
@@ -42,7 +43,8 @@ UMLS = {
     + atom("C0000001", "old", suppress="O")
     + atom("C0000001", "Diabète", "MSHFRE", "FRE")
     + atom("C0000002", '"Metformin'),
-    "MRSTY.RRF": "C0000001|T047|B2|Disease or Syndrome|AT1||\nC0000002|T121|A1|Pharmacologic Substance|AT2||\n",
+    "MRSTY.RRF": "C0000001|T047|B2|Disease or Syndrome|AT1||\n"
+    "C0000002|T121|A1|Pharmacologic Substance|AT2||\n",
     "MRDEF.RRF": "C0000001|A1|AT3||MSH|Sweet.|N||\n",
     "MRREL.RRF": "C0000001|A1|AUI|PAR|C0000003|A2|AUI||R1||MSH|MSH|||N||\n",
     "MRCUI.RRF": "C0000009|2020AA|SY|||C0000001|Y|\n",
@@ -183,6 +185,18 @@ def test_skos_follows_the_language(read, syntax):
     assert list(english.descendants(english.resolve("F1"))) == [FOOD, BREAD]
     with pytest.warns(ConceptMatchWarning, match="no names in the language de.*has: en, fr"):
         read(content, language="de")
+    with pytest.warns(ConceptMatchWarning, match="was read in the language en"):
+        Annotator(english, language="fr")
+
+
+def test_the_language_of_a_flag_or_a_preset_chooses_the_names(tmp_path, monkeypatch):
+    pytest.importorskip("rdflib", reason="needs the rdf extra")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "food.ttl").write_text(SKOS)
+    (tmp_path / "fr.toml").write_text('language = "fr"')
+    for flag in "--language=fr", "--preset=fr.toml":
+        commands.main(["build", "-d", "food.ttl", flag, "-o", "index"], standalone_mode=False)
+        assert [a.text for a in load("index").annotate("bread, miche")] == ["miche"]
 
 
 def test_owl_synonyms_languages_and_ids(read):
