@@ -33,7 +33,7 @@ def _long_form(short: str, before: str) -> str:
     last = [word for word in _WORD.finditer(before) if word[0].lower() not in IDLE][-len(letters) :]
     if sorted(word[0][0].lower() for word in last) == sorted(letters):
         return before[before.rfind(" ", 0, last[0].start()) + 1 :]
-    long = _in_order(letters, before) or _in_order(letters.rstrip("0123456789") or letters, before)
+    long = _in_order(letters, before)
     return long if len(long) > len(short) + 1 and short not in long.split() else ""
 
 

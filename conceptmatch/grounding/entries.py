@@ -38,6 +38,8 @@ class Entries(NamedTuple):
     scopes: Array
     uses: Array
     """How many examples give the text that concept."""
+    children: Array
+    """Per concept, how many are directly below it."""
 
 
 def _of_documents(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
@@ -118,4 +120,6 @@ def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[t
             names.append(concept.name)
     if not ids:
         raise empty_dictionary(ontology)
-    return Entries(ids, names, texts, *(np.array(column, np.int32) for column in (concepts, scopes, uses)))
+    below = Counter(parent for concept in ontology.concepts for parent in concept.parents)
+    columns = concepts, scopes, uses, [below.get(id, 0) for id in ids]
+    return Entries(ids, names, texts, *(np.array(column, np.int32) for column in columns))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from conceptmatch.grounding import search
-from conceptmatch.grounding.kin import P, kinship
+from conceptmatch.grounding.kin import kinship
 from conceptmatch.grounding.search import Corpus, Lexicon, Likes, Lists, Scratch, Spellings
 from conceptmatch.grounding.words import Phrases, hashes_of, stem, sums
 from conceptmatch.kernels.compiled import group, offsets_of
@@ -50,8 +50,8 @@ class Index:
             np.unique(concepts[owners].astype(np.int64) * size + numbers) % size, minlength=size
         )
         related, relatedness, spare = kinship(phrases, keys, concepts, counts)
-        weights = (np.log1p(total / counts) + P["idf0"]) * (1 - P["spare"] * spare) * ~phrases.idle
-        self.unknown_weight = (np.log1p(total) + P["idf0"]) * P["unk"]
+        weights = np.log1p(total / counts) * (1 - spare / 2) * ~phrases.idle
+        self.unknown_weight = np.log1p(total)
 
         offsets, letters, codes = _trigrams(phrases.words)
         self.codes, trigrams = np.unique(codes, return_inverse=True)

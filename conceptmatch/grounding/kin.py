@@ -4,7 +4,7 @@ import numpy as np
 
 from conceptmatch.grounding.search import Lists
 from conceptmatch.grounding.words import Phrases, hashes_of
-from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.kernels.compiled import group
 from conceptmatch.kernels.strings import Array
 
 # Of the strings of a concept that differ in one word, each is paired with this many others.
@@ -42,29 +42,7 @@ def kinship(phrases: Phrases, keys: Array, concepts: Array, counts: Array) -> tu
     pairs, shared = np.unique(np.unique(np.hstack(cases), axis=1)[0], return_counts=True)
     ones, others = np.divmod(pairs, size)
     ones, others, shared = np.r_[ones, others], np.r_[others, ones], np.r_[shared, shared]
-    trust = (
-        P["kin"]
-        * (shared / (np.sqrt(counts[ones] * counts[others]) + P["kin_k"])) ** P["kin_p"]
-        * shared
-        / (shared + P["kin_n"])
-    )
-    order = np.argsort(ones, kind="stable")
-    order = order[trust[order] > P["kin_min"]]
-    related = Lists(offsets_of(np.bincount(ones[order], minlength=size)), others[order].astype(np.int32))
-    return related, trust[order].clip(max=0.9).astype(np.float32), spared / (counts + P["spare_k"])
-
-
-P = dict(  # noqa: C408
-    short=0.7,
-    kin=1.2,
-    kin_k=2,
-    kin_p=0.25,
-    kin_n=1,
-    kin_min=0.15,
-    spare_k=3,
-    spare=0.7,
-    idf0=0,
-    unk=1.0,
-    ex=1,
-    exdf=0,
-)
+    share = shared / (np.sqrt(counts[ones] * counts[others]) + 2)
+    trust = np.minimum(1.3 * share**0.25 * shared / (shared + 0.4), 0.9).astype(np.float32)
+    offsets, order = group(ones, size)
+    return Lists(offsets, others[order].astype(np.int32)), trust[order], spared / (counts + 3)

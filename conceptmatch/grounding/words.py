@@ -46,7 +46,8 @@ def normal(token: str) -> str:
 
 def stem(word: str) -> str:
     """What "dystrophy" and "dystrophic" share."""
-    return _ENDING.sub("", word, count=1)
+    base = _ENDING.sub("", word, count=1)
+    return base[:-1] if base[-2:-1] == base[-1] and len(base) > 3 and base.isalpha() else base
 
 
 def folded(text: str) -> str:
@@ -90,6 +91,9 @@ class Phrases(NamedTuple):
         numbers = np.fromiter(map(known.__getitem__, tokens), np.int32, len(tokens))
         ends = numbers < 0
         return cls(list(words)[1:], numbers[~ends], offsets_of(np.diff(ends.nonzero()[0], prepend=-1) - 1))
+
+    def spelled(self, row: int) -> list[str]:
+        return [self.words[n] for n in self.numbers[self.offsets[row] : self.offsets[row + 1]].tolist()]
 
     @property
     def idle(self) -> Array:
