@@ -1,0 +1,1 @@
+"""From annotations to counts: for each concept, rolled up, and in pairs."""

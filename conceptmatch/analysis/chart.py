@@ -1,0 +1,101 @@
+"""A bar chart of the commonest concepts or pairs."""
+
+import heapq
+import textwrap
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from conceptmatch.analysis import tallies
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.kernels.strings import Array
+
+if TYPE_CHECKING:
+    from conceptmatch.analysis.counts import Counts
+
+FORMATS = ("png", "svg", "pdf")
+_BARS = 20
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
+_Bars = tuple[str, list[str], dict[str, Array]]
+"""A title, the label of each row of bars, and the lengths of each series."""
+
+
+def chart_format(path: StrPath) -> str:
+    if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise ConceptMatchError(f"{path}: the name of a chart ends in .png, .svg or .pdf.")
+    return format
+
+
+def _short(text: str, width: int) -> str:
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def _concepts(counts: "Counts") -> _Bars:
+    """A few groups get a bar each. Of more, the bars show the sum."""
+    groups = len(counts.mentions.places) if counts.by else 0
+    apart = 0 < groups <= len(_COLOURS)
+    lengths = np.zeros((groups if apart else 1, len(counts.targets.ids)), np.int64)
+    for tally in tallies.tallies(counts.mentions, counts.targets.of):
+        np.add.at(lengths, (tally.groups * apart, tally.targets), tally.units * (tally.units >= counts.least))
+    totals = lengths.sum(axis=0)
+    top = [k for k in np.argsort(-totals, kind="stable")[:_BARS].tolist() if totals[k]]
+    labels = [f"{_short(counts.targets.names[k], 45)}  {_short(counts.targets.ids[k], 25)}" for k in top]
+    title, series = f"The {len(top)} commonest of {np.count_nonzero(totals):,} concepts", [""]
+    if apart:
+        title += f", by {' and '.join(counts.by)}"
+        values = zip(*counts.group_values(np.arange(groups)), strict=True)
+        series = [", ".join(value or "(empty)" for value in own) for own in values]
+    elif groups:
+        title += f", summed over {' and '.join(counts.by)}"
+    return title, labels, dict(zip(series, lengths[:, top], strict=True))
+
+
+def _pairs(counts: "Counts") -> _Bars:
+    at = len(counts.by)
+    top = heapq.nlargest(_BARS, counts.rows(), key=lambda row: row[at + 4])
+    labels = []
+    for row in top:
+        id_a, name_a, id_b, name_b = row[at : at + 4]
+        group = f"{_short(', '.join(row[:at]), 20)}: " * bool(at)
+        labels.append(f"{group}{_short(name_a or id_a, 35)} + {_short(name_b or id_b, 35)}")
+    return f"The {len(top)} commonest pairs", labels, {"": np.array([row[at + 4] for row in top])}
+
+
+def draw(counts: "Counts", path: StrPath) -> None:
+    title, labels, series = _pairs(counts) if counts.pairs else _concepts(counts)
+    style = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
+    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        height = 1.4 + max(len(labels), 2) * (0.16 + 0.12 * len(series))
+        figure = Figure((9, height), dpi=150, layout="constrained")
+        axes, thickness, drawn = figure.subplots(), 0.8 / len(series), []
+        for k, (lengths, colour) in enumerate(zip(series.values(), _COLOURS, strict=False)):
+            places = np.arange(len(labels)) - 0.4 + (k + 0.5) * thickness
+            drawn.append(axes.barh(places, lengths, thickness, color=colour))
+            axes.bar_label(
+                drawn[-1], [f"{n:,}" if n else "" for n in lengths.tolist()], padding=2, fontsize=8
+            )
+        if any(series):
+            figure.legend(
+                drawn, [_short(name, 30) for name in series], loc="outside right upper", frameon=False
+            )
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+        axes.margins(x=0.1)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.tick_params(axis="y", length=0)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_xlabel(counts.counted.capitalize())
+        figure.suptitle(title if labels else "Nothing was counted", fontweight="bold")
+        figure.supxlabel(textwrap.fill(counts.summary(), 140), fontsize=8, color="#555555")
+        with replacing(path) as temporary:
+            figure.savefig(temporary, format=chart_format(path))

@@ -1,0 +1,199 @@
+"""Counting a table of annotations."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from conceptmatch.analysis import tallies
+from conceptmatch.analysis.chunks import Wanted, chunks
+from conceptmatch.analysis.mentions import gather
+from conceptmatch.analysis.targets import lineage, slim_of, targets_of
+from conceptmatch.annotations import ASSERTED
+from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.io.cells import as_string
+from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.io.spreadsheets import heading
+from conceptmatch.kernels.strings import Array
+from conceptmatch.ontology import Ontology, Source, as_ontology
+
+UNITS = ("sentence", "document")
+NOT_AFFIRMED = ("negated", "uncertain", "hypothetical", "other_person")
+OUTSIDE = "outside the slim"
+# More pairs than this are not held in memory to be sorted.
+_MOST_SORTED = 10**6
+Names = str | Iterable[str]
+
+
+def _names(given: Names) -> list[str]:
+    lists = [given] if isinstance(given, str) else given
+    return list(dict.fromkeys(name.strip() for one in lists for name in one.split(",") if name.strip()))
+
+
+def _kinds(given: Names) -> list[str]:
+    kinds = [heading(name) for name in _names(given) if name.lower() != "none"]
+    for kind in kinds:
+        if kind not in ASSERTED:
+            raise unknown("assertion to leave out", kind, (*ASSERTED, "none"))
+    return kinds
+
+
+def _ontology(source: Source, relations: Names, encoding: str) -> Ontology:
+    source = getattr(source, "ontology", source)
+    return as_ontology(
+        source if isinstance(source, Ontology) else Ontology(source, encoding=encoding), relations=relations
+    )
+
+
+class Counts:
+    """A table, read and ready to be counted. It takes the arguments of `count`."""
+
+    def __init__(
+        self,
+        found: Any,
+        ontology: Source = None,
+        *,
+        by: Names = (),
+        roll_up: bool = False,
+        slim: Any = None,
+        relations: Names = (),
+        pairs: str | None = None,
+        min_count: int = 1,
+        leave_out: Names | None = None,
+        document_column: str = "document",
+        encoding: str = ENCODING,
+    ) -> None:
+        rolled = roll_up or slim is not None
+        if pairs not in (None, *UNITS):
+            raise unknown("unit for pairs", pairs, UNITS)
+        if rolled and ontology is None:
+            raise ConceptMatchError("Rolling up needs the ontology, as in -d go.obo.")
+        if relations and not rolled:
+            raise ConceptMatchError("Relations are followed only when rolling up. Add --roll-up or --slim.")
+        self.by, self.pairs, self.least = _names(by), pairs, min_count
+        self.unit = f"{pairs or 'document'}s"
+        named = heading(document_column) != "document" and pairs != "sentence"
+        self.counted = f"values of {document_column}" if named else self.unit
+        own: dict[str, type] = {"id": str, "name": str, "mentions": int, self.unit: int}
+        if pairs:
+            own = dict.fromkeys(("id_a", "name_a", "id_b", "name_b"), str)
+            own |= {self.unit: int, f"{self.unit}_a": int, f"{self.unit}_b": int, "npmi": float}
+        keys = list(map(heading, self.by))
+        for key in set(keys) & set(own):
+            raise ConceptMatchError(
+                f"The counts have a column {key} of their own, so they cannot be split by it."
+            )
+        self.columns = dict.fromkeys(self.by, str) | own
+
+        self.ontology = None if ontology is None else _ontology(ontology, relations, encoding)
+        members = None if slim is None or self.ontology is None else slim_of(slim, self.ontology, encoding)
+        asked = [] if leave_out is None else _kinds(leave_out)
+        kinds = [kind for kind in NOT_AFFIRMED if kind not in keys] if leave_out is None else asked
+        unit = [heading(document_column), *["sentence"] * (pairs == "sentence")]
+        wanted = Wanted(["id", *unit, *keys, *asked], ["name", "source", "start", "end", *kinds])
+        self.mentions = gather(chunks(found, wanted, encoding), unit, keys, kinds)
+        self.targets = targets_of(self.mentions.ids, self.mentions.names, self.ontology, roll_up, members)
+        self._related = lineage(self.targets, self.ontology) if pairs and rolled and self.ontology else None
+        self.left_out = dict(self.mentions.left_out)
+        if outside := int((np.diff(self.targets.of.indptr) == 0)[self.mentions.concepts].sum()):
+            self.left_out[OUTSIDE] = outside
+
+    def summary(self) -> str:
+        total, lost = self.mentions.rows, sum(self.left_out.values())
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
+        return (
+            f"Counted {total - lost:,} of {total:,} annotation(s)"
+            + f"; left out {lost:,}: {reasons}" * bool(lost)
+            + "."
+        )
+
+    def group_values(self, groups: Array) -> list[Array]:
+        """For each column counted by, the value of each of some groups."""
+        distinct, rows = np.unique(groups, return_inverse=True)
+        places = self.mentions.places[distinct]
+        return [np.array(values.take(places), object)[rows] for values in self.mentions.values]
+
+    def _pairs(self) -> Iterator[tallies.Pairs]:
+        blocks = tallies.pairs(self.mentions, self.targets.of, self._related, self.least)
+        held, size = [], 0
+        for block in blocks:
+            held.append(block)
+            if (size := size + len(block.both)) > _MOST_SORTED:
+                yield from chain(held, blocks)
+                return
+        if held:
+            whole = tallies.Pairs._make(map(np.concatenate, zip(*held, strict=True)))
+            order = np.lexsort((-whole.npmi, -whole.both, whole.groups))
+            yield tallies.Pairs._make(column[order] for column in whole)
+
+    def blocks(self) -> Iterator[list[Array]]:
+        """The `columns`, for some rows at a time."""
+        ids, names = np.array(self.targets.ids, object), np.array(self.targets.names, object)
+        if self.pairs:
+            for groups, a, b, *numbers in self._pairs():
+                yield [*self.group_values(groups), ids[a], names[a], ids[b], names[b], *numbers]
+            return
+        for tally in tallies.tallies(self.mentions, self.targets.of):
+            groups, targets, *numbers = (column[tally.units >= self.least] for column in tally)
+            yield [*self.group_values(groups), ids[targets], names[targets], *numbers]
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        for block in self.blocks():
+            for low in range(0, len(block[0]), 2**14):
+                yield from zip(*(column[low : low + 2**14].tolist() for column in block), strict=True)
+
+    def to_pandas(self) -> pd.DataFrame:
+        empty = [np.zeros(0, object if kind is str else kind) for kind in self.columns.values()]
+        columns = map(np.concatenate, zip(empty, *self.blocks(), strict=True))
+        frame = pd.DataFrame(dict(zip(self.columns, columns, strict=True)))
+        frame.attrs = {"annotations": self.mentions.rows, "left_out": self.left_out}
+        return frame
+
+
+def count(
+    found: Any,
+    ontology: Source = None,
+    *,
+    by: Names = (),
+    roll_up: bool = False,
+    slim: Any = None,
+    relations: Names = (),
+    pairs: str | None = None,
+    min_count: int = 1,
+    leave_out: Names | None = None,
+    document_column: str = "document",
+    chart: StrPath | None = None,
+    encoding: str = ENCODING,
+) -> pd.DataFrame:
+    """The mentions and documents of each concept, or with `pairs` of each two; see docs/count.md.
+
+    `found` is a table of annotations, a folder or list of them, a DataFrame, or results such as
+    `annotate_many` gives, alone or each with its document. `attrs["left_out"]` says what did not count.
+    """
+    if chart is not None:
+        from conceptmatch.analysis.chart import chart_format, draw
+
+        chart_format(chart)
+    counts = Counts(
+        found,
+        ontology,
+        by=by,
+        roll_up=roll_up,
+        slim=slim,
+        relations=relations,
+        pairs=pairs,
+        min_count=min_count,
+        leave_out=leave_out,
+        document_column=document_column,
+        encoding=encoding,
+    )
+    if chart is not None:
+        draw(counts, chart)
+    frame = counts.to_pandas()
+    if isinstance(found, pd.DataFrame):  # Its own types, so that the two can be merged.
+        for name in set(counts.by) & set(found):
+            distinct = found[name].drop_duplicates().tolist()
+            frame[name] = frame[name].map({as_string(value).strip(): value for value in distinct})
+    return frame

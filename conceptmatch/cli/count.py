@@ -1,0 +1,102 @@
+"""`conceptmatch count`."""
+
+import sys
+from typing import Any
+
+import click
+
+from conceptmatch.cli import options
+
+
+@click.command("count")
+@click.argument("tables", nargs=-1, metavar="[TABLE]...")
+@options.optional_dictionary
+@click.option("-o", "--output", default="-", metavar="FILE", help="[default: standard output]")
+@click.option(
+    "-f",
+    "--format",
+    metavar="tsv|csv|xlsx|jsonl|parquet",
+    help="Of the output.  [default: by its suffix, or tsv]",
+)
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Count apart for each document, or each value of a kept column. Repeatable.",
+)
+@click.option("--roll-up", is_flag=True, help="Count each annotation for all its concept's ancestors too.")
+@click.option(
+    "--slim",
+    multiple=True,
+    metavar="FILE|SUBSET|ID",
+    help="Roll up to these concepts only: a list of ids, a smaller ontology, or a subset. Repeatable.",
+)
+@click.option(
+    "--relations",
+    multiple=True,
+    metavar="NAME,...",
+    help="To roll up along, such as is_a,part_of.  [default: is_a]",
+)
+@click.option(
+    "--pairs",
+    type=click.Choice(["sentence", "document"], case_sensitive=False),
+    help="Count the pairs of concepts that share one, with their association.",
+)
+@click.option(
+    "--min-count",
+    default=1,
+    type=click.IntRange(1),
+    metavar="N",
+    help="Leave out the rows with fewer documents, or sentences.",
+)
+@click.option(
+    "--leave-out",
+    multiple=True,
+    metavar="KIND,...",
+    help="The assertions that do not count, or none.  [default: negated,uncertain,hypothetical,other_person]",
+)
+@click.option(
+    "--document-column",
+    default="document",
+    metavar="COLUMN",
+    help="What counts once as a document, such as a patient.  [default: document]",
+)
+@click.option("--chart", metavar="FILE", help="Draw the commonest as bars, in a .png, .svg or .pdf file.")
+@options.encoding
+def command(
+    tables: tuple[str, ...],
+    dictionaries: tuple[str, ...],
+    output: str,
+    format: str | None,
+    slim: tuple[str, ...],
+    leave_out: tuple[str, ...],
+    chart: str | None,
+    **arguments: Any,
+) -> None:
+    """Count the concepts in tables that annotate wrote.
+
+    Reads files, folders or standard input. What the table marks as not affirmed is left out. -d is needed
+    only to roll up, and takes a saved index too.
+    """
+    from conceptmatch.analysis.chunks import files_of
+    from conceptmatch.analysis.counts import Counts
+    from conceptmatch.independent import split_name
+    from conceptmatch.io.tables import table_format, write_rows
+
+    if not tables and sys.stdin.isatty():
+        raise click.UsageError("Name the tables to count, or pipe one in.")
+    files, sources = files_of(tables or ["-"]), [split_name(source)[1] for source in dictionaries]
+    for target in filter(None, (output, chart)):
+        options.refuse_overwrite(target, *files, *sources, *slim)
+    if chart == output:
+        raise click.UsageError("The chart and the table need a file each.")
+    format = table_format(output, format)
+    if chart:
+        from conceptmatch.analysis.chart import chart_format, draw
+
+        chart_format(chart)
+    counts = Counts(files, sources or None, slim=slim or None, leave_out=leave_out or None, **arguments)
+    write_rows(output, counts.columns, counts.rows(), format)
+    if chart:
+        draw(counts, chart)
+    click.echo(counts.summary(), err=True)
