@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from conceptmatch.version import __version__
 
 if TYPE_CHECKING:
+    from conceptmatch.analysis.counts import count
     from conceptmatch.annotations import Annotation, Annotations, Assertion, System
     from conceptmatch.annotator import Annotator
     from conceptmatch.assertions.detector import detect_assertions
@@ -46,6 +47,7 @@ _MODULES = {
     "System": "annotations",
     "Tagger": "neural",
     "advise": "tuning.advice",
+    "count": "analysis.counts",
     "detect_assertions": "assertions.detector",
     "compare": "evaluation.comparison",
     "evaluate": "evaluation.evaluate",
@@ -79,6 +81,7 @@ __all__ = [
     "__version__",
     "advise",
     "compare",
+    "count",
     "detect_assertions",
     "evaluate",
     "explain",

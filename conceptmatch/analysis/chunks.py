@@ -136,7 +136,7 @@ def _records(results: Iterable[Any]) -> Iterator[tuple[int, dict[str, Any]]]:
         document, found = (number, result) if isinstance(result, Annotations) else result
         own = {"document": document}
         if isinstance(document, Document):
-            own = {**document.fields, "document": document.id}
+            own = {**dict(document.fields), "document": document.id}
         for a in found:
             record = own | {"id": a.id, "name": a.name, "start": a.start, "end": a.end, "text": a.text}
             record |= a.assertion._asdict() if a.assertion else {}

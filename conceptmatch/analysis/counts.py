@@ -112,8 +112,8 @@ class Counts:
     def group_values(self, groups: Array) -> list[Array]:
         """For each column counted by, the value of each of some groups."""
         distinct, rows = np.unique(groups, return_inverse=True)
-        places = self.mentions.places[distinct]
-        return [np.array(values.take(places), object)[rows] for values in self.mentions.values]
+        places, columns = self.mentions.places, self.mentions.values
+        return [np.array(values.take(places[distinct]), object)[rows] for values in columns]
 
     def _pairs(self) -> Iterator[tallies.Pairs]:
         blocks = tallies.pairs(self.mentions, self.targets.of, self._related, self.least)

@@ -14,7 +14,8 @@ from conceptmatch.io.spreadsheets import heading, read_table
 from conceptmatch.runtime import resources
 
 OURS = resources.FOLDER / "cues.tsv"
-ROLES = ("before", "after", "answer", "heading", "false", "end", "wrap", "off")
+ROLES = ("before", "after", "both", "answer", "heading", "false", "end", "wrap", "off")
+SIDES = ROLES[:3]
 REACHES = ("word", "phrase", "sentence")
 EVERY = "*"
 _MOST_PHRASES = 10_000
@@ -59,10 +60,10 @@ def _checked(row: Cue, place: str) -> Cue:
             raise unknown("role", row.role, ROLES)
         if cue.reach and cue.reach not in REACHES:
             raise unknown("reach", row.reach, REACHES)
-        if cue.role in ("before", "after") and not kinds:
+        if cue.role in SIDES and not kinds:
             raise ConceptMatchError(f"The cue {cue.cue!r} needs a kind: {', '.join(ASSERTED)}.")
-        if cue.reach and cue.role not in ("before", "after"):
-            raise ConceptMatchError("Only a cue whose role is before or after has a reach. Leave it empty.")
+        if cue.reach and cue.role not in SIDES:
+            raise ConceptMatchError("Only a cue whose role is before, after or both has a reach.")
         if not list(cue.phrases()):
             raise ConceptMatchError("The cue is empty.")
     except ConceptMatchError as error:

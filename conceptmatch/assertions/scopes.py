@@ -25,7 +25,7 @@ from conceptmatch.assertions.tokens import (
     is_capital,
     tokenize,
 )
-from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import Array
 
 KINDS = 5
@@ -34,7 +34,7 @@ ALL = (1 << KINDS) - 1
 HAS = 1 << KINDS
 # A cue's roles. The first two have a column for each reach, from a word to a sentence. `WHOLE` is set where
 # a role takes up the cue's words, so that no other cue starts among them.
-BEFORE, BEHIND, ANSWER, HEADING, FALSE, END, WHOLE, ROLES = 0, 3, 6, 7, 8, 9, 10, 11
+BEFORE, BEHIND, ANSWER, HEADING, FALSE, END, BOTH, WHOLE, ROLES = 0, 3, 6, 7, 8, 9, 10, 11, 12
 NEGATED = 0
 FOR_GOOD = 2**62
 # Scopes, from the narrowest. The first three are the reaches.
@@ -83,7 +83,7 @@ def _match(tables: Tables, tokens: Array, at: int) -> tuple[int, int]:
     node, cue, after = i64(tables.roots[u64(tokens[u64(at), ID])]), i64(0), at + 1
     while node:
         at += 1
-        if tables.cues[u64(node)]:
+        if tables.cues[u64(node)] and tokens[u64(at - 1), ID] != HYPHEN:
             cue, after = i64(tables.cues[u64(node)]), at
         id, edges = tokens[u64(at), ID], range(tables.branches[u64(node)], tables.branches[u64(node + 1)])
         if id != HYPHEN:
@@ -141,7 +141,7 @@ def _close(state: Array, kinds: int, offset: int) -> None:
                 state[SINCE, kind] = offset
 
 
-@kernel
+@inner
 def _look_back(work: Work, kind: int, cue: int, since: int, offset: int, touching: bool) -> None:
     """Give a cue to the findings between two offsets, or to those that end at the second."""
     for span in range(work.state[PLACES, NEXT_SPAN] - 1, work.state[PLACES, FIRST_SPAN] - 1, -1):
@@ -187,7 +187,7 @@ def _is_item(work: Work, at: int) -> bool:
     return bool(id in (DASH, BULLET) or numbered or work.data[first - 1] in (32, 9))
 
 
-@kernel
+@inner
 def _is_title(work: Work, at: int) -> bool:
     """Whether a sentence starts with a label that is alone on its line, or in capitals."""
     colon = _colon_ahead(work.tokens, at, LABEL)
@@ -200,7 +200,7 @@ def _is_title(work: Work, at: int) -> bool:
     return bool(capitals or work.tokens[colon + 1, ID] <= PARAGRAPH)
 
 
-@kernel
+@inner
 def _answer(tables: Tables, work: Work, at: int, labelled: bool) -> int:
     """Apply an answer that follows the separator at a token. Return the token after it, or 0."""
     tokens, state = work.tokens, work.state
@@ -218,7 +218,7 @@ def _answer(tables: Tables, work: Work, at: int, labelled: bool) -> int:
     return after + (id == OPEN)
 
 
-@kernel
+@inner
 def _apply(tables: Tables, work: Work, cue: int, at: int, after: int, bracketed: bool) -> None:
     """Apply a cue to what lies behind it, and open its scopes."""
     tokens, state, roles = work.tokens, work.state, tables.roles[cue]
@@ -230,12 +230,12 @@ def _apply(tables: Tables, work: Work, cue: int, at: int, after: int, bracketed:
         # The cue is part of a finding's name, and bears only on the findings nested in it.
         _open(state, i64(IN_NAME), forward, cue, state[PLACES, COVER])
         return
-    # A cue that can look both ways looks back from the end of a phrase, and forward from elsewhere.
+    # A cue that can look either way looks back from the end of a phrase, and forward from elsewhere.
     id, behind = tokens[after, ID], roles[BEHIND] | roles[BEHIND + 1] | roles[BEHIND + 2]
     if (id < WORD and id != HYPHEN and id != COLON) or tables.roles[_match(tables, tokens, after)[0], END]:
-        forward &= ~behind
+        forward &= ~behind | roles[BOTH]
     else:
-        behind &= ~forward
+        behind &= ~forward | roles[BOTH]
     previous = i64(tokens[at - 1 - (tokens[at - 1, ID] == HYPHEN), AFTER])
     for reach in range(IN_SENTENCE + 1):
         for kind in range(KINDS):
@@ -255,7 +255,7 @@ def _apply(tables: Tables, work: Work, cue: int, at: int, after: int, bracketed:
         state[PLACES, PHRASE] = last
 
 
-@kernel
+@inner
 def _heading(tables: Tables, work: Work, cue: int, at: int, after: int, sentence: int) -> int:
     """Start a section if the cue stands as a heading. Return the token after the heading, or 0."""
     tokens, state = work.tokens, work.state
@@ -275,7 +275,7 @@ def _heading(tables: Tables, work: Work, cue: int, at: int, after: int, sentence
     return after
 
 
-@kernel
+@inner
 def _go_on(tables: Tables, work: Work, at: int, heading: int, itemised: bool) -> bool:
     """Start or end the list, and end the section, at the start of a sentence.
 
@@ -291,7 +291,9 @@ def _go_on(tables: Tables, work: Work, at: int, heading: int, itemised: bool) ->
             itemised = item
         elif not item and (itemised or id == PARAGRAPH):
             state[IN_LIST, KINDS_OPEN] = 0
-        if not fresh and not item and (id == PARAGRAPH or tokens[heading, ID] > PARAGRAPH):
+        # A section that starts on its heading's line, or with an item, goes on only in items.
+        brief = tokens[heading, ID] > PARAGRAPH or _is_item(work, heading + 1)
+        if not fresh and not item and (id == PARAGRAPH or brief):
             state[IN_SECTION, KINDS_OPEN] = 0
     if _is_title(work, at):
         state[IN_LIST, KINDS_OPEN] = 0
@@ -301,7 +303,7 @@ def _go_on(tables: Tables, work: Work, at: int, heading: int, itemised: bool) ->
     return itemised
 
 
-@kernel
+@inner
 def _read(tables: Tables, work: Work, count: int) -> None:
     """Read the `count` tokens of one text."""
     tokens, state, roles = work.tokens, work.state, tables.roles

@@ -7,15 +7,20 @@ import numpy as np
 
 from conceptmatch.annotations import ASSERTED
 from conceptmatch.assertions import scopes, tokens
-from conceptmatch.assertions.cues import REACHES, Cue
+from conceptmatch.assertions.cues import REACHES, SIDES, Cue
 from conceptmatch.assertions.scopes import Tables
 from conceptmatch.assertions.tokens import EDGE, ID, PARAGRAPH, WORD, YEAR, Words
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import PADDING, Array
 
-_COLUMNS = {"before": scopes.BEFORE, "after": scopes.BEHIND, "answer": scopes.ANSWER}
-_COLUMNS |= {"heading": scopes.HEADING, "false": scopes.FALSE, "end": scopes.END}
+_COLUMNS = {"before": [scopes.BEFORE], "after": [scopes.BEHIND], "both": [scopes.BEFORE, scopes.BEHIND]}
+_COLUMNS |= {
+    "answer": [scopes.ANSWER],
+    "heading": [scopes.HEADING],
+    "false": [scopes.FALSE],
+    "end": [scopes.END],
+}
 # The bytes for small letters beyond ASCII. The last stands for every letter that no cue holds.
 _SMALL = [byte for byte in range(128, 256) if byte & 32]
 _STAND_INS = {"-": "‐‑‒–—―−", "\a": "•◦▪▫●○■‣·*", "\n": "\x85\u2028", EDGE: "\u2029", ",": "，", ";": "；。"}
@@ -105,8 +110,10 @@ def compile_cues(tables: Sequence[Sequence[Cue]]) -> tuple[Tables, Array, tuple[
         if ends.setdefault(node, len(names)) == len(names):
             names.append(phrase)
             roles.append([0] * scopes.ROLES)
-        own, reaches = roles[ends[node]], cue.role in ("before", "after")
-        own[_COLUMNS[cue.role] + reaches * REACHES.index(cue.reach or "sentence")] |= _kinds(cue)
+        own, reaches = roles[ends[node]], cue.role in SIDES
+        for column in _COLUMNS[cue.role]:
+            own[column + reaches * REACHES.index(cue.reach or "sentence")] |= _kinds(cue)
+        own[scopes.BOTH] |= _kinds(cue) * (cue.role == "both")
         own[scopes.WHOLE] |= reaches or cue.role == "false"
     edges = np.array(sorted((*edge, node) for edge, node in nodes.items()), np.int32).reshape(-1, 3)
     branches = offsets_of(np.bincount(edges[:, 0], minlength=len(nodes) + 1))

@@ -10,7 +10,14 @@ from conceptmatch.cli import options
 
 @click.command("count")
 @click.argument("tables", nargs=-1, metavar="[TABLE]...")
-@options.optional_dictionary
+@click.option(
+    "-d",
+    "--dictionary",
+    "dictionaries",
+    multiple=True,
+    metavar="ONTOLOGY",
+    help="An ontology or a saved index, for its hierarchy and its present ids. Repeat it to join several.",
+)
 @click.option("-o", "--output", default="-", metavar="FILE", help="[default: standard output]")
 @click.option(
     "-f",
@@ -75,8 +82,7 @@ def command(
 ) -> None:
     """Count the concepts in tables that annotate wrote.
 
-    Reads files, folders or standard input. What the table marks as not affirmed is left out. -d is needed
-    only to roll up, and takes a saved index too.
+    Reads files, folders or standard input. What the table marks as not affirmed is left out.
     """
     from conceptmatch.analysis.chunks import files_of
     from conceptmatch.analysis.counts import Counts

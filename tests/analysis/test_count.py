@@ -98,7 +98,8 @@ def test_whatever_annotate_writes_counts_as_its_results_do(name):
     results = dict(zip(TEXTS, annotator.annotate_many(TEXTS.values()), strict=True))
     write_annotations(results.items(), name)
     assert run(name) == (
-        "id\tname\tmentions\tdocuments\nX:7\tfever\t2\t2\nX:3\tneuron\t2\t1\nX:5\todd cell\t1\t1\nX:6\taxon\t1\t1\n",
+        "id\tname\tmentions\tdocuments\n"
+        "X:7\tfever\t2\t2\nX:3\tneuron\t2\t1\nX:5\todd cell\t1\t1\nX:6\taxon\t1\t1\n",
         "Counted 6 of 8 annotation(s); left out 2: 1 negated, 1 hypothetical.\n",
     )
     assert count(name).equals(count(results)) and count(name).equals(count(results.values(), annotator))
@@ -127,7 +128,7 @@ def test_a_table_as_a_spreadsheet_saves_it():
         "[Term]\nid: X:2\nname: a\n\n[Term]\nid: X:7\nname: b\n",
     ],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::conceptmatch.ConceptMatchWarning")
 def test_a_slim_in_any_form(content):
     Path("slim").write_text(content)
     found = count(pd.DataFrame({"document": 1, "id": ["X:5", "X:6", "X:7"]}), "x.obo", slim="slim")

@@ -1,0 +1,183 @@
+"""The kernels against plain Python, users' cues, and assertions on every kind of system."""
+
+import pickle
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from conceptmatch import Annotator, Assertion, ConceptMatchError, Hybrid, detect_assertions, load
+from conceptmatch.annotations import ASSERTED
+from conceptmatch.assertions.cues import cue_tables
+from conceptmatch.assertions.detector import Detector
+from conceptmatch.documents import Text
+from tests.assertions import plain
+
+TERMS = {"HP:1": "fever", "HP:2": "cough", "HP:3": "absent speech"}
+STORED = Path(__file__).parents[1] / "stored"
+FILLERS = [
+    "fever",
+    "Cough",
+    "NEUROLOGIC",
+    "é",
+    "Élan",
+    "E",
+    "37.5",
+    "1",
+    "2009",
+    "x" * 50,
+    "😀",
+    "Family history",
+    "no",
+]
+GAPS = [" "] * 14 + [
+    ", ",
+    ". ",
+    ".",
+    ": ",
+    ":\n",
+    "\n",
+    "\r\n",
+    "\n\n",
+    "\n- ",
+    "\n  ",
+    "-",
+    " - ",
+    " (",
+    ") ",
+    "? ",
+    "\t",
+    "/",
+    "; ",
+    "\f",
+    "\n• ",
+    " and ",
+]
+
+
+def test_the_kernels_equal_plain_python():
+    [cues] = cue_tables(True)
+    rules, detector, rng = plain.Rules(cues), Detector.of(True), random.Random(0)
+    phrases = [list(cue.phrases()) for cue in cues]
+    texts, spans = [], []
+    for _ in range(1500):
+        words = [
+            rng.choice(FILLERS) if rng.random() < 0.5 else rng.choice(rng.choice(phrases)).replace("#", "2")
+            for _ in range(rng.randrange(20))
+        ]
+        texts.append("".join(rng.choice([word, word, word.upper()]) + rng.choice(GAPS) for word in words))
+        found = [match.span() for match in re.finditer(r"\w+", texts[-1])]
+        longer = [(a[0], b[1]) for a, b in zip(found, found[2:], strict=False) if rng.random() < 0.05]
+        spans.append(sorted([span for span in found if rng.random() < 0.5] + longer))
+    bounds = np.cumsum([0, *map(len, spans)])
+    codes = detector.codes(texts, np.array([span for own in spans for span in own]), bounds)
+    for text, own, low in zip(texts, spans, bounds, strict=False):
+        expected = [
+            [found.get(kind, "") for kind in ASSERTED] for found in plain.Reading(rules, text, own).found
+        ]
+        assert [
+            [detector.phrases[code] for code in row] for row in codes[low : low + len(own)]
+        ] == expected, text
+    assert (codes != 0).mean(axis=0).min() > 0.01
+
+
+def negated(system, text, **arguments):
+    return [a.assertion.negated for a in system.annotate(text, **arguments)]
+
+
+def test_an_assertion_names_its_cues():
+    [found] = detect_assertions("No evidence of fever in his mother", [(15, 20)])
+    assert found == Assertion(
+        True, other_person=True, negated_cue="no evidence of", other_person_cue="in his mother"
+    )
+    assert not found.affirmed and Assertion(historical=True).affirmed
+    assert detect_assertions("", []) == []
+
+
+@pytest.mark.parametrize("span", [(3, 99), (-1, 2), (4, 2), (1.5, 2), "ab", (1, 2, 3)])
+def test_a_bad_span_is_refused(span):
+    with pytest.raises(ConceptMatchError, match="span"):
+        detect_assertions("no fever", [span])
+
+
+def test_edges_and_the_caller_s_sentences_end_a_scope():
+    annotator = Annotator(TERMS, assertions=True)
+    assert negated(annotator, "no fever cough") == [True, True]
+    assert negated(annotator, Text("no fevercough", blocks=[8])) == [True, False]
+    assert negated(annotator, Text("Denies12 fever", marks=[6, 8])) == [True]
+    assert negated(annotator, "no fever cough", sentences=iter([(0, 8), (9, 14)])) == [True, False]
+    titled = annotator.annotate(Text("Family historyFever.Cough.", blocks=[14, 20]))
+    assert [a.assertion.other_person for a in titled] == [True, False]
+
+
+@pytest.mark.parametrize("system", ["conceptmapper", "ncbo", "metamap"])
+def test_any_system_gets_them_in_batches_and_when_pickled(system):
+    asserting = pickle.loads(pickle.dumps(load(TERMS, system=system, assertions=True)))
+    texts = [
+        "no",
+        "fever",
+        "",
+        Text("é no fever cough", [10]),
+        "absent speech, no cough",
+        "cough",
+        "absent",
+    ] * 3
+    results = list(asserting.annotate_many(texts, jobs=2))
+    assert results == [asserting.annotate(text) for text in texts]
+    assert [a.assertion.negated for found in results[:7] for a in found] == [
+        False,
+        True,
+        False,
+        False,
+        True,
+        False,
+    ]
+    assert [a.assertion for a in results[4]] == detect_assertions(texts[4], results[4])
+    assert asserting.assertions and asserting.settings == load(TERMS, system=system).settings
+
+
+def test_a_hybrid_gives_them_for_both_parts():
+    hybrid = Hybrid(Annotator({"HP:1": "fever"}, assertions=True), Annotator({"HP:2": "cough"}))
+    assert negated(hybrid, "no fever or cough") == [True, True]
+
+
+def test_an_index_keeps_its_cues(tmp_path):
+    Annotator(TERMS).save(tmp_path / "plain.index")
+    assert load(tmp_path / "plain.index").annotate("no fever")[0].assertion is None
+    assert negated(load(tmp_path / "plain.index", assertions=True), "no fever") == [True]
+    Annotator(TERMS, assertions=[("ØV", "negated")]).save(tmp_path / "own.index")
+    assert negated(load(tmp_path / "own.index"), "øv fever. no cough") == [True, True]
+    assert not load(tmp_path / "own.index", assertions=False).assertions
+    assert negated(load(STORED / "assertions-1.index"), "kein fever. no cough") == [True, False]
+
+
+def test_a_table_extends_ours_overrules_it_or_replaces_it(tmp_path):
+    path, text = tmp_path / "cues.csv", "Zéro fever. Denies cough. No fever. Cough: nope"
+    rows = "\ufeffCue;Kind;Role\r\nZÉRO;Negated;\r\n;;\r\ndenies;;off\r\n(nope|nah);negated;Answer\r\n"
+    path.write_text(rows, encoding="utf-8")
+    assert negated(Annotator(TERMS, assertions=path), text) == [True, False, True, True]
+    path.write_text(rows + "*;;off\r\n", encoding="utf-8")
+    assert negated(Annotator(TERMS, assertions=path), text) == [True, False, False, True]
+    assert detect_assertions("no fever", [(3, 8)], cues=[("*", "", "off")]) == [Assertion()]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("cue,kind\nnil,negative", "line 2: Unknown kind 'negative'"),
+        ("cue,kind,role\nnil,negated,left", "line 2: Unknown role"),
+        ("cue,kind,reach\nnil,negated,5", "Unknown reach"),
+        ("cue,kind\nnil,", "needs a kind"),
+        ("cue,kind\nnil|none,negated", "put choices in brackets"),
+        ("cue,kind\n~,negated", "holds no word"),
+        ("cue,kind,direction\nnil,negated,after", "Unknown column 'direction'"),
+        ("cue,kind\n" + "(a|b) " * 40 + ",negated", "Split it"),
+        ("nil,negated", "needs a header row"),
+    ],
+)
+def test_a_bad_table_is_refused(tmp_path, table, message):
+    (tmp_path / "cues.csv").write_text(table)
+    with pytest.raises(ConceptMatchError, match=message):
+        Annotator(TERMS, assertions=tmp_path / "cues.csv")
