@@ -20,6 +20,9 @@ from conceptmatch.text.sentences import split_sentences
 
 Column = Cells | Array
 
+# Or a long text without full stops would be written whole for each of its matches.
+_LONGEST_SENTENCE = 2000
+
 
 class Batch:
     """Some documents' annotations, a row each. A column is made when it is asked for."""
@@ -99,7 +102,9 @@ class Batch:
                 own = slice(row, row + count)
                 first = np.maximum(np.searchsorted(spans[:, 0], starts[own], "right") - 1, 0)
                 last = np.minimum(np.searchsorted(spans[:, 1], ends[own]), len(spans) - 1)
-                starts[own], ends[own] = spans[first, 0], spans[last, 1]
+                low, high = spans[first, 0], spans[last, 1]
+                starts[own] -= np.maximum(starts[own] - low, 0) % _LONGEST_SENTENCE
+                ends[own] = np.minimum(ends[own] + (low - ends[own]) % _LONGEST_SENTENCE, high)
             row += count
         return self._passages.cut(starts, ends)
 

@@ -116,6 +116,12 @@ def test_every_extra_column(tmp_path):
     assert list(rows[1].values())[7:11] == ["T and B cells grew.", "abstract", "T cell", "coordination"]
 
 
+def test_an_endless_sentence_is_written_in_pieces():
+    frame = pd.DataFrame({"note": ["a neuron, " * 450]})
+    found = Annotator({"CL:1": "neuron"}).annotate_frame(frame, "note", columns="sentence")
+    assert found["sentence"].str.len().tolist() == [2000] * 400 + [499] * 50
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
