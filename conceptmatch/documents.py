@@ -35,13 +35,15 @@ class Text(str):
     are offsets in rising order. A slice or a copy by `str` is a plain string again.
     """
 
+    __slots__ = ("blocks", "marks")
+
     blocks: tuple[int, ...]
     """Where a title, heading, cell, field or passage ends, and with it a word and a sentence."""
     marks: tuple[int, ...]
     """Where a citation or footnote mark starts or ends, and with it a word."""
 
     def __new__(cls, text: str, blocks: Iterable[int] = (), marks: Iterable[int] = ()) -> "Text":
-        marked = super().__new__(cls, text)
+        marked = str.__new__(cls, text)
         marked.blocks, marked.marks = tuple(blocks), tuple(marks)
         return marked
 

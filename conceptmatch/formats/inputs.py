@@ -125,7 +125,8 @@ def joined(id: str, parts: Iterable[tuple[str, str]]) -> Document:
                 blocks += (start + offset for offset in text.blocks)
                 marks += (start + offset for offset in text.marks)
             texts.append(text)
-            sections.append(Section(kind, start, end := start + len(text)))
+            # This is faster than calling Section, which matters for millions of abstracts.
+            sections.append(tuple.__new__(Section, (kind, start, end := start + len(text))))
             blocks.append(end)
             start = end + 1
     return Document(id, with_edges("\n".join(texts), blocks[:-1], marks), (), tuple(sections))
