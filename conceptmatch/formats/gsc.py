@@ -11,7 +11,7 @@ from conceptmatch.formats.inputs import Input, Item, attempt
 from conceptmatch.formats.offsets import NUMBER, Claim, parse_number
 from conceptmatch.formats.plain import text_beside
 
-BLOCKS = r"(?:\S+[ \t]*\r?\n[^\n]+\n\s*?){1,50}?[0-9]+\t[0-9]+\t[^\t\n]*\t\S"
+BLOCKS = r"(?:\S+[ \t]*\n[^\n]+\n\s*?){1,50}?[0-9]+\t[0-9]+\t[^\t\n]*\t\S"
 # `4:20 HP:1 text`, or in the first release `[4::20] HP_1 | text`.
 _LINE = re.compile(rf"(\w??)\[?({NUMBER})::?({NUMBER})\]?\t([^\t]+?)(?:(?:\t| \| )([^\t]*).*)?")
 

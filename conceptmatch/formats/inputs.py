@@ -1,7 +1,7 @@
 """What every reader of documents is given, and what it yields."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -49,6 +49,8 @@ class Input:
     notes: Notes = field(default_factory=Notes)
     name: str = ""
     """What messages call it: its path, unless that is a temporary one."""
+    texts: Callable[[], Mapping[str, str]] = dict
+    """Reads the documents that lie with this file, for gold that has no texts of its own."""
 
     def __post_init__(self) -> None:
         self.name = self.name or str(self.path)
@@ -60,7 +62,8 @@ class Input:
     @cached_property
     def start(self) -> str:
         """The first lines, to tell the format by."""
-        return self.head.decode(self.options.encoding, "replace").lstrip()
+        text = self.head.decode(self.options.encoding, "replace").lstrip()
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     @cached_property
     def table(self) -> Table:

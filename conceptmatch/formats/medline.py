@@ -8,11 +8,11 @@ from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 
-TAGGED = r"PMID- *[0-9]+\s*\n[A-Z][A-Z0-9 ]{3}- |(?:[^\n]*\n){0,5}?TY  - [A-Z]+\s*\n[A-Z][A-Z0-9]  - "
-_TAG = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: (.*))?")
+TAGGED = r"PMID- *[0-9]+\s*\n|(?:[^\n]*\n){0,5}?TY  - [A-Z]+\s*\n[A-Z][A-Z0-9]  - "
+_TAG = re.compile(r"(?=.{4}[-–])([A-Z][A-Z0-9]{1,3})\s*[-–](?:\s(.*))?")
 _FIRST_TAGS = ("PMID", "TY")
 
-_PMID = re.compile(r"(?m)^PMID: ([0-9]+)(?: +\[[^\n]*\])? *\r?$")
+_PMID = re.compile(r"(?m)^PMID: ([0-9]+)(?: +\[[^\n]*\])? *$")
 _NO_ABSTRACT = re.compile(
     r"(Author information|Collaborators|DOI|PMCID|PMID|Conflict of interest statement):|Copyright\b|©|\(c\) "
     r"|(Comment|Erratum|Update|Retraction|Republished|Expression of concern) (in|on|of|for|from)\b"
@@ -50,9 +50,7 @@ def _tagged(file: Input, record: dict[str, list[list[str]]], number: int) -> Doc
 
 
 def is_listing(file: Input) -> bool:
-    return file.start.startswith("1. ") and bool(
-        re.match(r"1\. [^\n]*\b(19|20)[0-9]{2}\b", file.start) and _PMID.search(file.start)
-    )
+    return bool(re.match(r"1\. [^\n]*\b(19|20)[0-9]{2}\b", file.start) and _PMID.search(file.start))
 
 
 def read_listing(file: Input) -> Iterator[Item]:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -275,6 +276,19 @@ def _annotated_files(source: Path, shown: Path, options: Options) -> list[tuple[
     found: list[tuple[str, Document]] = []
     notes, used = Notes(), False
     others: list[Path] = []
+    held: dict[Path, list[Document]] = {}
+
+    @cache
+    def texts() -> dict[str, str]:
+        for path in paths if source.is_dir() else ():
+            if names.suffix(path) in registry.SUFFIXES:
+                held[path] = [
+                    item
+                    for item in read_file(path, Options(encoding=options.encoding))
+                    if isinstance(item, Document)
+                ]
+        return {document.id: document.text for documents in held.values() for document in documents}
+
     for path in paths:
         if path != source and names.suffix(path) == ".a2" and brat.partner(path):
             continue
@@ -282,7 +296,7 @@ def _annotated_files(source: Path, shown: Path, options: Options) -> list[tuple[
             others.append(path)
             continue
         with _opened(path, options) as file:
-            file.notes = notes
+            file.notes, file.texts = notes, texts
             file.name = file.name if shown == source else str(shown / path.relative_to(source))
             format = registry.identify(file)
             if role == "predictions" and format.name == "jsonl":
@@ -302,7 +316,11 @@ def _annotated_files(source: Path, shown: Path, options: Options) -> list[tuple[
         )
     _report(notes, any(document.mentions for _, document in found), shown, options)
     ids = {document.id for _, document in found}
-    others = [path for path in others if names.document_id(path) not in ids]
+    others = [
+        path
+        for path in others
+        if ids.isdisjoint([names.document_id(path), *(d.id for d in held.get(path, ()))])
+    ]
     _warn(f"file(s) without {role}", [shown / path.relative_to(source) for path in others])
     return found
 

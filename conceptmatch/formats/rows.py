@@ -17,17 +17,19 @@ REQUIRED = ("document", "start", "end", "id")
 
 # The headings of each column, by preference. Where a concept's id has a heading of its own, `id` counts rows.
 _HEADINGS = {
-    "document": "document document_id doc_id docid doc pmid pmcid note_id article_id text_id stringid "
-    "observationid filename file_name file",
+    "document": "document document_id doc_id doc pmid pmcid note_id article_id text_id string_id "
+    "observation_id file_name file",
     "start": "start begin start_offset start_char char_start start_span span_start start_pos off0",
     "end": "end stop end_offset end_char char_end end_span span_end end_pos off1",
-    "id": "concept_id conceptid hpo_id hpo_term term_id mesh_id entity_id cui curie code identifier id "
-    "concept term",
+    "id": "concept_id hpo_id hpo_term term_id mesh_id entity_id cui curie code identifier id concept term",
     "spans": "spans offsets",
-    "type": "type entity_type semantic_type category label",
+    "type": "type entity_type semantic_type label",
     "quote": "mention mention_text covered_text span_text",
 }
-_NAMES = {key: tuple(headings.split()) for key, headings in _HEADINGS.items()}
+_NAMES = {
+    key: tuple(dict.fromkeys(form for name in names.split() for form in (name, name.replace("_", ""))))
+    for key, names in _HEADINGS.items()
+}
 _FRAGMENTS = re.compile(rf"{NUMBER}-{NUMBER}(?:\s*[,;]\s*{NUMBER}-{NUMBER})*")
 _EMPTY = ("", "NA")
 
@@ -71,8 +73,12 @@ def has_texts(file: Input) -> bool:
 
 
 def _are_whole(rows: list[tuple[str, tuple[Span, ...]]]) -> bool:
-    """A mention's own text does not reach to its end offset, unless it starts at 0."""
-    later = [len(text) >= max(spans)[1] for text, spans in rows if spans and min(spans)[0]]
+    """A mention's own text does not reach to its end offset, unless it starts at 0 or spells out its gaps."""
+    later = [
+        len(text) >= max(spans)[1] and not (len(spans) > 1 and " ... " in text)
+        for text, spans in rows
+        if spans and min(spans)[0]
+    ]
     return 2 * sum(later) > len(later)
 
 
@@ -128,7 +134,8 @@ def _documents(file: Input, records: Iterator[Record | ConceptMatchError]) -> It
                 )
             claims = [claim for claim, _ in group]
         else:
-            text = text_beside(file, id, needed=False) if file.options.role == "gold" else None
+            is_gold = file.options.role == "gold"
+            text = (text_beside(file, id, needed=False) or file.texts().get(id)) if is_gold else None
             claims = [claim._replace(quote=claim.quote or quote) for claim, quote in group]
         mentions = file.place([claim for claim in claims if claim.spans], text) if file.wants_mentions else ()
         yield Document(id, text or "", mentions, fields=fields[id])

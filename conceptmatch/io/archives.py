@@ -8,14 +8,27 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Self
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.files import Limited, damage_named, open_bytes
+from conceptmatch.io.files import Limited, damage_named, open_bytes, zip_member
 from conceptmatch.io.names import is_hidden
 from conceptmatch.runtime import limits
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile takes a header that is damaged or cut short for the archive's end, which is a block of zeros."""
+
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(tar)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise EOFError(error) from None
 
 
 def _is_archive(path: Path) -> bool:
@@ -44,18 +57,15 @@ def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes] | None]]:
         with damage_named(archive), zipfile.ZipFile(archive) as zipped:
             for entry in sorted(zipped.infolist(), key=lambda entry: entry.filename):
                 if not entry.is_dir():
-                    with zipped.open(entry) as stream:
+                    with zip_member(zipped, entry.filename, archive) as stream:
                         yield entry.filename, entry.file_size, stream
         return
     with open_bytes(archive) as whole:
-        try:
-            with tarfile.open(fileobj=whole, mode="r|") as tar:
-                while member := tar.next():
-                    tar.members.clear()  # type: ignore[attr-defined]  # Or it would keep every header.
-                    if member.isfile():
-                        yield member.name, member.size, tar.extractfile(member)
-        except tarfile.TarError as error:
-            raise EOFError(error) from None
+        with tarfile.open(fileobj=whole, mode="r|", tarinfo=_Header) as tar:
+            while member := tar.next():
+                tar.members.clear()  # type: ignore[attr-defined]  # Or it would keep every header.
+                if member.isfile():
+                    yield member.name, member.size, tar.extractfile(member)
         while whole.read(2**20):  # The checksum comes last.
             pass
 

@@ -4,6 +4,7 @@ import bz2
 import io
 import lzma
 import os
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -25,6 +26,15 @@ Instead = Callable[[Path], Path] | None
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
 HEAD_SIZE = 2**16
+_DAMAGE = (
+    EOFError,
+    OSError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 
 
 class Limited(io.RawIOBase):
@@ -52,12 +62,19 @@ def _only_member(archive: zipfile.ZipFile, path: StrPath) -> str:
     return names[0]
 
 
+def zip_member(archive: zipfile.ZipFile, member: str, name: StrPath) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except RuntimeError as error:  # It is encrypted, or packed in a way that Python lacks.
+        raise ConceptMatchError(f"{name} cannot be unpacked here ({error}). Unzip it first.") from None
+
+
 @contextmanager
 def damage_named(name: StrPath) -> Iterator[None]:
     """Report what goes wrong in unpacking with the file's name."""
     try:
         yield
-    except (EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
+    except _DAMAGE as error:
         if getattr(error, "errno", None):  # The system's own errors have a number, and gzip's have none.
             raise
         raise ConceptMatchError(f"{name} is truncated or damaged ({error}). Get a new copy.") from None
@@ -80,7 +97,7 @@ def unpacked(stream: Any, name: StrPath) -> Iterator[io.BufferedReader]:
             if "xl/workbook.xml" in archive.namelist():  # A workbook is one file to its user.
                 stream.seek(0)
             else:
-                inner = stack.enter_context(archive.open(_only_member(archive, name)))
+                inner = stack.enter_context(zip_member(archive, _only_member(archive, name), name))
         yield stream if inner is None else io.BufferedReader(Limited(inner, str(name)), HEAD_SIZE)
 
 
@@ -123,13 +140,17 @@ def lines_of(text: TextIO, name: str) -> Iterator[str]:
 @contextmanager
 def decoded(stream: IO[bytes], name: StrPath, encoding: str, newline: str | None) -> Iterator[TextIO]:
     """A stream of bytes as text, with an error that names the file and the remedy."""
+    text = io.TextIOWrapper(stream, encoding=encoding, newline=newline)
     try:
-        yield io.TextIOWrapper(stream, encoding=encoding, newline=newline)
+        yield text
     except UnicodeError as error:
         raise ConceptMatchError(
             f"{name} is not {encoding.removesuffix('-sig').upper()} text ({error}). "
             "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
         ) from None
+    finally:
+        if not text.closed:
+            text.detach()  # The stream is its opener's to close.
 
 
 @contextmanager

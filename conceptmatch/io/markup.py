@@ -11,7 +11,6 @@ from lxml import etree
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import HEAD_SIZE
-from conceptmatch.io.files import with_head as with_head
 from conceptmatch.runtime import limits
 
 Element = etree._Element

@@ -187,22 +187,6 @@ def find_header(
     return None
 
 
-def rows(
-    lines: Iterable[str], name: str, columns: Sequence[Column], first_line: int = 1
-) -> Iterator[Row | ConceptMatchError]:
-    """`Table.rows` for text that is decoded already."""
-    lines = iter(lines)
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
-    if not (header := find_header(top, columns)):
-        raise _no_header(name, columns, next(filter(str.strip, top), ""))
-    above, separator, keys = header
-    keys = _unique(keys, columns, name, first_line + above)
-    spaced = separator != "\t" and f"{separator} " in top[above]
-    below = chain(top[above + 1 :], lines)
-    body = cells.delimited(below, name, separator, len(keys), first_line + above + 1, spaced)
-    yield from _keyed(_fitted(body, name, len(keys), separator), keys)
-
-
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[: 2**16].strip("\r\n")], delimiter=separator, skipinitialspace=True))
 

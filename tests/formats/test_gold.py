@@ -18,17 +18,6 @@ KNOWTATOR = """<annotations textSource="a.txt">
 <classMention id="m1"><mentionClass id="CL:1">alpha cell</mentionClass></classMention></annotations>"""
 
 
-@pytest.fixture
-def folder(tmp_path):
-    def folder(files):
-        for name, content in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(content.encode())
-        return tmp_path
-
-    return folder
-
-
 def test_brat_ids_come_from_types_or_normalisations(folder):
     lines = [
         "N1\tReference T1 CL:CL:1\talpha cell",

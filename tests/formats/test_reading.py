@@ -24,7 +24,6 @@ PUBMED = """<?xml version="1.0" encoding="UTF-8"?>
 </MedlineCitation></PubmedArticle>
 <PubmedBookArticle><BookDocument><PMID>12</PMID><Book><BookTitle>Neurons</BookTitle></Book></BookDocument>
 </PubmedBookArticle>
-<DeleteCitation><PMID>13</PMID></DeleteCitation>
 </PubmedArticleSet>
 """
 JATS = """<article xmlns:mml="http://www.w3.org/1998/Math/MathML"><front><article-meta>
@@ -36,15 +35,6 @@ JATS = """<article xmlns:mml="http://www.w3.org/1998/Math/MathML"><front><articl
 <tex-math>\\frac</tex-math>well.</p>
 <table-wrap><table><tr><td>mast</td><td>cell</td></tr></table></table-wrap></sec></body>
 <back><ref-list><ref><article-title>Other cells</article-title></ref></ref-list></back></article>"""
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return [(d.id, d.text) for d in read_documents(tmp_path / name, **options)]
-
-    return read
 
 
 def test_text_keeps_its_line_ends_and_drops_a_byte_order_mark(read):
