@@ -40,7 +40,7 @@ class Text(str):
     blocks: tuple[int, ...]
     """Where a title, heading, cell, field or passage ends, and with it a word and a sentence."""
     marks: tuple[int, ...]
-    """Where a citation or footnote mark starts or ends, and with it a word."""
+    """Where each citation or footnote mark starts and ends, in pairs. A word ends there too."""
 
     def __new__(cls, text: str, blocks: Iterable[int] = (), marks: Iterable[int] = ()) -> "Text":
         marked = str.__new__(cls, text)

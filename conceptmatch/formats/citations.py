@@ -53,7 +53,7 @@ def text(element: markup.Element | None, name: str) -> str:
             continue
         start, marked = open.pop()
         if marked:
-            prose.marks += start, prose.size
+            prose.marks.append((start, prose.size))
         if tag in _REPEATS:
             prose.blanks.append((start, prose.size))
         if node is not element:

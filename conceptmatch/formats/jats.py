@@ -106,28 +106,29 @@ def _part(section: markup.Element, name: str) -> str:
 
 def _blocks(root: markup.Element, kind: str, part: str, name: str) -> Iterator[tuple[str, str, str]]:
     """The kind, the part and the text of each block that has any."""
-    open = [(kind, part, False)]
+    open = [(kind, part)]
+    marks: dict[markup.Element, tuple[Prose, int]] = {}
     prose = Prose()
     walk = etree.iterwalk(root, ("start", "end"))
     for event, node in walk:
         tag = markup.local_name(node)
-        kind, part, marked = open[-1]
+        kind, part = open[-1]
         if tag in _BLOCKS or node is root:
             if text := prose.text():
                 yield kind, part, text
             prose = Prose()
         elif tag in _EDGES:
             prose.blocks.append(prose.size)
-        if event == "start":
-            marked = is_mark(node, tag, prose.last, kind == "table")
-        if marked:
-            prose.marks.append(prose.size)
+        if event == "start" and is_mark(node, tag, prose.last, kind == "table"):
+            marks[node] = prose, prose.size
         if event == "end":
+            if (mark := marks.pop(node, None)) and mark[0] is prose:
+                prose.marks.append((mark[1], prose.size))
             open.pop()
             prose.add(node.tail)
             continue
         kind = _KINDS.get(tag, kind) if kind == "paragraph" else kind
-        open.append((kind, part or (_part(node, name) if tag == "sec" else ""), marked))
+        open.append((kind, part or (_part(node, name) if tag == "sec" else "")))
         if tag in _NO_PROSE:
             walk.skip_subtree()
         else:

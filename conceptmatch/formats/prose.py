@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 
 from conceptmatch.documents import Span, Text
 from conceptmatch.io import markup
 
 _NUMBERS = re.compile(r"[0-9]{1,3}(?: ?[,–-] ?[0-9]{1,3})*")
+# A link to one of these is in the words of its sentence.
+_WORDED = ("sec", "app", "list", "boxed-text", "kwd", "other")
 _LETTERS = re.compile(r"[a-h](?:, ?[a-h])*")
 # Units, elements and gene symbols, whose superscripts belong to them, are shorter or have capitals.
 _WORD_END = re.compile(r"(?<![^\W_])[A-Za-z][a-z]{3,}$")
@@ -23,7 +24,7 @@ def flowed(text: str) -> str:
 def is_mark(node: markup.Element, tag: str, before: str, in_table: bool = False) -> bool:
     """Whether an element is a citation or footnote mark. `before` is the text that leads up to it."""
     if tag != "sup":
-        return tag == "xref"
+        return tag == "xref" and node.get("ref-type") not in _WORDED
     if next(node.iter("{*}xref"), None) is not None:
         return True
     text = (node.text or "").strip()
@@ -38,7 +39,7 @@ class Prose:
         self.pieces: list[str] = []
         self.size = 0
         self.blocks: list[int] = []
-        self.marks: list[int] = []
+        self.marks: list[Span] = []
         self.blanks: list[Span] = []
         """What is to be spaces, so that the offsets after it stay as they were."""
 
@@ -69,12 +70,15 @@ class Prose:
             n = bisect_right(sources, offset) - 1
             return targets[n] + min(offset - sources[n], lengths[n])
 
-        def inner(offsets: Iterable[int]) -> list[int]:
-            return sorted(set(map(moved, offsets)) - {0, len(text)})
-
+        marks: list[int] = []
+        for start, end in sorted((moved(start), moved(end)) for start, end in self.marks):
+            if marks and start <= marks[-1]:
+                marks[-1] = max(marks[-1], end)
+            elif start < end:
+                marks += start, end
         if self.blanks:
             characters = list(text)
             for start, end in self.blanks:
                 characters[moved(start) : moved(end)] = " " * (moved(end) - moved(start))
             text = "".join(characters)
-        return Text(text, inner(self.blocks), inner(self.marks))
+        return Text(text, sorted(set(map(moved, self.blocks)) - {0, len(text)}), marks)

@@ -19,7 +19,7 @@ _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile takes a header that is damaged or cut short for the archive's end, which is a block of zeros."""
+    """tarfile takes a damaged or missing header for the archive's end, which is a block of zeros."""
 
     @classmethod
     def fromtarfile(cls, tar: tarfile.TarFile) -> Self:

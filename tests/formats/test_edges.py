@@ -40,7 +40,7 @@ def annotator():
 @pytest.mark.parametrize(
     ("name", "content", "found"),
     [
-        ("a.nxml", jats("<p>SMAD<sup><xref>3</xref></sup> too</p>"), ["SMAD"]),
+        ("a.nxml", jats("<p>SMAD<sup><xref>4</xref></sup> too</p>"), ["SMAD"]),
         ("a.nxml", jats('<p>the\n  liver<xref ref-type="fn"><sup>a</sup></xref></p>'), ["liver"]),
         (
             "a.nxml",
@@ -74,7 +74,7 @@ def test_edges_keep_their_place_when_lines_are_flowed():
         before, after = ("".join(rng.choices("ab \t\n", k=rng.randrange(8))) for _ in "12")
         prose = Prose()
         prose.add(f"{before}x")
-        prose.marks += prose.size, prose.size + 2
+        prose.marks += (prose.size, prose.size + 2), (prose.size, prose.size + 1)
         prose.add(f"12y{after}")
         text = prose.text()
         assert text == flowed(f"{before}x12y{after}")
