@@ -76,7 +76,9 @@ class Bc8(_Phenotypes):
     develop, report = ("train",), ("dev",)
 
     def documents(self, ontology: str, *splits: str) -> list[Document]:
+        return [document for path in self.files(*splits) for document in read_gold(path)]
+
+    def files(self, *splits: str) -> list[Path]:
         root = "Ian-Campbell-Lab/Clinical-Genetics-Training-Data/ef223df1fd287c216d1e05bc8b0c2fa310ebf37e"
         files = [f"Clinical-Genetics-Physical-Exam-Data-{split.title()}.tsv" for split in self.chosen(splits)]
-        paths = Pins(self.name, f"{root}/Physical-Exam", self.notice()).fetch(files)
-        return [document for path in paths for document in read_gold(path)]
+        return Pins(self.name, f"{root}/Physical-Exam", self.notice()).fetch(files)

@@ -95,7 +95,7 @@ def _listed(path: Path, ontology: Ontology, encoding: str) -> list[str]:
 def slim_of(given: Any, ontology: Ontology, encoding: str) -> set[str]:
     """`given` is a file, an id, the name of one of the ontology's subsets, or several of these."""
     ids: list[str] = []
-    subsets = getattr(ontology, "subsets", {})
+    subsets = ontology.subsets
     for one in [given] if isinstance(given, str | PathLike) else given:
         if isinstance(one, PathLike) or Path(one).is_file():
             ids += _listed(Path(one), ontology, encoding)

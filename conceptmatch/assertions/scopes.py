@@ -23,6 +23,7 @@ from conceptmatch.assertions.tokens import (
     WORD,
     Words,
     is_capital,
+    is_small,
     tokenize,
 )
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
@@ -196,7 +197,7 @@ def _is_title(work: Work, at: int) -> bool:
     first, after = work.tokens[at, FIRST], work.tokens[colon, FIRST]
     capitals = after - first > 4
     for byte in work.data[first:after]:
-        capitals &= byte < 64 or is_capital(byte)
+        capitals &= not is_small(byte)
     return bool(capitals or work.tokens[colon + 1, ID] <= PARAGRAPH)
 
 

@@ -31,6 +31,7 @@ def stand_ins(phrases: Sequence[str]) -> Array:
     """The byte for each code point up to 0xFFFF."""
     characters = np.arange(2**16, dtype=np.uint32).view("U1")
     table = np.where(np.strings.isalnum(characters), _SMALL[-1], ord(" ")).astype(np.uint8)
+    table[np.strings.isupper(characters) & (table == _SMALL[-1])] -= 32
     table[:128] = range(128)
     table[0x300:0x370] = _SMALL[-1]  # Combining accents.
     for stand_in, group in _STAND_INS.items():

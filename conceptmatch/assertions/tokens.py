@@ -49,6 +49,11 @@ def is_capital(byte: int) -> bool:
 
 
 @inlined
+def is_small(byte: int) -> bool:
+    return bool(byte >= 64 and byte & 32 and _IS_LETTER[byte])
+
+
+@inlined
 def key_of(data: Array, first: int, after: int) -> int:
     """A hash of a word's length and its first and last eight letters, in lower case."""
     size, lower = after - first, u64(0x2020202020202020)
@@ -85,8 +90,8 @@ def _period(data: Array, at: int, previous: Array) -> int:
     """A period ends a sentence, but not in "38.5", "b.i.d" or "E. coli"."""
     initial = previous[ID] >= WORD and previous[ID] != NUMBER and previous[FIRST] == at - 1
     if _IS_LETTER[data[at + 1]]:
-        return PERIOD if is_capital(data[at + 1]) and not initial else NOTHING
-    return NOTHING if initial and data[at + 1] == 32 and data[at + 2] >= 97 else PERIOD
+        return NOTHING if initial or data[at + 1] <= 57 else PERIOD
+    return NOTHING if initial and data[at + 1] == 32 and is_small(data[at + 2]) else PERIOD
 
 
 @inlined
@@ -100,7 +105,7 @@ def _line_end(words: Words, data: Array, at: int, end: int, previous: int, lengt
         return PARAGRAPH
     if not _IS_LETTER[byte]:
         return LINE
-    goes_on = length >= FULL_LINE and previous >= WORD and byte >= 64 and not is_capital(byte)
+    goes_on = length >= FULL_LINE and previous >= WORD and is_small(byte)
     return NOTHING if words.wraps[previous] or goes_on else LINE
 
 

@@ -32,7 +32,7 @@ def tokenize(text, wraps=()):
         elif says == ".":
             initial = last.is_word and last.says != "0" and last.start == at - 1
             if (
-                (not ahead.isupper() or initial)
+                (ahead.isdigit() or initial)
                 if ahead.isalnum()
                 else (initial and ahead == " " and text[end + 1].islower())
             ):
