@@ -1,6 +1,7 @@
 """Where results go, and which format the name of the place asks for."""
 
 import gzip
+import io
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
@@ -21,8 +22,13 @@ def output_stream(path: Path, instead: Instead = None) -> Iterator[IO[bytes]]:
     if path == STDOUT:
         with naming("Standard output"):
             sys.stdout.flush()
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
+            if isinstance(getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), io.FileIO):
+                # Python's own stream would fail again at exit or, if unbuffered, write a part in silence.
+                with open(sys.stdout.fileno(), "wb", closefd=False) as buffered:
+                    yield buffered
+            else:
+                yield sys.stdout.buffer
+                sys.stdout.buffer.flush()
         return
     with replacing(path, instead) as temporary, temporary.open("wb") as stream:
         if is_gzipped(path):

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import io
 import json
 
 import numpy as np
@@ -76,6 +77,19 @@ def test_the_suffix_decides_and_an_unknown_one_is_named(tmp_path):
         assert (tmp_path / name).read_bytes() == b"a\n1\n"
     with pytest.raises(ConceptMatchError, match="compressed already"):
         tables.table_format("t.xlsx.gz")
+
+
+def test_unbuffered_standard_output_is_never_cut_short_in_silence(tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource", reason="needs POSIX limits")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with io.TextIOWrapper(io.FileIO(tmp_path / "out", "w"), write_through=True) as stdout:
+        monkeypatch.setattr("sys.stdout", stdout)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, before[1]))
+        try:
+            with pytest.raises(OSError, match="too large: 'Standard output'"):
+                write_rows("-", {"a": str}, [["a" * 200]])
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_parquet_names_its_extra(monkeypatch):
