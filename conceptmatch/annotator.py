@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.formats.lessons import read_lessons
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.container import Contents
@@ -31,6 +32,7 @@ from conceptmatch.version import __version__
 
 if TYPE_CHECKING:
     from conceptmatch.assertions.detector import Detector
+    from conceptmatch.ranking.ranker import Ranker
 
 
 class Annotator(System, AnnotatesFrames):
@@ -60,9 +62,10 @@ class Annotator(System, AnnotatesFrames):
         self._assert_by(assertions)
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
         source = as_ontology(ontology, language=settings.language, relations=settings.relations)
+        classifier = classifier_of(learned, settings.classifier)
         if isinstance(learned, str | PathLike):
             learned = read_lessons(learned, source, settings.tokenizer)
-        lessons = [Lesson(*lesson) for lesson in learned]
+        lessons = Learned.of(learned, classifier)
         with building():
             entries = build_entries(source, settings) + (
                 learned_entries(lessons, source, settings) if lessons else []
@@ -84,7 +87,7 @@ class Annotator(System, AnnotatesFrames):
         return Independent.of(source, cls, cls.load, storage.is_index, assertions, arguments)
 
     def _adopt(self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], kept: Kept) -> None:
-        self.learned = tuple(Lesson(*lesson) for lesson in lessons)
+        self.learned = Learned.of(lessons, getattr(lessons, "classifier", None))
         self._index, self._settings, self._kept = index, settings, kept
         self.ontology_name, self.ontology_version = kept.description["name"], kept.description["version"]
         for structure in structures_of(settings):
@@ -144,18 +147,30 @@ class Annotator(System, AnnotatesFrames):
             matcher = self._local.matcher = Matcher(self._index, self._settings)
         return matcher
 
+    @cached_property
+    def _ranker(self) -> "Ranker | None":
+        """A fitted dictionary's classifier, whose code is loaded only if there is one."""
+        if self.learned.classifier is None:
+            return None
+        from conceptmatch.ranking.ranker import Ranker
+
+        return Ranker(self.learned.classifier, self._index, self._settings, self.learned)
+
     def _annotate(self, text: str, sentences: Array | None) -> Annotations:
+        if self._ranker:
+            return self._ranker.annotate([text], sentences)[0]
         return Annotations(
             text, self._matcher().matches(text, sentences), self._index.labels, None, self._known
         )
 
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
+        results = self._ranker.annotate_batch(texts) if self._ranker else self._look_up(texts)
+        return self._detector.mark(results) if self._detector else results
+
+    def _look_up(self, texts: list[str]) -> list[Annotations]:
         layout, labels, known = Layout(texts), self._index.labels, self._known
         found = layout.restore(self._matcher().matches(layout.text, None, layout.documents))
-        results = [
-            Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)
-        ]
-        return self._detector.mark(results) if self._detector else results
+        return [Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)]
 
     def save(self, path: StrPath, *, ontology: bool = True) -> None:
         """Write the index and its settings to one file, with the whole ontology unless told not to."""
@@ -175,7 +190,8 @@ class Annotator(System, AnnotatesFrames):
                 "learned": self.learned,
             }
             | ({"cues": self._detector.tables} if self._detector else {}),
-            self._kept.sections if ontology else {},
+            (self._kept.sections if ontology else {})
+            | ({SECTION: self.learned.classifier} if self.learned.classifier else {}),
         )
 
     @classmethod
@@ -191,7 +207,9 @@ class Annotator(System, AnnotatesFrames):
         except ConceptMatchError as error:
             raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
         annotator = cls.__new__(cls)
-        annotator._adopt(index, settings, description.get("learned", ()), Kept(contents, str(path)))
+        learned = Learned.of(description.get("learned", ()), contents.section(SECTION, FORMAT_VERSION))
+        contents.sections.pop(SECTION, None)
+        annotator._adopt(index, settings, learned, Kept(contents, str(path)))
         if "cues" in description and assertions in (None, True):
             from conceptmatch.assertions.detector import Detector
 

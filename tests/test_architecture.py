@@ -21,6 +21,7 @@ systems
 evaluation batch analysis
 sentences
 grounding
+ranking
 fitting neural
 tuning service spacy_component
 cli __init__
@@ -46,6 +47,8 @@ def test_no_stage_imports_a_later_one():
         other = "highlight" if rest[:2] == ["formats", "highlight"] else next(iter(rest), None)
         # Nor does the sentence encoder need the taggers, so the grounder may use it.
         other = "sentences" if rest[:2] == ["neural", "sentences"] else other
+        if (part, other) == ("annotator", "ranking"):
+            continue  # The one step back: an annotator loads its classifier's code when it has one.
         if top == "conceptmatch" and other in RANK:
             assert other == part or RANK[other] < RANK[part], (part, other)
         elif top == "conceptmatch":
@@ -60,3 +63,9 @@ def test_every_part_has_a_place():
 def test_the_library_knows_no_benchmark_and_only_neural_knows_torch():
     assert not {part for part, names in imports() if names[0] == "benchmarks"}
     assert {part for part, names in imports() if names[0] in ("torch", "transformers")} == {"neural"}
+
+
+def test_the_annotator_reaches_the_classifier_lazily_and_not_the_other_way():
+    body = ast.parse((PACKAGE / "annotator.py").read_text(encoding="utf-8")).body
+    assert not [node for node in body if isinstance(node, ast.ImportFrom) and "ranking" in node.module]
+    assert not [names for part, names in imports() if part == "ranking" and "annotator" in names]

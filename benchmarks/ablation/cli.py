@@ -34,7 +34,9 @@ def _variants(source: Corpus, name: str, only: tuple[str, ...]) -> Iterator[tupl
     plain = presets.resolve(AnnotatorSettings, "conceptmapper", {}).to_dict()
     chosen = presets.resolve(AnnotatorSettings, base, source.conventions).to_dict()
     for parameter, value in plain.items():
-        if chosen[parameter] != value and parameter in (only or set(plain) - {"match_obsolete"}):
+        if chosen[parameter] != value and parameter in (
+            only or set(plain) - {"match_obsolete", "classifier"}
+        ):
             yield f"{label} with {parameter}={spell(value)}", start | {parameter: value}
 
 

@@ -223,7 +223,9 @@ def command(
     sections, results = [], {}
     for task in tasks.tasks_of(corpus, names, dictionaries):
         wanted = {*(rows or usual_rows(task)), *(["biobert"] if biobert else [])}
-        train, dev, *_ = [*map(task.documents, task.corpus.develop), [], []]
+        train, dev = (
+            task.documents(*s) if s else [] for s in (task.corpus.develop[:1], task.corpus.develop[1:])
+        )
         if train and (articles or not dev):
             train, dev = split(train[:articles], None, seed)
         taggers = (

@@ -17,7 +17,7 @@ from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
 from conceptmatch.neural import Tagger, train
-from conceptmatch.neural.tagger import require_extra
+from conceptmatch.neural.extra import require_extra
 from conceptmatch.settings import SYSTEMS, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.results import Results
@@ -176,6 +176,7 @@ def _fitted(bench: Bench) -> Made:
     description = (
         f"{_named(bench.task.parameters)} and {len(annotator.learned):,} rows learned from train and dev"
     )
+    description += ", with a classifier" * bool(annotator.learned.classifier)
     return Made(annotator, time.perf_counter() - started, description)
 
 

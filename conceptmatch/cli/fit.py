@@ -37,14 +37,17 @@ def command(
 ) -> None:
     """Learn strings to add, suppress and correct from gold, and save the index."""
     from conceptmatch import Ontology, fit
+    from conceptmatch.fitting.training import LEAST_MENTIONS
+    from conceptmatch.formats.classifiers import beside
+    from conceptmatch.ranking.model import Model
 
     table = table or str(_free_table(Path(output)))
-    if Path(table).resolve() == Path(output).resolve():
+    if Path(output).resolve() in (Path(table).resolve(), beside(table).resolve()):
         raise click.UsageError("--table and --output must be two files.")
-    for path in output, table:
+    for path in output, table, beside(table):
         options.refuse_overwrite(path, *dictionaries, *gold, preset)
     ontology = Ontology(dictionaries, encoding=encoding)
-    reading = {"type": type, "keep_unknown_ids": keep_unknown_ids, "encoding": encoding}
+    reading: dict[str, Any] = {"type": type, "keep_unknown_ids": keep_unknown_ids, "encoding": encoding}
     annotator = fit(ontology, gold, table=table, preset=preset, **reading | options.given(flags))
     annotator.save(output)
     added = sum(bool(lesson.id) for lesson in annotator.learned)
@@ -53,3 +56,16 @@ def command(
         f"Saved the index as {output}, and the table as {table}.",
         err=True,
     )
+    if classifier := annotator.learned.classifier:
+        alone, together = Model.unpack(classifier).scores
+        click.echo(
+            f"A classifier raises F1 by cross-validation from {alone:.3f} to {together:.3f}. It is in the "
+            f"index and in {beside(table)}. With --no-classifier, the index annotates much faster.",
+            err=True,
+        )
+    elif annotator.settings["classifier"]:
+        click.echo(
+            f"No classifier is used. It takes {LEAST_MENTIONS} annotations in five documents or more, "
+            "and must beat the table by cross-validation.",
+            err=True,
+        )

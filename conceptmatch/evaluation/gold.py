@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
@@ -20,8 +21,8 @@ def paths_of(gold: Gold) -> list[StrPath]:
 
 
 def documents_of(gold: Gold, type: Types, encoding: str) -> list[Document]:
-    sources = paths_of(gold) or [gold]
-    parts = [read_gold(source, type=type, encoding=encoding) for source in sources]  # type: ignore[arg-type]
+    sources: list[Any] = list(paths_of(gold)) or [gold]
+    parts = [read_gold(source, type=type, encoding=encoding) for source in sources]
     return read_gold([document for part in parts for document in part])
 
 

@@ -1,7 +1,7 @@
 """Whatever can be scored, as documents with mentions: a system, a function, or saved predictions."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import index
 from typing import Any
 
@@ -66,7 +66,7 @@ def predict(predicted: Predicted, gold: Sequence[Document], **options: Any) -> l
     """Run a system on the gold's texts, or read what one found. `options` are those of the reader."""
     if isinstance(predicted, Mapping):
         return [Document(str(id), "", _mentions(found, id, None)) for id, found in predicted.items()]
-    function: Callable[[str], Any] = getattr(predicted, "annotate", predicted)
+    function: Any = getattr(predicted, "annotate", predicted)
     if not callable(function):
         if not isinstance(predicted, str | os.PathLike | Iterable):
             raise ConceptMatchError(

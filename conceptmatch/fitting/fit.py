@@ -8,6 +8,8 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.fitting.learning import learn
+from conceptmatch.fitting.training import train
+from conceptmatch.formats.classifiers import Learned, write_classifier
 from conceptmatch.formats.lessons import write_lessons
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.kernels.layout import laid_out
@@ -29,16 +31,22 @@ def fit(
     """An `Annotator` that has learned from `gold`, and still finds the concepts that the gold lacks.
 
     What it learned is its `learned`. With `table`, that is also written as a CSV file, which a curator can
-    edit and pass to `Annotator(ontology, learned=...)`.
+    edit and pass to `Annotator(ontology, learned=...)`. With the setting `classifier` and enough gold, a
+    classifier chooses among the matches and looser ones; see docs/fit.md.
     """
     settings = presets.resolve(AnnotatorSettings, preset, parameters)
-    source = as_ontology(ontology, relations=settings.relations)
+    source = as_ontology(ontology, language=settings.language, relations=settings.relations)
     require_text(documents := documents_of(gold, type, encoding))
     if not any(document.mentions for document in documents):
         raise ConceptMatchError("The gold has no annotations to learn from.")
     documents = list(map(laid_out, resolve_gold(documents, source, keep_unknown_ids).documents))
-    lessons = learn(build_entries(source, settings), settings, documents)
-    annotator = Annotator(source, preset=preset, learned=lessons, **parameters)
+    entries = build_entries(source, settings)
+    lessons = learn(entries, settings, documents)
+    model = train(source, entries, settings, documents, lessons) if settings.classifier else None
+    del entries
+    learned = Learned.of(lessons, model.pack() if model else None)
+    annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     if table is not None:
-        write_lessons(table, lessons, source)
+        note = write_classifier(table, learned.classifier) if learned.classifier else ""
+        write_lessons(table, lessons, source, note)
     return annotator

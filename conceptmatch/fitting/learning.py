@@ -14,12 +14,13 @@ from typing import NamedTuple
 
 from conceptmatch.dictionary.entries import Entry
 from conceptmatch.dictionary.learned import Lesson
-from conceptmatch.documents import Document
+from conceptmatch.documents import Document, Mention
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
 from conceptmatch.matching.index import Dictionary
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.words import normaliser_of
 from conceptmatch.ontology import Concept
+from conceptmatch.ranking.lookups import probing
 from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.tokens import tokenize
@@ -40,6 +41,16 @@ class Site(NamedTuple):
     end: int
 
 
+def trimmed(text: str, mention: Mention) -> Mention:
+    """A double click selects the space or comma after a word too."""
+    spans = []
+    for start, end in mention.spans:
+        quoted = text[start:end]
+        start, end = end - len(quoted.lstrip()), start + len(quoted.rstrip(" \t\r\n,;:"))
+        spans.append((start, max(start, end)))
+    return Mention(mention.id, tuple(spans))
+
+
 class _Learner:
     """The training documents, and what the dictionary with the lessons so far finds in them."""
 
@@ -47,13 +58,9 @@ class _Learner:
         self.texts, self.settings = [document.text for document in documents], settings
         self.gold: dict[Site, set[str]] = defaultdict(set)
         for number, document in enumerate(documents):
-            for id, spans in document.mentions:
+            for id, spans in (trimmed(document.text, mention) for mention in document.mentions):
                 if len(spans) == 1:
-                    start, end = spans[0]
-                    # A double click selects the space or comma after a word too.
-                    quoted = document.text[start:end]
-                    start, end = end - len(quoted.lstrip()), start + len(quoted.rstrip(" \t\r\n,;:"))
-                    self.gold[Site(number, start, max(start, end))].add(id)
+                    self.gold[Site(number, *spans[0])].add(id)
         self.found: dict[Site, frozenset[str]] = {}
         self.starting: dict[tuple[int, int], set[Site]] = defaultdict(set)
         self.ruled: dict[Site, int] = {}
@@ -179,9 +186,7 @@ def learn(
         (text for text in errors if 0 < sizes[text] <= _LONGEST),
         key=lambda text: (-sizes[text], -errors[text], not text.islower(), text),
     )
-    probe = settings.replace(
-        find_all_matches=True, prefer_closest=False, abbreviations=False, coordination=False
-    )
+    probe = probing(settings)
     occurrences = defaultdict(list)
     for site, entry in learner.look_up([Entry(t, Concept(t, t), "exact", t) for t in candidates], probe):
         occurrences[entry.text].append(site)

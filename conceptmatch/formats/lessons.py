@@ -17,12 +17,12 @@ _TITLE = "conceptmatch learned table; format"
 _HEADER = ("action", "text", "id", "name", "before", "after", "right", "wrong")
 
 
-def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology) -> None:
+def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology, note: str = "") -> None:
     rows = (
         ("add" if id else "suppress", text, id, ontology[id].name if id in ontology else "", *rest)
         for text, id, *rest in lessons
     )
-    write_table(path, [f"{_TITLE} {FORMAT_VERSION}"], [_HEADER, *rows])
+    write_table(path, [f"{_TITLE} {FORMAT_VERSION}{note}"], [_HEADER, *rows])
 
 
 def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:

@@ -198,6 +198,12 @@ class AnnotatorSettings(Settings):
         "vocabulary's one word that is one typing error away.",
         most=1,
     )
+    classifier: bool = parameter(
+        False,
+        "Let fit also train a classifier, which chooses among the matches, looser ones and those with a gap. "
+        "It is kept where it clearly helps, and makes annotation much slower.",
+        stage="lookup",
+    )
 
     @property
     def is_loose(self) -> bool:

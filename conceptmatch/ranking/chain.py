@@ -1,0 +1,135 @@
+"""A conditional random field that gives any run of tokens its chance of being a span.
+
+A token is outside, or begins, continues, ends or alone makes a span. The chain has two states, within a span
+and not, and forbids what makes no sense; all else is in the weights of each token's hashed features.
+"""
+
+from math import exp
+
+import numpy as np
+
+from conceptmatch.kernels.compiled import inlined, kernel, u64
+from conceptmatch.kernels.strings import Array
+
+BEGIN, INSIDE, LAST, ALONE, OUTSIDE = range(5)
+BUCKETS = 2**18
+_LONGEST, _LEAST_SAMPLE = 20, 2000
+_EPOCHS, _RATE, _DROPPED = 5, 0.15, 0.25
+
+
+@inlined
+def _infer(features: Array, weights: Array, forward: Array, out: Array) -> None:
+    """Write the chance of each tag but `OUTSIDE`, for each token."""
+    within = 0.0
+    for t in range(len(features)):
+        begin = inside = last = alone = 0.0
+        for feature in features[t]:
+            begin += weights[u64(feature), BEGIN]
+            inside += weights[u64(feature), INSIDE]
+            last += weights[u64(feature), LAST]
+            alone += weights[u64(feature), ALONE]
+        out[t, BEGIN], out[t, INSIDE] = exp(min(begin, 30.0)), exp(min(inside, 30.0))
+        out[t, LAST], out[t, ALONE] = exp(min(last, 30.0)), exp(min(alone, 30.0))
+        forward[t] = within
+        opened = (1 - within) * out[t, BEGIN] + within * out[t, INSIDE]
+        within = min(
+            opened / (opened + (1 - within) * (1 + out[t, ALONE]) + within * out[t, LAST]), 1 - 1e-12
+        )
+    within = 0.0
+    for t in range(len(features) - 1, -1, -1):
+        b, i = out[t, BEGIN] * within, out[t, INSIDE] * within
+        e, s = out[t, LAST] * (1 - within), out[t, ALONE] * (1 - within)
+        closed, before = b + s + 1 - within, forward[t]
+        total = (1 - before) * closed + before * (i + e)
+        out[t, BEGIN], out[t, ALONE] = (1 - before) * b / total, (1 - before) * s / total
+        out[t, INSIDE], out[t, LAST] = before * i / total, before * e / total
+        within = min((i + e) / (i + e + closed), 1 - 1e-12)
+
+
+@kernel
+def _chances(features: Array, weights: Array, forward: Array, out: Array) -> None:
+    _infer(features, weights, forward, out)
+
+
+@kernel
+def _learn(
+    features: Array,
+    tags: Array,
+    runs: Array,
+    weights: Array,
+    squares: Array,
+    kept: Array,
+    forward: Array,
+    out: Array,
+) -> None:
+    """One step of AdaGrad for each run of tokens. Features are dropped at random, to the idle bucket 0."""
+    state = u64(len(runs))
+    for run in range(len(runs)):
+        first, size = runs[run, 0], runs[run, 1] - runs[run, 0]
+        for t in range(size):
+            for k in range(features.shape[1]):
+                state = state * u64(6364136223846793005) + u64(1442695040888963407)
+                kept[t, k] = features[first + t, k] * (k == 0 or state >> u64(56) >= 256 * _DROPPED)
+        _infer(kept[:size], weights, forward, out)
+        for t in range(size):
+            for tag in range(OUTSIDE):
+                slope = (1.0 if tags[first + t] == tag else 0.0) - out[t, tag]
+                if abs(slope) > 0.003:
+                    for feature in kept[t]:
+                        if feature:
+                            squares[u64(feature), tag] += slope * slope
+                            weights[u64(feature), tag] += _RATE * slope / squares[u64(feature), tag] ** 0.5
+
+
+def train(features: Array, tags: Array, runs: Array) -> Array:
+    """The weights, from these runs of tokens, none of which cuts a span. The first feature is the bias."""
+    weights, squares = np.zeros((BUCKETS, OUTSIDE), np.float32), np.full((BUCKETS, OUTSIDE), 0.1, np.float32)
+    longest, random = int(np.diff(runs).max(initial=0)), np.random.default_rng(0)
+    work = np.empty((longest, features.shape[1]), np.int32), np.empty(longest), np.empty((longest, OUTSIDE))
+    tagged = np.append(0, np.cumsum(tags != OUTSIDE))
+    telling = tagged[runs[:, 1]] > tagged[runs[:, 0]]
+    for _ in range(_EPOCHS):
+        # Most of a long text teaches little, so each pass takes a sample of the runs without a span.
+        sample = random.permutation(runs[~telling])[: max(telling.sum(), _LEAST_SAMPLE)]
+        _learn(
+            features, tags, random.permutation(np.vstack([runs[telling], sample])), weights, squares, *work
+        )
+    weights *= 1 - _DROPPED
+    return weights
+
+
+def tags_of(size: int, spans: list[tuple[int, int]]) -> Array:
+    """Of spans that overlap, each given by its first token and one past its last, the longest is taken."""
+    tags = np.full(size, OUTSIDE, np.int8)
+    for first, stop in sorted(spans, key=lambda span: (span[0] - span[1], span)):
+        if first < stop and (tags[first:stop] == OUTSIDE).all():
+            tags[first:stop] = [ALONE] if stop == first + 1 else [BEGIN, *[INSIDE] * (stop - first - 2), LAST]
+    return tags
+
+
+class Chances:
+    """What the chain makes of one text."""
+
+    def __init__(self, features: Array, weights: Array) -> None:
+        self.tags = tags = np.empty((len(features), OUTSIDE))
+        _chances(features, weights, np.empty(len(features)), tags)
+        within = tags[:, INSIDE] + tags[:, LAST] + 1e-12
+        self._ending = tags[:, LAST] / within
+        self._going = np.append(0, np.cumsum(np.log(tags[:, INSIDE] / within + 1e-12)))
+
+    def of(self, firsts: Array, stops: Array) -> Array:
+        """The chance of each span."""
+        lasts = stops - 1
+        middle = np.exp(np.minimum(self._going[lasts] - self._going[firsts + 1], 0))
+        longer = self.tags[firsts, BEGIN] * middle * self._ending[lasts]
+        return np.where(firsts == lasts, self.tags[firsts, ALONE], longer)
+
+    def likely(self, least: float) -> list[tuple[int, int, float]]:
+        """Every span of at least this chance."""
+        openings = np.flatnonzero(self.tags[:, BEGIN] + self.tags[:, ALONE] >= least)
+        stops = (openings[:, None] + np.arange(1, _LONGEST + 1)).ravel()
+        firsts, stops = np.repeat(openings, _LONGEST)[stops <= len(self.tags)], stops[stops <= len(self.tags)]
+        chances = self.of(firsts, stops)
+        return list(
+            zip(*(column[chances >= least].tolist() for column in (firsts, stops, chances)), strict=True)
+        )

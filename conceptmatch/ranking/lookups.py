@@ -1,0 +1,36 @@
+"""The dictionary's matches, with those that a longer or a closer one hides."""
+
+from conceptmatch.annotations import Annotations
+from conceptmatch.kernels.columns import COST, VIA
+from conceptmatch.kernels.strings import Array
+from conceptmatch.matching.index import Index
+from conceptmatch.matching.matcher import Matcher
+from conceptmatch.ranking.pages import Match
+from conceptmatch.settings import AnnotatorSettings
+
+
+def probing(settings: AnnotatorSettings) -> AnnotatorSettings:
+    """The settings that find every occurrence of a learned string, and nothing else."""
+    return settings.replace(
+        find_all_matches=True, prefer_closest=False, abbreviations=False, coordination=False
+    )
+
+
+class Lookups:
+    """For one thread."""
+
+    def __init__(self, index: Index, settings: AnnotatorSettings) -> None:
+        self._labels = index.labels
+        self._known: dict[int, tuple[str, ...]] = {}
+        self._matchers = [Matcher(index, settings)]
+        if not settings.find_all_matches:
+            self._matchers.append(Matcher(index, settings.replace(find_all_matches=True)))
+
+    def matches(self, text: str, sentences: Array | None = None) -> list[Match]:
+        found: dict[object, Match] = {}
+        for matcher in self._matchers:
+            rows = matcher.matches(text, sentences)
+            annotations = Annotations(text, rows, self._labels, None, self._known)
+            for a, how in zip(annotations, rows[:, [COST, VIA]].tolist(), strict=True):
+                found.setdefault((a.spans, a.id), Match(a, matcher is self._matchers[0], *how))
+        return list(found.values())

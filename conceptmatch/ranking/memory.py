@@ -1,0 +1,36 @@
+"""What is kept of the gold: where spans lie, which strings meant what, and how often."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.ranking.pages import MIX
+
+# The chains find whole mentions, and the two fragments of those with a gap.
+WHOLE, FIRST, SECOND = range(3)
+# What is counted: a string in any use, a string as a mention, a string as one of a concept, and a concept.
+OCCURRENCES, MENTIONS, READINGS, CONCEPT = range(4)
+
+
+def keys_of(kind: int, strings: Array, concepts: Array) -> Array:
+    """The key of each count, from the keys of strings and the hashes of ids."""
+    string, concept = np.uint64(kind != CONCEPT), np.uint64(kind in (READINGS, CONCEPT))
+    keys: Array = (strings * string * MIX + concepts * concept) * MIX + np.uint64(kind)
+    return keys
+
+
+class Memory(NamedTuple):
+    chains: Array
+    """The weights of each chain. Gold with few gaps gives only the first."""
+    keys: Array
+    counts: Array
+    """For each key, in rising order: the places, and the documents."""
+    texts: Strings
+    ids: Strings
+    """The distinct mentions, with their abbreviations spelled out."""
+
+    def tally(self, kind: int, strings: Array, concepts: Array) -> Array:
+        keys = keys_of(kind, strings, concepts)
+        rows = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where((self.keys[rows] == keys)[:, None], self.counts[rows], 0)

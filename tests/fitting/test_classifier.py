@@ -1,0 +1,190 @@
+"""The classifier of a fitted dictionary, on invented notes whose findings no table could list."""
+
+import pickle
+import random
+import shutil
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from conceptmatch import (
+    Annotator,
+    ConceptMatchError,
+    ConceptMatchWarning,
+    Document,
+    Mention,
+    evaluate,
+    explain,
+    fit,
+)
+from conceptmatch.cli import commands
+from conceptmatch.documents import Text
+from conceptmatch.fitting import training
+from conceptmatch.ranking import chain
+
+PARTS = "ear nose chin thumb toe finger tongue nail neck heel wrist ankle elbow knee palm skull".split()  # noqa: SIM905
+KINDS = "broad short long small narrow flat bent swollen pale stiff".split()  # noqa: SIM905
+TERMS = {f"X:{kind}-{part}": f"{kind} {part}" for kind, part in product(KINDS, PARTS)} | {"X:rash": "rash"}
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def note(id, random):
+    """Lines such as "short left toe", "Toe: quite short" and "there is no short toe", the last no finding."""
+    text, mentions = "", []
+    for _ in range(5):
+        kind, part, at = random.choice(KINDS), random.choice(PARTS), len(text)
+        whole = f"{kind} {random.choice(['left', 'right', 'upper', 'lower'])} {part}"
+        line, spans = random.choice(
+            [
+                (f"We saw a {whole} today", [(9, 9 + len(whole))]),
+                (f"{part.title()}: quite {kind}", [(0, len(part)), (len(part) + 8, len(part + kind) + 8)]),
+                (f"There is no {kind} {part}", []),
+                (f"A {kind} {part} was noted", [(2, len(kind + part) + 3)]),
+            ]
+        )
+        text += line + ".\n"
+        if spans:
+            mentions.append(Mention.of(f"X:{kind}-{part}", [(at + start, at + end) for start, end in spans]))
+    return Document(str(id), text, tuple(mentions))
+
+
+def notes(seed, count):
+    source = random.Random(seed)
+    return [note(id, source) for id in range(count)]
+
+
+GOLD, NEW = notes(0, 100), notes(1, 30)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("fitted")
+
+
+@pytest.fixture(scope="module")
+def fitted(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(training.TREES, "max_iter", 40)
+        return fit(TERMS, GOLD, table=folder / "table.csv", classifier=True)
+
+
+def found(annotator, text):
+    return [(a.text, a.id) for a in annotator.annotate(text)]
+
+
+def test_it_finds_loose_and_discontinuous_mentions_that_the_table_cannot(fitted):
+    assert evaluate(NEW, fitted).f1 > 0.95
+    assert evaluate(NEW, fit(TERMS, GOLD, classifier=False)).f1 < 0.7
+    (a,) = fitted.annotate("Heel: quite pale.")
+    assert (a.id, a.name, a.spans, a.rule) == ("X:pale-heel", "pale heel", ((0, 4), (12, 16)), "classifier")
+    assert 0.5 < a.score <= 1
+
+
+def test_every_copy_gives_the_same(fitted, folder):
+    texts = ["", " ", "…", *(document.text for document in NEW), Text("NotesA pale ear was noted.", [5])]
+    wanted = [fitted.annotate(text) for text in texts]
+    assert [a.text for a in wanted[-1]] == ["pale ear"]
+    fitted.save(folder / "index")
+    loaded = Annotator.load(folder / "index")
+    for copy in (
+        loaded,
+        pickle.loads(pickle.dumps(loaded)),
+        Annotator(TERMS, learned=folder / "table.csv", classifier=True),
+        Annotator(TERMS, learned=fitted.learned, classifier=True),
+    ):
+        assert list(copy.annotate_many(texts, jobs=2)) == wanted
+
+
+def test_only_the_given_sentences_are_read(fitted):
+    text = "Heel: quite pale.\nToe: quite flat."
+    assert [a.id for a in fitted.annotate(text, [(18, len(text))])] == ["X:flat-toe"]
+
+
+def test_a_curators_edit_wins(fitted, folder, tmp_path):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    dropped = next(lesson for lesson in fitted.learned if lesson.id and "left" in lesson.text)
+    text = f"We saw a {dropped.text} today.\n"
+    text += "A pale ear was noted.\nThere is no flat toe.\nA bent chin was noted."
+    assert [id for _, id in found(fitted, text)] == [dropped.id, "X:pale-ear", "X:bent-chin"]
+    rows = (folder / "table.csv").read_text("utf-8-sig").splitlines()
+    rows = [
+        row for row in rows if not any(s in row for s in (dropped.text, "pale ear", "flat toe", "bent chin"))
+    ]
+    rows += ["suppress,pale ear,", "add,flat toe,X:flat-toe", "add,bent chin,X:rash"]
+    (tmp_path / "edited.csv").write_text("\n".join(rows))
+    edited = Annotator(TERMS, learned=tmp_path / "edited.csv", classifier=True)
+    assert found(edited, text) == [("flat toe", "X:flat-toe"), ("bent chin", "X:rash")]
+    assert found(edited, "Heel: quite pale.") == [("Heel ... pale", "X:pale-heel")]
+
+
+def test_a_table_without_its_classifier_says_so(fitted, folder, tmp_path):
+    table = shutil.copy(folder / "table.csv", tmp_path)
+    with pytest.warns(ConceptMatchWarning, match=r"table\.classifier\.npz, which is missing"):
+        assert not Annotator(TERMS, learned=table, classifier=True).annotate("Heel: quite pale.")
+    with pytest.warns(ConceptMatchWarning, match="classifier=false"):
+        assert not Annotator(TERMS, learned=fitted.learned, classifier=False).annotate("Heel: quite pale.")
+    (tmp_path / "table.classifier.npz").write_bytes((folder / "table.classifier.npz").read_bytes()[:999])
+    with pytest.raises(ConceptMatchError, match="damaged"):
+        Annotator(TERMS, learned=table, classifier=True)
+
+
+def test_too_little_gold_or_a_perfect_table_needs_none():
+    assert fit(TERMS, GOLD[:20], classifier=True).learned.classifier is None
+    rashes = [
+        Document(str(n), "rash " * 9, tuple(Mention("X:rash", ((k, k + 4),)) for k in range(0, 45, 5)))
+        for n in range(40)
+    ]
+    assert fit(TERMS, rashes, classifier=True).learned.classifier is None
+
+
+def test_the_commands_use_it(fitted, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("terms.tsv").write_text("id\tname\n" + "".join(f"{id}\t{name}\n" for id, name in TERMS.items()))
+    Path("a.txt").write_text("Heel: quite pale.")
+    build = [
+        "build",
+        "-d",
+        "terms.tsv",
+        "--classifier",
+        "--learned",
+        str(folder / "table.csv"),
+        "-o",
+        "a.index",
+    ]
+    assert CliRunner().invoke(commands, build).exit_code == 0
+    assert "X:pale-heel" in CliRunner().invoke(commands, ["annotate", "-d", "a.index", "a.txt"]).stdout
+    assert "classifier" in explain("a.index", "Heel: quite pale.")
+
+
+def test_the_trees_score_as_scikit_learn_does(monkeypatch):
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    monkeypatch.setitem(training.TREES, "max_iter", 5)
+    rows = np.random.default_rng(0).integers(0, 9, (400, 5)).astype(np.float32)
+    right = rows[:, 0] * rows[:, 1] > 20
+    model = HistGradientBoostingClassifier(**training.TREES, random_state=0).fit(rows, right)
+    assert training._grow(rows, right).chances(rows) == pytest.approx(model.predict_proba(rows)[:, 1])
+
+
+def test_a_spans_chance_is_its_share_of_all_taggings():
+    size, source = 5, np.random.default_rng(0)
+    weights = source.normal(size=(size, chain.OUTSIDE)).astype(np.float32)
+    spans = [(first, stop) for first in range(size) for stop in range(first + 1, size + 1)]
+
+    def taggings(start):
+        yield []
+        for span in (span for span in spans if span[0] >= start):
+            yield from ([span, *rest] for rest in taggings(span[1]))
+
+    def weight(tagging):
+        return np.exp(
+            sum(weights[k, tag] for k, tag in enumerate(chain.tags_of(size, tagging)) if tag < chain.OUTSIDE)
+        )
+
+    total = sum(map(weight, taggings(0)))
+    wanted = [sum(weight(tagging) for tagging in taggings(0) if span in tagging) / total for span in spans]
+    chances = chain.Chances(np.arange(size, dtype=np.int32).reshape(-1, 1), weights)
+    assert chances.of(*np.array(spans).T) == pytest.approx(wanted, rel=1e-4)
