@@ -72,7 +72,7 @@ def _by_slices(file: Input, opening: bytes, deleted: list[str]) -> Iterator[Item
                 yield from documents
             else:
                 yield from _parsed([data], file.name, lines, deleted)
-            lines += np.count_nonzero(np.frombuffer(data, np.uint8, offset=len(opening)) == ord("\n"))
+            lines += int(np.count_nonzero(np.frombuffer(data, np.uint8)[len(opening) :] == ord("\n")))
 
 
 def _parsed(blocks: Iterable[bytes], name: str, lines: int, deleted: list[str]) -> Iterator[Item]:

@@ -26,7 +26,7 @@ Instead = Callable[[Path], Path] | None
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
 HEAD_SIZE = 2**16
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     zlib.error,
@@ -84,7 +84,8 @@ def damage_named(name: StrPath) -> Iterator[None]:
 def unpacked(stream: Any, name: StrPath) -> Iterator[io.BufferedReader]:
     """A buffered stream, unpacked if it is compressed or a zip of one file."""
     with ExitStack() as stack, damage_named(name):
-        magic, inner = stream.peek(10)[:10], None
+        magic = stream.peek(10)[:10]
+        inner: Any = None
         if magic.startswith(b"\x1f\x8b"):
             inner = igzip.IGzipFile(fileobj=stream, mode="rb")  # type: ignore[no-untyped-call]
         elif magic.startswith(b"BZh") and magic.endswith(b"1AY&SY"):

@@ -8,6 +8,9 @@ import pytest
 
 from conceptmatch import ConceptMatchError, Ontology, read_documents, write_annotations
 from conceptmatch.formats.reading import read_gold, read_predictions
+from tests.formats.test_corpora import KNOWTATOR as PROJECT
+from tests.formats.test_corpora import LAYOUTS
+from tests.formats.test_exports import EXPORTS
 from tests.formats.test_gold import KNOWTATOR
 from tests.formats.test_reading import JATS, PUBMED
 from tests.formats.test_writing import RESULTS
@@ -92,8 +95,14 @@ def test_what_we_write(tmp_path, name):
         ("a.xml", KNOWTATOR),
         ("a.csv", 'id,title,abstract\n1,"a, b",c\n2,d,"e\nf"\n'),
         ("a.jsonl", '{"id": 1, "text": "a"}\n{"title": "b", "abstract": "c"}\n'),
+        ("a.txt", EXPORTS["pubmed.txt"]),
+        ("a.txt", EXPORTS["abstract.txt"]),
+        ("a.xml", PROJECT.replace('"4"', '"6"').replace('"14">mast', '"13">β')),
+        ("a.tsv", LAYOUTS["blocks"]["g.tsv"]),
+        ("a.tsv", LAYOUTS["texts in the rows"]["g.tsv"]),
+        ("a.tsv", "6:13\tCL:1\tβ cells\n"),
     ],
-    ids=["pubmed", "jats", "knowtator", "csv", "jsonl"],
+    ids=lambda value: value[:12],
 )
 def test_what_we_only_read(tmp_path, name, content):
     (tmp_path / "a.txt").write_bytes("α and β cells".encode())

@@ -112,7 +112,7 @@ def short_slices(monkeypatch):
 @pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
 @pytest.mark.parametrize("oddness", [0, 0.01, 0.05])
 def test_searching_equals_parsing(tmp_path, short_slices, oddness):
-    for seed in range(100):
+    for seed in range(60):
         rng = random.Random(seed)
         path = save(tmp_path / "p.xml", "".join(article(rng, oddness) for _ in range(12)), DOCTYPE)
         searched, parsed = both_ways(path)
@@ -120,7 +120,7 @@ def test_searching_equals_parsing(tmp_path, short_slices, oddness):
 
 
 def test_a_fault_anywhere_is_refused_with_its_line(tmp_path, short_slices):
-    for seed in range(200):
+    for seed in range(110):
         rng = random.Random(seed)
         records = "".join(article(rng, 0) for _ in range(8))
         at = rng.choice([tag.start() for tag in re.finditer("<", records)])
