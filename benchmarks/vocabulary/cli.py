@@ -66,6 +66,9 @@ def command(strings: int) -> None:
         with ProcessPoolExecutor(1) as pool:
             length = pool.submit(_write, source, strings).result()
         click.echo(f"{strings:,} strings of {length:.0f} characters on average, {os.cpu_count()} cores")
-        _measure("Build", "build", "-d", source, "-o", index)
         text.write_text("A protein of the left cell.")
+        words = Path(folder, "words.txt")
+        words.write_text("left cell\n")
+        _measure("One term, with any compiling of kernels", "annotate", "-d", words, text)
+        _measure("Build", "build", "-d", source, "-o", index)
         _measure(f"First result from its {index.stat().st_size / 1e6:.0f} MB", "annotate", "-d", index, text)

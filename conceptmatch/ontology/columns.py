@@ -56,8 +56,7 @@ _TEMPLATES = {
         "S?C %": "parents",
     }.items()
 }
-_ID = re.compile(r"[A-Za-z][\w.]*:\S+|(?=.*[0-9])(?:[A-Za-z][\w.]*[-_]?)?[0-9][0-9A-Z./-]*").fullmatch
-_PREFIXED_ID = re.compile(r'"?[A-Za-z][\w.]*:[^\s,;"]+"?([,;])').match
+_ID = re.compile(r"[A-Za-z][\w.]*:\S+|(?=.*[0-9])(?:[A-Za-z][\w.]{0,40}[-_]?)?[0-9][0-9A-Z./-]*").fullmatch
 _OF_SEVERAL = ("exact", "narrow", "broad", "related", "parents", "xrefs", "alt_ids", "replaced_by", "ignore")
 
 
@@ -79,6 +78,7 @@ def layout_of(table: Table, columns: Columns | None, prefers_words: bool = False
     ids = (*_IDS, *filter(_OTHER_IDS, keys))
     names = (*_NAMES, *filter(_OTHER_NAMES, keys), "description", "title")
     if named and not table.has(named):
+        _check_encoding(table)
         headings = max(table.top()[:5], key=lambda row: sum(heading(c) in map(heading, named) for c in row))  # type: ignore[arg-type]
         absent = next((place for place in named if not table.has([place])), named[0])
         raise unknown(f"column of {table.name}", absent, headings)
@@ -93,6 +93,11 @@ def layout_of(table: Table, columns: Columns | None, prefers_words: bool = False
     if first & set(names[:-2]) and not any(map(_ID, next(iter(table.top()), []))):
         return _with_header(table, [tuple(first & set(names[:-2]))], given, ids, names)
     return _without_header(table, given, "name" in roles, prefers_words)
+
+
+def _check_encoding(table: Table) -> None:
+    """Before a table is refused for its shape, since the cause may be its encoding."""
+    next(table.cells(header=["name"], separator="\t"), None)
 
 
 def _given(columns: Columns) -> list[tuple[str, str | int]]:
@@ -131,7 +136,7 @@ def _assign(roles: list[str], given: list[tuple[str, str | int]], keys: Sequence
 
 def _with_header(
     table: Table,
-    needed: list[Column],
+    needed: Sequence[Column],
     given: list[tuple[str, str | int]],
     ids: Sequence[str],
     names: Sequence[str],
@@ -139,7 +144,8 @@ def _with_header(
     rows = table.cells(needed)
     headings = list(table.headings.values())
     keys = list(map(heading, headings))
-    roles, splits = list(map(_role, keys)), {}
+    roles = list(map(_role, keys))
+    splits: dict[int, str] = {}
     second = list(islice(rows, 1))
     template = headings if "ID" in headings else []
     if second and not isinstance(second[0], ConceptMatchError) and "ID" in (cells := second[0][1]):
@@ -176,23 +182,24 @@ def _without_header(
     table: Table, given: list[tuple[str, str | int]], is_given: bool, prefers_words: bool
 ) -> Layout:
     tabbed = any(len(row) > 1 for row in table.top("\t"))
-    first = _PREFIXED_ID(next(iter(table.top("\t")), [""])[0])
-    separator = first[1] if first and not tabbed else None
+    # A title, or a row with only an id, need not have the separator.
+    usual = (s for s in ",;|" if 2 * sum(len(row) > 1 for row in table.top(s)) > len(table.top(s)))
+    separator = None if tabbed or prefers_words else next(usual, None)
     top = table.top(separator)
     width = max(map(len, top), default=1)
     id = next((k for k in range(min(width, 2)) if width > 1 and _are_ids(top[1:] or top, k)), None)
     if not is_given and id is None:
         if width > 1 and (tabbed or not prefers_words):
+            _check_encoding(table)
             raise ConceptMatchError(
-                f"{table.name} has no header row with a column called name, and no column of ids. It "
-                "starts with "
-                f"{', '.join(top[0])[:80]!r}. Say what the columns hold with {REMEDY}, as in name=Drug or "
-                "name=1."
+                f"{table.name} has no header row with a column called name, and no column of ids. "
+                f"It starts with {', '.join(top[0])[:80]!r}. Say what the columns hold with {REMEDY}, "
+                "as in name=Drug or name=1."
             )
         return _word_list(table, given)
     # A comma inside a name must not pass for a further column, but a tab is never inside one.
     ragged = tabbed and len({len(row) for row in top}) > 1
-    width = max(width, 64) if ragged else width if tabbed else len(top[0])
+    width = max(width, 64) if ragged else width if tabbed else next((len(r) for r in top if len(r) > 1), 1)
     headings = [f"column {k + 1}" for k in range(width)]
     roles = [""] * width
     if not is_given and id is not None:
@@ -234,8 +241,7 @@ def _word_list(table: Table, given: list[tuple[str, str | int]]) -> Layout:
     lines = [row[0].strip() for row in table.top("\t") if not row[0].startswith("# ")]
     sentences = sum(len(line.split()) > 3 and line.endswith((".", "?", "!")) for line in lines)
     if 2 * sentences > len(lines) or any(len(line.split()) > 60 or "\0" in line for line in lines):
-        for _ in table.cells(header=["name"], separator="\t"):
-            break  # The cause may be the encoding.
+        _check_encoding(table)
         raise ConceptMatchError(
             f"{table.name} is not an ontology, a table or a list with a term on each line: it reads like a "
             "document. If it is a list, put the heading name on its first line."

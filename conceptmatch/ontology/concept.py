@@ -1,6 +1,7 @@
 """Concepts, as every reader returns them."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 
@@ -47,10 +48,12 @@ class Notes(NamedTuple):
     """Its relations other than `is_a`, such as `("part_of", "UBERON:0000955")`."""
     subsets: tuple[str, ...] = ()
 
-    def merged(self, other: "Notes") -> "Notes":
+    def merged(self, *others: "Notes") -> "Notes":
         return Notes._make(
-            (own or more) if isinstance(own, str) else tuple(dict.fromkeys((*own, *more)))
-            for own, more in zip(self, other, strict=True)
+            next(filter(None, values), "")
+            if isinstance(values[0], str)
+            else tuple(dict.fromkeys(chain(*values)))
+            for values in zip(self, *others, strict=True)
         )
 
 

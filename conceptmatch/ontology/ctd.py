@@ -10,7 +10,7 @@ from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
 from conceptmatch.ontology.inputs import Input
 
 _HEADER = re.compile(
-    r"#?[ \t]*(Disease|Chemical|Gene|Anatomy|Pathway)(?:Name|Symbol)([\t,])(?:GeneName\2)?\1ID\b"
+    r'"?#?[ \t]*(Disease|Chemical|Gene|Anatomy|Pathway)(?:Name|Symbol)"?([\t,;])(?:"?GeneName"?\2)?"?\1ID\b'
 )
 _SYNONYMS = ("GeneName", "Synonyms", "MESHSynonyms", "CTDCuratedSynonyms", "ExternalSynonyms")
 _XREFS = {"CasRN": "CAS", "DrugBankIDs": "DrugBank", "UniProtIDs": "UniProtKB", "PharmGKBIDs": "PharmGKB"}
@@ -30,11 +30,11 @@ def read(file: Input) -> Release:
         if header := _HEADER.match(line):
             break
         if "Report created:" in line:
-            version = line.partition(":")[2].strip(" \t,\n")
+            version = line.partition(":")[2].strip(' \t,;"\n')
     else:
         raise ConceptMatchError(f"{file.name} has no line of fields.")
     kind, separator = header.groups()
-    fields = [field.strip() for field in next(csv.reader([line.lstrip("# ")], delimiter=separator))]
+    fields = [field.strip("# \t") for field in next(csv.reader([line], delimiter=separator))]
     if any(re.fullmatch(f"(?!{kind})[A-Z]\\w+(Name|Symbol)", field) for field in fields):
         raise ConceptMatchError(
             f"{file.name} is one of CTD's tables of associations. Name a vocabulary, such as "

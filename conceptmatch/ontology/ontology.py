@@ -49,7 +49,7 @@ class Ontology(Mapping[str, Concept]):
         semantic_types: Names = (),
     ) -> None:
         parts = source if isinstance(source, list | tuple) and not isinstance(source, Release) else [source]
-        given = {
+        given: dict[str, Any] = {
             "language": language,
             "columns": columns,
             "sources": sources,
@@ -111,7 +111,7 @@ class Ontology(Mapping[str, Concept]):
         """
         if (concept := self._concepts.get(id)) and not concept.obsolete:
             return id
-        return self._resolver.resolve(id)
+        return self._resolver.resolve(str(id))
 
     def details(self, id: str) -> Details:
         """A concept's definition, cross-references and IRI. `id` is its own, or one that `resolve` knows."""
@@ -164,9 +164,12 @@ class Ontology(Mapping[str, Concept]):
     @cached_property
     def _notes(self) -> dict[str, Notes]:
         found: dict[str, Notes] = {}
+        further: dict[str, list[Notes]] = {}
         with building():
             for id, notes in chain.from_iterable(self._unread_notes):
-                found[id] = found[id].merged(notes) if id in found else notes
+                if found.setdefault(id, notes) is not notes:
+                    further.setdefault(id, []).append(notes)
+        found.update((id, found[id].merged(*others)) for id, others in further.items())
         return found
 
     @cached_property

@@ -1,6 +1,8 @@
 """Vocabularies in their publishers' own formats. The records are invented."""
 
+import csv
 import gzip
+import io
 import tarfile
 
 import pytest
@@ -78,7 +80,11 @@ FOOD, BREAD = "http://example.org/food", "http://example.org/bread"
 
 
 def test_ctd(read):
-    for content in CTD, CTD.replace("\t", ",").replace('"Big" tumours.', '"""Big"" tumours."'):
+    resaved = io.StringIO()
+    rows = [line.split("\t") for line in CTD.splitlines()]
+    csv.writer(resaved, delimiter=";", quoting=csv.QUOTE_ALL).writerows(rows)
+    commas = CTD.replace("\t", ",").replace('"Big" tumours.', '"""Big"" tumours."')
+    for content in CTD, commas, resaved.getvalue():
         ontology = read(gzip.compress(content.encode()))
         assert strings(ontology)["MESH:D2"] == ["Colon Cancer", "CANCER; COLON", "CRC"]
         assert ontology.ancestors(ontology.resolve("114500")) == {"MESH:D2": 0, "MESH:D1": 1}
