@@ -9,6 +9,8 @@ Array = np.ndarray[Any, Any]
 
 # Kernels load up to 64 bytes at a time, so every buffer ends with this many spare ones.
 PADDING = 64
+# Finding where strings end takes ten bytes a character, so it is done for this many at a time.
+_AT_ONCE = 2**15
 
 
 def encode(text: str) -> bytes:
@@ -27,12 +29,15 @@ class Strings(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Strings":
-        joined = "\n".join([*strings, " " * PADDING])
-        pool = np.frombuffer(encode(joined), np.uint8)
-        offsets = np.zeros(len(strings) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)) + 1, out=offsets[1:])
-        if len(pool) != len(joined):
-            offsets = np.flatnonzero((pool & 0xC0) != 0x80)[offsets]
+        offsets, pieces = np.zeros(len(strings) + 1, np.int64), []
+        for first in range(0, len(strings), _AT_ONCE):
+            some = strings[first : first + _AT_ONCE]
+            pieces.append(piece := encode("\n".join([*some, ""])))
+            ends = np.cumsum(np.fromiter(map(len, some), np.int64, len(some)) + 1)
+            if len(piece) != ends[-1]:
+                ends = np.flatnonzero((np.frombuffer(piece, np.uint8) & 0xC0) != 0x80)[ends - 1] + 1
+            offsets[first + 1 : first + 1 + len(some)] = offsets[first] + ends
+        pool = np.frombuffer(b"".join([*pieces, b" " * PADDING]), np.uint8)
         return cls(pool, offsets)
 
     @property
