@@ -13,7 +13,7 @@ from tests.gold import lay_out
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/fit.md", "docs/parameters.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/fit.md", "docs/parameters.md", "docs/vocabularies.md"])
 def test_the_examples_run(page, run, tmp_path, monkeypatch):
     lay_out(tmp_path)
     monkeypatch.chdir(tmp_path)
