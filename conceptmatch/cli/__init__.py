@@ -9,7 +9,19 @@ from conceptmatch.cli.shared import refuse_repeats, with_reading_flags
 from conceptmatch.errors import unknown
 from conceptmatch.version import __version__
 
-_COMMANDS = ("annotate", "count", "build", "explain", "export", "advise", "evaluate", "tune", "fit", "train")
+_COMMANDS = (
+    "annotate",
+    "count",
+    "map",
+    "build",
+    "explain",
+    "export",
+    "advise",
+    "evaluate",
+    "tune",
+    "fit",
+    "train",
+)
 
 
 class _Commands(click.Group):

@@ -1,7 +1,7 @@
 """What a document says of a string in it: the abbreviations that it defines, and the words that it uses."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from conceptmatch.grounding.words import IDLE, words_of
 
@@ -66,6 +66,12 @@ class Context:
     def expand(self, text: str) -> str:
         """The text with the document's abbreviations spelled out."""
         return text if text.islower() else _spelled_out(text, self.definitions)
+
+
+@lru_cache(1)
+def context_of(text: str) -> Context:
+    """The last one is kept, so that a long document is read once however many strings come from it."""
+    return Context(text)
 
 
 def _spelled_out(text: str, definitions: dict[str, str]) -> str:

@@ -11,9 +11,11 @@ from conceptmatch.annotations import Annotation
 from conceptmatch.annotator import Annotator
 from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.grounding.grounder import Candidate, Grounder
+from conceptmatch.grounding.words import IDLE
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.compiled import offsets_of
-from conceptmatch.matching.arrays import HIDDEN, STOP, UNKNOWN
+from conceptmatch.matching.arrays import STOP, UNKNOWN
 from conceptmatch.matching.words import Words, normaliser_of
 from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
 from conceptmatch.ontology.concept import Release
@@ -22,7 +24,7 @@ from conceptmatch.systems.loading import is_saved, load
 from conceptmatch.text.sentences import split_sentences
 from conceptmatch.text.tokens import tokenize
 
-_SHOWN = 5
+_SHOWN, _MOST_WORDS, _LEAST_SCORE = 5, 6, 0.1
 _EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
     ("namespace", "id_prefix", "root", "exclude_ids", "exclude_root", "relations"), ()
 )
@@ -55,7 +57,29 @@ class _Explainer:
     def entries_of(self, id: str) -> Any:
         return np.flatnonzero(self.index.labels.codes[:, 0] == self.numbers.get(id, -1))
 
-    def nearest(self, entries: Any, least_shared: int) -> Iterator[str]:
+    def near_misses(self) -> Iterator[str]:
+        """The grounder's best concepts for any few words of the text, but for those that matched."""
+        grounder = Grounder(self.annotator)
+        ends = self.starts + [len(token) for token in self.tokens]
+        telling = [at for at, token in enumerate(self.tokens) if token.lower() not in IDLE or token.isupper()]
+        runs = [
+            self.text[self.starts[first] : ends[last]]
+            for at, first in enumerate(telling)
+            for last in telling[at : at + _MOST_WORDS]
+        ]
+        ranked = zip(runs, grounder.ground_many(runs, _SHOWN, self.text), strict=True)
+        pairs = [(one, run) for run, some in ranked for one in some if one.score >= _LEAST_SCORE]
+        best: dict[str, tuple[Candidate, str]] = {}
+        for one, run in sorted(pairs, key=lambda pair: (-pair[0].score, -len(pair[1]))):
+            best.setdefault(one.id, (one, run))
+        for a in self.found:
+            best.pop(a.id, None)
+        for (id, name, synonym, score), run in list(best.values())[:_SHOWN]:
+            yield f"  {id} ({name}): {run!r} is like {synonym!r}, with a score of {score:.2f}."
+            own = [e for e in self.entries_of(id).tolist() if self.index.labels.get(e).synonym == synonym]
+            yield "  " + next(self.nearest(np.array(own, int)), "  The settings make no entry of that.")
+
+    def nearest(self, entries: Any) -> Iterator[str]:
         """The entries that have the most of their tokens in the text, and what each lacks."""
         lexicon, words = self.index.lexicon, self.index.vocabulary.words
         present = np.isin(lexicon.ids, self.ids[self.ids > UNKNOWN])
@@ -63,7 +87,7 @@ class _Explainer:
         sizes = np.diff(lexicon.offsets)[entries]
         order = np.lexsort((entries, -shared, -shared / np.maximum(sizes, 1)))
         lines: dict[tuple[str, str], str] = {}
-        for entry in entries[order[shared[order] >= least_shared]][:200].tolist():
+        for entry in entries[order[:200]].tolist():
             label = self.index.labels.get(entry)
             tokens = words.take(lexicon.ids[lexicon.offsets[entry] : lexicon.offsets[entry + 1]])
             lacking = [
@@ -166,7 +190,7 @@ class _Explainer:
             ):
                 yield f"  The setting {name}={spell(getattr(only, name))} leaves it out."
                 return
-        yield from list(self.nearest(self.entries_of(id), 0)) or ["  The settings leave it no entry."]
+        yield from list(self.nearest(self.entries_of(id))) or ["  The settings leave it no entry."]
         for lesson in self.annotator.learned:
             words = normaliser_of(self.settings)(
                 [lesson.text[s:e] for s, e in tokenize(lesson.text, self.settings.tokenizer)]
@@ -192,14 +216,8 @@ class _Explainer:
         if not self.found:
             yield "  None."
         if id is None:
-            matched = [self.numbers[a.id] for a in self.found]
-            others = ~np.isin(self.index.labels.codes[:, 0], matched) & (
-                self.index.lexicon.terms[:, HIDDEN] == 0
-            )
             yield from ("", "Nearest entries that did not match")
-            yield from list(self.nearest(np.flatnonzero(others), 1)) or [
-                "  None shares a token with the text."
-            ]
+            yield from list(self.near_misses()) or ["  None is like any words of the text."]
         elif all(a.id != id for a in self.found):
             yield from ("", *self.miss_lines(id))
 

@@ -11,9 +11,10 @@ import numpy as np
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.grounding import storage
-from conceptmatch.grounding.context import Context
-from conceptmatch.grounding.entries import Entries, Examples, gather, read_examples
+from conceptmatch.grounding.context import Context, context_of
+from conceptmatch.grounding.entries import SCOPES, Entries, Examples, gather, read_examples
 from conceptmatch.grounding.ranking import Ranker
+from conceptmatch.grounding.words import Phrases
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.strings import Array
@@ -131,7 +132,7 @@ class Grounder:
 
     def _grounded(self, pairs: Iterable[tuple[str, str]], top: int) -> Iterator[tuple[Any, list[Candidate]]]:
         ids, names, texts, *_ = self._ranker.entries
-        rest, read = iter(pairs), lru_cache(_BATCH)(Context)
+        rest, read = iter(pairs), lru_cache(_BATCH)(context_of)
         while batch := list(islice(rest, max(1, _BATCH // top))):
             contexts: Sequence[Context | None] = [
                 read(document) if document else None for _, document in batch
@@ -140,6 +141,12 @@ class Grounder:
                 batch, self._ranker.rank([t for t, _ in batch], contexts, top), strict=True
             ):
                 yield pair, [Candidate(ids[c], names[c], texts[e], round(score, 4)) for score, c, e in hits]
+
+    def _scope_of(self, candidate: Candidate) -> str:
+        ranker, entries = self._ranker, self._ranker.entries
+        (equals,) = ranker.index.equals(Phrases.of([candidate.synonym]))
+        found = (e for e in equals if (entries.ids[entries.concepts[e]], entries.texts[e]) == candidate[::2])
+        return str(SCOPES[entries.scopes[next(found)]])
 
     def save(self, path: StrPath) -> None:
         """Write one file, which needs neither the ontology nor the examples. It names the encoder."""

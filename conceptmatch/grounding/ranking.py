@@ -24,7 +24,7 @@ _PRIORS = np.array([1, 0.7, 0.4, 0, 0.2, 0.7])
 # A logistic model of being right. It weighs the search's measures; the logarithms of the concept's numbers
 # of strings, examples and children; the encoder's cosine, if there is one; and a constant.
 _LEXICAL = np.array([1.0, 3.0, 0.7, 1.0, 2.2, 0.12, 0.1, 0.14, -6.4], np.float32)
-_WITH_ENCODER = np.array([0.5, 2.0, 0.5, 1.0, 1.5, 0.12, 0.1, 0.14, 6, -9.5], np.float32)
+_WITH_ENCODER = np.array([0.3, 1.5, 0, 0.9, 1.4, 0.04, 0.06, 0.13, 3.6, -5.8], np.float32)
 # The factors for the own matches of an abbreviation that is defined, and for a part of a coordination.
 _UNEXPANDED, _CONJUNCT = 0.8, 0.75
 _TIE = 0.01

@@ -44,5 +44,12 @@ def test_an_unknown_id():
 
 
 def test_a_saved_index_on_the_command_line(run, tmp_path):
-    Annotator(TERMS).save(tmp_path / "index")
+    Annotator(TERMS, preset="general-1").save(tmp_path / "index")
     assert "order_independent=true" in run("explain", "-d", "index", "cell mast", "--id", "CL:1").stdout
+
+
+def test_near_misses_are_alike_in_more_than_an_idle_word():
+    terms = {"X:1": "hand and foot", "X:2": "urine retention"}
+    shown = explain(terms, "Pain and retension of urine", preset="general-1").partition("Nearest")[2]
+    assert "X:2 (urine retention): 'retension of urine' is like 'urine retention'" in shown
+    assert "X:1" not in shown
