@@ -1,0 +1,1 @@
+"""Linking: the right concept for the text of each gold mention."""
