@@ -80,11 +80,12 @@ class Study:
         click.echo(f"Training {name} for {self.task.title}", err=True)
         training, sentences = self.divided
         tagger = train(self.task.ontology, training, output=self.folder / name, **settings)._model
-        predicted = tagger.predict(tagger.encode([sentence.words for sentence in sentences]))
+        given = [protocol.located(sentence) for sentence in sentences]
+        predicted = tagger.predict(given, tagger.encode(given))
         tokens = []
         for sentence, predictions in zip(sentences, predicted, strict=True):
             row = [Token(label, OUTSIDE) for label in sentence.labels]
-            for id, fragments, confidence, entropy in predictions:
+            for id, fragments, confidence, entropy, _ in sorted(predictions, key=lambda p: p.confidence):
                 for at in (at for fragment in fragments for at in fragment if confidence >= tagger.threshold):
                     row[at] = Token(row[at].gold, id, confidence, entropy)
             tokens += protocol.scored(sentence, row)

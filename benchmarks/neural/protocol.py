@@ -7,7 +7,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, product
+from itertools import accumulate, chain, product
 from typing import NamedTuple
 
 from conceptmatch.documents import Document, Mention
@@ -71,16 +71,21 @@ def rewrite(document: Document) -> list[Rewritten]:
     return [copy for sentence, mentions in with_mentions(document) for copy in _copies(sentence, mentions)]
 
 
+def located(sentence: Rewritten, start: int = 0) -> tuple[str, Sentence]:
+    """A sentence's text, and its tokens' places if it stands at `start`."""
+    pieces = [word + gap for word, gap in zip(sentence.words, sentence.gaps, strict=True)]
+    starts = accumulate(map(len, pieces), initial=start)
+    spans = [(at, at + len(word)) for at, word in zip(starts, sentence.words, strict=False)]
+    return "".join(pieces), Sentence(sentence.words, spans)
+
+
 def as_document(id: str, sentences: list[Rewritten]) -> Document:
     """Rewritten sentences as a text to train on, a paragraph each."""
     text, mentions = "", []
-    for words, gaps, tagged in sentences:
-        spans = []
-        for word, gap in zip(words, gaps, strict=True):
-            spans.append((len(text), len(text) + len(word)))
-            text += word + gap
-        mentions += [Mention(concept, Sentence(words, spans).offsets([tokens])) for concept, tokens in tagged]
-        text += "\n\n"
+    for sentence in sentences:
+        own, tokens = located(sentence, len(text))
+        mentions += [Mention(concept, tokens.offsets([some])) for concept, some in sentence.mentions]
+        text += own + "\n\n"
     return Document(id, text, tuple(mentions))
 
 

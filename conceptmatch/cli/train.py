@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
 from conceptmatch.cli.options import F
 from conceptmatch.neural.recipe import Recipe
@@ -26,7 +27,7 @@ def _recipe_flags(function: F) -> F:
 
 @click.command("train")
 @options.dictionary
-@click.option("--gold", required=True, metavar="PATH", help="Annotated documents, such as a brat folder.")
+@gold_options.gold
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The folder to write.")
 @click.option("--dev", metavar="PATH", help="Gold to stop early on.  [default: a tenth of --gold]")
 @click.option(
@@ -41,7 +42,9 @@ def _recipe_flags(function: F) -> F:
 @options.encoding
 def command(
     dictionaries: tuple[str, ...],
-    gold: str,
+    gold: tuple[str, ...],
+    type: tuple[str, ...],
+    keep_unknown_ids: bool,
     output: str,
     dev: str | None,
     lexicons: tuple[str, ...],
@@ -53,17 +56,20 @@ def command(
     If it is interrupted, run the same command again to resume.
     """
     from conceptmatch.formats.reading import read_gold
+    from conceptmatch.io.container import is_index
     from conceptmatch.neural.extra import require_extra
     from conceptmatch.neural.tagger import train
     from conceptmatch.ontology import Ontology
     from conceptmatch.systems.loading import is_saved
 
     require_extra("Training a tagger")
-    options.refuse_overwrite(output, *dictionaries, gold, dev, *lexicons)
+    options.refuse_overwrite(output, *dictionaries, *gold, dev, *lexicons)
+    saved = len(dictionaries) == 1 and is_index(dictionaries[0])
     tagger = train(
-        Ontology(dictionaries, encoding=encoding),
-        read_gold(gold, encoding=encoding),
-        dev=read_gold(dev, encoding=encoding) if dev else None,
+        dictionaries[0] if saved else Ontology(dictionaries, encoding=encoding),
+        [document for path in gold for document in read_gold(path, encoding=encoding, type=type)],
+        dev=read_gold(dev, encoding=encoding, type=type) if dev else None,
+        keep_unknown_ids=keep_unknown_ids,
         output=output,
         lexicons=[path if is_saved(path) else Ontology(path, encoding=encoding) for path in lexicons],
         **options.given(flags),

@@ -33,6 +33,8 @@ def columns_of(recipe: Recipe, sentences: list[Words]) -> dict[str, list[str]]:
         return {}
     words = list(chain.from_iterable(sentences))
     columns = {"word": [word.lower() for word in words]}
+    if recipe.link:
+        columns["ending"] = [word[-3:] for word in columns["word"]]
     if recipe.shape:
         columns["shape"] = [shape_of(word) for word in words]
     if recipe.pos:

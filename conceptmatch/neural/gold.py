@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conceptmatch.documents import Document
+from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import warn
 from conceptmatch.neural.features import Words
-from conceptmatch.neural.tags import to_tags, with_mentions
+from conceptmatch.neural.tags import Sentence, to_tags, with_mentions
 from conceptmatch.ontology import Ontology
 
 _LEAST_MENTIONS = 10
@@ -19,6 +19,12 @@ class Example(NamedTuple):
     words: Words
     tags: list[int]
     ids: list[str]
+
+
+class Marked(NamedTuple):
+    document: str
+    sentence: Sentence
+    mentions: list[Mention]
 
 
 def split(
@@ -48,12 +54,16 @@ def split(
     return rest, list(dev)
 
 
+def marked_of(documents: Sequence[Document]) -> list[Marked]:
+    return [Marked(document.text, *pair) for document in documents for pair in with_mentions(document)]
+
+
+def example_of(marked: Marked) -> Example:
+    return Example(marked.sentence.words, *to_tags(marked.sentence, marked.mentions))
+
+
 def examples_of(documents: Sequence[Document]) -> list[Example]:
-    return [
-        Example(sentence.words, *to_tags(sentence, mentions))
-        for document in documents
-        for sentence, mentions in with_mentions(document)
-    ]
+    return list(map(example_of, marked_of(documents)))
 
 
 def concepts_of(examples: Sequence[Example], ontology: Ontology) -> dict[str, str]:

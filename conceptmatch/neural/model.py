@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.neural.features import UNKNOWN, Words, columns_of, flags_of
+from conceptmatch.neural.gold import Marked, example_of
 from conceptmatch.neural.memo import per_sentence
 from conceptmatch.neural.network import BiGru, Encoded, Network, Transformer
 from conceptmatch.neural.pipelines import pipeline
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
-from conceptmatch.neural.tags import BEGIN, Fragments, from_tags
+from conceptmatch.neural.tags import BEGIN, Fragments, Sentence, from_tags
 
 _BATCH_TOKENS = 1024
 _LOOKUP_SENTENCES = 1024
@@ -29,6 +32,7 @@ class Prediction(NamedTuple):
     """The probability of the concept, times that of the least sure tag."""
     entropy: float
     """Of the distribution over concepts, in nats."""
+    name: str
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -61,7 +65,7 @@ class Model:
     recipe: Recipe
     vocabularies: dict[str, list[str]]
     concepts: dict[str, str]
-    """The name of each id that the network has an output for."""
+    """The name of each id that the network has an output for. One that only marks mentions has none."""
     lexicons: list[Annotator]
     pretrained: Vectors | Encoder | None
     threshold: float = 0.0
@@ -80,10 +84,28 @@ class Model:
         )
         self.network.eval()
 
+    @property
+    def size(self) -> int:
+        """How many concepts it can name."""
+        return len(self.ids)
+
+    def learn(self, marked: Sequence[Marked]) -> list[Tensor]:
+        """Take in the gold, before it is encoded, and give each sentence's targets for `loss`."""
+        rows = {id: row for row, id in enumerate(["", *self.ids], -1)}
+        return [torch.tensor([e.tags, [rows[id] for id in e.ids]]) for e in map(example_of, marked)]
+
+    def loss(self, batch: list[Encoded], targets: list[Tensor]) -> Tensor:
+        network = self.network
+        states, (tags, concepts) = network(batch), torch.cat(targets, 1).to(network.device)
+        loss = cross_entropy(network.tags(states), tags, reduction="sum")
+        return loss + cross_entropy(network.concepts(states[tags > 0]), concepts[tags > 0], reduction="sum")
+
     @torch.no_grad()
-    def encode(self, sentences: list[Words], columns: dict[str, list[str]] | None = None) -> list[Encoded]:
-        """All that does not change in training. `columns` spares tagging parts of speech again."""
-        sentences = [printable(words) for words in sentences]
+    def encode(
+        self, given: list[tuple[str, Sentence]], columns: dict[str, list[str]] | None = None
+    ) -> list[Encoded]:
+        """All that training leaves alone, of sentences with their documents. `columns` may be known."""
+        sentences = [printable(sentence.words) for _, sentence in given]
         lengths = [len(words) for words in sentences]
         blocks = (sentences[at : at + _LOOKUP_SENTENCES] for at in range(0, len(lengths), _LOOKUP_SENTENCES))
         rows = [
@@ -115,16 +137,18 @@ class Model:
             vectors.update(zip(batch, found.split([len(sentences[at]) for at in batch]), strict=True))
         return [vectors[at] for at in range(len(sentences))]
 
+    def batches(self, encoded: list[Encoded]) -> Iterator[list[int]]:
+        """For prediction. A Bi-GRU spells each distinct word of a batch once, so it gains by large ones."""
+        tokens = _BATCH_TOKENS * (1 if self.recipe.transformer else 4)
+        return batches([sentence.length for sentence in encoded], range(len(encoded)), tokens)
+
     @torch.no_grad()
-    def predict(self, sentences: list[Encoded]) -> list[list[Prediction]]:
+    def predict(self, given: list[tuple[str, Sentence]], encoded: list[Encoded]) -> list[list[Prediction]]:
         """Each sentence's mentions, however unsure."""
-        lengths = [sentence.length for sentence in sentences]
-        found: list[list[Prediction]] = [[] for _ in sentences]
-        for batch in batches(
-            lengths, range(len(lengths)), _BATCH_TOKENS * (1 if self.recipe.transformer else 4)
-        ):
-            states = self.network([sentences[at] for at in batch])
-            sizes = [len(sentences[at].words) for at in batch]
+        found: list[list[Prediction]] = [[] for _ in given]
+        for batch in self.batches(encoded):
+            states = self.network([encoded[at] for at in batch])
+            sizes = [len(encoded[at].words) for at in batch]
             tagged = self.network.tags(states).softmax(1).cpu().split(sizes)
             for at, state, chances in zip(batch, states.split(sizes), tagged, strict=True):
                 tags = chances.argmax(1).tolist()
@@ -134,6 +158,6 @@ class Model:
                     sure = float(chances[tokens, [tags[token] for token in tokens]].min())
                     concepts = self.network.concepts(state[tokens].mean(0)).softmax(0)
                     best, entropy = int(concepts.argmax()), float(torch.special.entr(concepts).sum())
-                    confidence = sure * float(concepts[best])
-                    found[at].append(Prediction(self.ids[best], fragments, confidence, entropy))
+                    id, confidence = self.ids[best], sure * float(concepts[best])
+                    found[at].append(Prediction(id, fragments, confidence, entropy, self.concepts[id]))
         return found

@@ -18,7 +18,7 @@ def _option(default: Any, help: str, metavar: str = "N", bare: str = "", least: 
 
 @dataclass(frozen=True)
 class Recipe:
-    characters: bool = _option(True, "Read each word's first 15 characters.")
+    characters: bool = _option(True, "Read each word's first 15 characters. With link, off unless given.")
     shape: bool = _option(True, "Read each word's pattern of cases and digits.")
     ontology_flag: bool = _option(True, "Flag the words that lookup finds in the ontology.")
     pos: str = _option("", "Read parts of speech from this spaCy model.", "MODEL", "en_core_web_sm")
@@ -37,6 +37,7 @@ class Recipe:
         least=0,
     )
     seed: int = _option(0, "Decides the held-out documents, first weights, batches and dropout.", least=0)
+    link: bool = _option(False, "Only mark mentions, and let a grounder name them, unseen concepts too.")
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Recipe":
@@ -60,6 +61,7 @@ class Recipe:
             if kind in (int, float) and not about["least"] <= value < math.inf:
                 raise ConceptMatchError(f"{name} must be at least {about['least']}, not {value}.")
             values[name] = value
+        values.setdefault("characters", not values.get("link") and not values.get("transformer"))
         recipe = cls(**values)
         if recipe.vectors and recipe.encoder:
             raise ConceptMatchError("vectors and encoder are two kinds of word embedding. Choose one.")
@@ -68,4 +70,4 @@ class Recipe:
         for name in "characters", "shape", "ontology_flag", "pos", "vectors", "encoder":
             if values.get(name):
                 raise ConceptMatchError(f"{name} belongs to the Bi-GRU. Leave it out, or else transformer.")
-        return replace(recipe, characters=False, shape=False, ontology_flag=False)
+        return replace(recipe, shape=False, ontology_flag=False)

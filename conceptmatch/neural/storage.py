@@ -9,21 +9,25 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import xxhash
 from safetensors.torch import load_file, save
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.grounding.grounder import Grounder
 from conceptmatch.io.files import replacing, write_text
+from conceptmatch.neural.evidence import Evidence
+from conceptmatch.neural.linking import LinkingModel
 from conceptmatch.neural.model import Model
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.version import __version__
 
-FORMAT, VERSION = "conceptmatch-model", 1
+FORMAT, VERSION = "conceptmatch-model", 2
 DESCRIPTION, CHECKPOINT = "model.json", "checkpoint.safetensors"
-_PART = re.compile(r"[0-9a-f]{16}\.(safetensors|index)")
+_PART = re.compile(r"[0-9a-f]{16}\.(safetensors|index|grounder)")
 
 
 def _checksum(path: Path) -> str:
@@ -62,7 +66,7 @@ def write(model: Model, folder: Path) -> None:
     weights = {name: value.cpu().clone().contiguous() for name, value in model.network.state_dict().items()}
     parts = [_add(folder, ".safetensors", lambda path: path.write_bytes(save(weights)))]
     parts += [_add(folder, ".index", partial(lexicon.save, ontology=False)) for lexicon in model.lexicons]
-    description = {
+    description: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
         "made_by": __version__,
@@ -75,6 +79,9 @@ def write(model: Model, folder: Path) -> None:
         "vocabularies": model.vocabularies,
         "pretrained": model.pretrained.description if model.pretrained else None,
     }
+    if isinstance(model, LinkingModel):
+        parts.append(_add(folder, ".grounder", model.grounder.save))
+        description["link"] = {"grounder": parts[-1], "memory": model.evidence.memory, "nests": model.nests}
     with write_text(folder / DESCRIPTION) as stream:
         json.dump(description, stream)
     for path in folder.iterdir():
@@ -104,7 +111,13 @@ def read(folder: Path) -> Model:
                 f"{VERSION}. Upgrade conceptmatch."
             )
         recipe = Recipe(**stored["recipe"])
-        model = Model(
+        kind: Callable[..., Model] = Model
+        if recipe.link:
+            link = stored["link"]
+            grounder = Grounder.load(_verified(folder, link["grounder"]))
+            evidence = Evidence(grounder._ranker.entries, link["memory"])
+            kind = partial(LinkingModel, grounder=grounder, evidence=evidence, nests=link["nests"])
+        model = kind(
             recipe,
             stored["vocabularies"],
             stored["concepts"],

@@ -8,14 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotation, Annotations, System, check_input
+from conceptmatch.annotations import Annotation, Annotations, System, annotate_laid_out
 from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.evaluation.checks import check_gold
+from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.layout import laid_out
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.storage import is_index
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.gold import split
@@ -46,21 +48,23 @@ class Tagger(System, AnnotatesFrames):
         return deepcopy(self._model.history)
 
     def __repr__(self) -> str:
-        kind = self._model.recipe.transformer or "Bi-GRU"
-        return f"<Tagger ({kind}) of {len(self._model.concepts):,} concepts>"
+        model = self._model
+        kind = (model.recipe.transformer or "Bi-GRU") + " and grounder" * model.recipe.link
+        return f"<Tagger ({kind}) of {model.size:,} concepts>"
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        given, model = check_input(text, sentences), self._model
-        pending = sentences_of(text, None if given is None else given.tolist())
+        return annotate_laid_out(self._annotate, text, sentences)
+
+    def _annotate(self, text: str, given: Array | None) -> Annotations:
+        model, pending = self._model, sentences_of(text, None if given is None else given.tolist())
         found = []
-        while block := list(islice(pending, _SENTENCES_AT_ONCE)):
-            predicted = model.predict(model.encode([sentence.words for sentence in block]))
-            for sentence, predictions in zip(block, predicted, strict=True):
-                for id, fragments, score, _ in predictions:
+        while block := [(text, sentence) for sentence in islice(pending, _SENTENCES_AT_ONCE)]:
+            for (_, sentence), some in zip(block, model.predict(block, model.encode(block)), strict=True):
+                for id, fragments, score, _, name in some:
                     if score >= model.threshold:
                         spans = sentence.offsets(fragments)
-                        name, covered = model.concepts[id], covered_text(text, spans)
+                        covered = covered_text(text, spans)
                         found.append(
                             Annotation(spans[0][0], spans[-1][1], id, name, covered, spans, score=score)
                         )
@@ -103,12 +107,14 @@ def train(
     lexicons: Sequence[Source] = (),
     device: str | None = None,
     progress: bool = True,
+    keep_unknown_ids: bool = False,
     **options: Any,
 ) -> Tagger:
     """Train a tagger on gold, stopping early on `dev` or else on a tenth of the documents.
 
     With `output` the model is saved in that folder, and an interrupted training resumes from there. Each of
-    `lexicons` (an ontology, an index or an `Annotator`) sets one flag. docs/tagger.md lists `options`.
+    `lexicons` (an ontology, an index or an `Annotator`) sets one flag. If `ontology` is an `Annotator` or
+    an index, it sets the ontology's flag, and its filters hold for `link`. docs/tagger.md lists `options`.
     """
     recipe = Recipe.of(options)
     require_extra("Training a tagger", *["transformers"] * bool(recipe.encoder or recipe.transformer))
@@ -123,15 +129,21 @@ def train(
     if lexicons and recipe.transformer:
         raise ConceptMatchError("lexicons belong to the Bi-GRU. Leave them out, or else transformer.")
     place = choose_device(device)
-    documents, held = split(read_gold(gold), None if dev is None else read_gold(dev), recipe.seed)
-    concepts = as_ontology(ontology)
-    check_gold(documents, concepts)
-    flags = [as_lexicon(source) for source in [*lexicons, *[concepts] * recipe.ontology_flag]]
+    if isinstance(ontology, str | os.PathLike) and is_index(ontology):
+        ontology = Annotator.load(ontology)
+    source = ontology if isinstance(ontology, Annotator) else as_ontology(ontology)
+    concepts = source.ontology if isinstance(source, Annotator) else source
+
+    def prepared(given: StrPath | Iterable[Document]) -> list[Document]:
+        return list(map(laid_out, resolve_gold(read_gold(given), concepts, keep_unknown_ids).documents))
+
+    documents, held = split(prepared(gold), None if dev is None else prepared(dev), recipe.seed)
+    flags = [as_lexicon(one) for one in [*lexicons, *[source] * recipe.ontology_flag]]
     checkpoint = None if output is None else Path(output, storage.CHECKPOINT)
     if checkpoint:
         storage.prepare(checkpoint.parent)
     with fork_rng([place] if place.type == "cuda" else []):
-        tagger = Tagger(Training(recipe, concepts, flags, documents, held, place).run(checkpoint, progress))
+        tagger = Tagger(Training(recipe, source, flags, documents, held, place).run(checkpoint, progress))
     if checkpoint:
         tagger.save(checkpoint.parent)
         checkpoint.unlink(missing_ok=True)

@@ -16,14 +16,16 @@ import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from conceptmatch.annotator import Annotator
-from conceptmatch.documents import Document, Mention
+from conceptmatch.documents import Document, Mention, covered_text
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.grounding.grounder import FILTERS, Grounder
 from conceptmatch.io.files import replacing
-from conceptmatch.neural import gold, storage
+from conceptmatch.neural import gold
+from conceptmatch.neural.evidence import Evidence
 from conceptmatch.neural.features import columns_of, vocabulary_of
+from conceptmatch.neural.linking import LinkingModel
 from conceptmatch.neural.model import Model, batches, printable
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
@@ -44,16 +46,35 @@ _AVERAGED_STEPS = 300
 _THRESHOLDS = [tenth / 10 for tenth in range(8)]
 
 
+def _grounder(source: Ontology | Annotator, documents: Sequence[Document]) -> Grounder:
+    """A gold id that the ontology lacks is named by its first mention."""
+    ontology = source.ontology if isinstance(source, Annotator) else source
+    filters = {name: source.settings[name] for name in FILTERS[:-1]} if isinstance(source, Annotator) else {}
+    strange = {
+        mention.id: [covered_text(document.text, mention.spans)]
+        for document in reversed(documents)
+        for mention in reversed(document.mentions)
+        if mention.id not in ontology
+    }
+    return Grounder([ontology, strange] if strange else ontology, documents, **filters)
+
+
 def _untrained(
-    recipe: Recipe, examples: list[gold.Example], ontology: Ontology, lexicons: list[Annotator]
+    recipe: Recipe,
+    documents: Sequence[Document],
+    examples: list[gold.Example],
+    source: Ontology | Annotator,
+    lexicons: list[Annotator],
 ) -> tuple[Model, dict[str, list[str]]]:
     """A model whose vocabularies and concepts are those of the examples, and the examples' columns."""
-    concepts = gold.concepts_of(examples, ontology)
+    concepts = gold.concepts_of(examples, source.ontology if isinstance(source, Annotator) else source)
     sentences = [printable(example.words) for example in examples]
     columns = columns_of(recipe, sentences)
     tags = [tag for example in examples for tag in example.tags]
     vocabularies = {
-        name: vocabulary_of(values, (value for value, tag in zip(values, tags, strict=True) if tag))
+        name: vocabulary_of(
+            values, (value for value, tag in zip(values, tags, strict=True) if tag and not recipe.link)
+        )
         for name, values in columns.items()
     }
     if recipe.characters:
@@ -63,7 +84,13 @@ def _untrained(
         pretrained = Vectors.read(recipe.vectors, set(columns["word"]))
     elif name := recipe.encoder or recipe.transformer:
         pretrained = Encoder.read(name)
-    return Model(recipe, vocabularies, concepts, lexicons, pretrained), columns
+    if not recipe.link:
+        return Model(recipe, vocabularies, concepts, lexicons, pretrained), columns
+    grounder = _grounder(source, documents)
+    evidence = Evidence(grounder._ranker.entries, [])
+    return LinkingModel(
+        recipe, vocabularies, {}, lexicons, pretrained, grounder=grounder, evidence=evidence
+    ), columns
 
 
 class Training:
@@ -72,7 +99,7 @@ class Training:
     def __init__(
         self,
         recipe: Recipe,
-        ontology: Ontology,
+        source: Ontology | Annotator,
         lexicons: list[Annotator],
         documents: Sequence[Document],
         dev: Sequence[Document],
@@ -80,16 +107,19 @@ class Training:
     ) -> None:
         self.clock = time.perf_counter(), time.process_time()
         torch.manual_seed(recipe.seed)
-        examples = gold.examples_of(documents)
-        self.model, columns = _untrained(recipe, examples, ontology, lexicons)
+        marked = gold.marked_of(documents)
+        examples = list(map(gold.example_of, marked))
+        self.model, columns = _untrained(recipe, documents, examples, source, lexicons)
         self.recipe, self.network = recipe, self.model.network.to(device)
-        self.sentences = self.model.encode([example.words for example in examples], columns)
-        rows = {id: row for row, id in enumerate(["", *self.model.ids], -1)}
-        self.targets = [torch.tensor([e.tags, [rows[id] for id in e.ids]]) for e in examples]
+        self.targets = self.model.learn(marked)
+        self.sentences = self.model.encode(
+            [(document, sentence) for document, sentence, _ in marked], columns
+        )
         self.instructive = gold.instructive(examples)
 
         self.dev = [(at, sentence) for at, held in enumerate(dev) for sentence in sentences_of(held.text)]
-        self.dev_sentences = self.model.encode([sentence.words for _, sentence in self.dev])
+        self.dev_given = [(dev[at].text, sentence) for at, sentence in self.dev]
+        self.dev_sentences = self.model.encode(self.dev_given)
         self.dev_gold = {(at, mention) for at, held in enumerate(dev) for mention in held.mentions}
 
         self.weights = {name: p for name, p in self.network.named_parameters() if p.requires_grad}
@@ -116,9 +146,11 @@ class Training:
         }
         # More epochs or patience continue a training, and so are no part of its identity.
         options = asdict(recipe) | {"epochs": 0, "patience": 0}
-        digest = xxhash.xxh3_64(ascii((storage.VERSION, options, examples, dev)).encode())
+        if not recipe.link:
+            del options["link"]  # As in the checkpoints of releases that had no such option.
+        digest = xxhash.xxh3_64(ascii((1, options, examples, dev)).encode())
         for sentence in self.sentences:
-            digest.update(sentence.codes.numpy().tobytes())
+            digest.update(sentence.codes.numpy().tobytes() + sentence.signs.numpy().tobytes())
         self.identity = digest.hexdigest()
 
     def _copy(self) -> dict[str, Tensor]:
@@ -141,10 +173,7 @@ class Training:
         self.history["steps"] = steps = self.history["steps"] + 1
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * min(1, steps / _WARM_UP_STEPS)
-        tags, concepts = torch.cat([self.targets[at] for at in batch], 1).to(self.network.device)
-        states = self.network([self.sentences[at] for at in batch])
-        loss: Any = cross_entropy(self.network.tags(states), tags, reduction="sum")
-        loss += cross_entropy(self.network.concepts(states[tags > 0]), concepts[tags > 0], reduction="sum")
+        loss: Any = self.model.loss([self.sentences[at] for at in batch], [self.targets[at] for at in batch])
         loss /= _BATCH_TOKENS
         self.optimizer.zero_grad()
         loss.backward()
@@ -157,9 +186,10 @@ class Training:
 
     def _score(self) -> tuple[float, float]:
         """The best strict F1 on the held-out documents, and the lowest threshold that gives it."""
+        predicted = self.model.predict(self.dev_given, self.dev_sentences)
         found = [
             (prediction.confidence, (at, Mention(prediction.id, sentence.offsets(prediction.fragments))))
-            for (at, sentence), some in zip(self.dev, self.model.predict(self.dev_sentences), strict=True)
+            for (at, sentence), some in zip(self.dev, predicted, strict=True)
             for prediction in some
         ]
 

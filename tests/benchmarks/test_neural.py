@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from benchmarks.corpora import CORPORA
+from benchmarks.corpora import CORPORA, GO_BRANCHES
 from benchmarks.neural import protocol
 from benchmarks.neural.protocol import Token
-from benchmarks.support.tasks import Task
+from benchmarks.support.tasks import Task, pooled
 from conceptmatch import Document, Mention, Ontology
 from conceptmatch.neural.gold import examples_of
 from conceptmatch.ontology.concept import Concept, Release
@@ -64,7 +64,7 @@ def test_scores_by_hand():
 
 
 def test_pooled_go_has_the_annotations_that_the_paper_counts(shared):
-    documents = Task(CORPORA["craft-4"], "GO", {}).documents("train", "dev", "test")
+    documents = pooled(*(CORPORA["craft-4"].documents(part, "train", "dev", "test") for part in GO_BRANCHES))
     assert sum(len(document.mentions) for document in documents) == 18_689
     assert [len(part) for part in protocol.split(documents)] == [78, 19]
 
@@ -87,3 +87,19 @@ def test_the_benchmark_keeps_test_articles_out_and_lists_what_it_did_not_run(run
     assert words[1] - words[0]
     assert set(model["vocabularies"]["word"]) <= words[0]
     assert set(model["concepts"]) <= {m.id for d in training for m in d.mentions}
+
+
+def test_a_split_by_sentence_parts_the_same_sentences():
+    documents = Task(CORPORA["sample"], "GO", {}).documents()
+    parts = [protocol.divided(documents, unit) for unit in ("articles", "sentences")]
+    texts = [
+        sorted(
+            [
+                *(s for d in training for s in d.text.split("\n\n")[:-1]),
+                *(protocol.located(s)[0] for s in test),
+            ]
+        )
+        for training, test in parts
+    ]
+    assert texts[0] == texts[1]
+    assert len(parts[1][1]) == len(texts[1]) // 5
