@@ -54,7 +54,7 @@ def test_the_examples_of_output(tmp_path, monkeypatch, capfd):
 
 
 def test_the_term_list(tmp_path):
-    ((_, table),) = examples("formats.md", "csv")
+    ((_, table),) = examples("vocabularies.md", "csv")
     (tmp_path / "terms.csv").write_text(table)
     assert [s.text for s in Ontology(tmp_path / "terms.csv")["CL:0000097"].synonyms] == [
         "mastocyte",
