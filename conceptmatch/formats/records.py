@@ -60,7 +60,7 @@ def read_jsonl(file: Input) -> Iterator[Item]:
 def read_table(file: Input) -> Iterator[Item]:
     table, options = file.table, file.options
     columns = options.text_columns or next(
-        ((name,) for name in ("text", *_ABSTRACTS) if table.has([name])), None
+        ((name,) for name in ("text", *_ABSTRACTS) if table.has([name])), ()
     )
     if not columns:
         start = ", ".join(next(iter(table.top()), []))

@@ -26,7 +26,7 @@ Instead = Callable[[Path], Path] | None
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
 HEAD_SIZE = 2**16
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
     zlib.error,
