@@ -31,8 +31,8 @@ class Mention(NamedTuple):
 class Text(str):
     """A document's text, which knows the edges that its characters do not show.
 
-    Every system reads it as if a blank line stood at each of `blocks`, and a space at each of `marks`. Both
-    are offsets in rising order. A slice or a copy by `str` is a plain string again.
+    Every system reads it as if a blank line stood at each of `blocks`, and spaces in place of its `marks`.
+    Both are offsets in rising order. A slice or a copy by `str` is a plain string again.
     """
 
     __slots__ = ("blocks", "marks")

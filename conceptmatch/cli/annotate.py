@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.remarks import mention_remarks
 
 
 @click.command("annotate")
@@ -136,7 +137,9 @@ def command(
     def load() -> System:
         from conceptmatch.systems import loading
 
-        return loading.load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
+        loaded = loading.load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
+        mention_remarks(loaded)
+        return loaded
 
     run = Run(
         load,

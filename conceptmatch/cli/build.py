@@ -5,12 +5,16 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.remarks import list_remarks
 
 
 @click.command("build")
 @options.dictionary
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The file to write.")
 @click.option("--learned", metavar="CSV", help="A table that fit wrote, which you may have edited.")
+@click.option(
+    "--remarks", metavar="TABLE", help="Write every string that is dropped or matched strictly here."
+)
 @click.option("--assertions", is_flag=True, help="Let the index tell what is negated, and the like.")
 @click.option("--cues", metavar="TABLE", help="Your own cues for --assertions, which it switches on.")
 @options.preset
@@ -20,6 +24,7 @@ def command(
     dictionaries: tuple[str, ...],
     output: str,
     learned: str | None,
+    remarks: str | None,
     assertions: bool,
     cues: str | None,
     preset: str | None,
@@ -28,14 +33,18 @@ def command(
 ) -> None:
     """Save an index, which annotate -d opens at once."""
     from conceptmatch import Annotator, Ontology
+    from conceptmatch.settings import AnnotatorSettings, presets
 
-    options.refuse_overwrite(output, *dictionaries, learned, preset, cues)
+    for path in filter(None, (output, remarks)):
+        options.refuse_overwrite(path, *dictionaries, learned, preset, cues)
+    language = presets.resolve(AnnotatorSettings, preset, options.given(flags)).language
     annotator = Annotator(
-        Ontology(dictionaries, encoding=encoding),
+        Ontology(dictionaries, encoding=encoding, language=language),
         preset=preset,
         learned=learned or (),
         assertions=cues or assertions,
         **options.given(flags),
     )
     annotator.save(output)
+    list_remarks(annotator, remarks)
     click.echo(f"Saved the index of {annotator.ontology_name} as {output}.", err=True)

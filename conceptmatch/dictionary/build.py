@@ -11,16 +11,19 @@ from conceptmatch.dictionary.spellings import Rule
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.text import english
 from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import language
 
+# No other rule holds for the names of taxa.
+_OF_LATIN_NAMES = ("drop_tags", "derivations", "genus_initials", "symbol_variants")
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
 _NUMERAL = re.compile("(?i)i{2,3}[abc]?|iv[ab]?|vi{1,3}|ix|x(?:i{1,3}|iv|vi{0,3}|ix)").fullmatch
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
 _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 
-def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
+def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, str]]) -> bool:
     """Whether an entry is, or comes down to, everyday words that seldom mean its concept."""
     function_words = language(settings.language).function_words
     # A loose synonym that the user asked for by its scope is trusted like an exact one.
@@ -33,14 +36,25 @@ def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
     plain = [word.lower() if word[1:].islower() else word for word in words]
     if all(word in function_words or (len(word) < 4 and word.rstrip("+-").isdigit()) for word in plain):
         return True
+    if (
+        settings.spelling_variants
+        and _NUMERAL(words[-1])
+        and function_words.issuperset(map(str.lower, words[:-1]))
+    ):
+        return True
     if len(words) > 1:
         return False
-    if settings.spelling_variants and _NUMERAL(words[0]):
-        return True
     if (loose and plain[0] in GREEK_NAMES) or len(words[0]) < (
         3 if (loose or entry.rule) and "+" not in words[0] else settings.min_length
     ):
         return True
+    if settings.common_words == "wary":
+        if plain[0] in GREEK_NAMES or english.singular(plain[0]) == "fig":
+            return True
+        if (entry.concept.id, entry.synonym) in genera and english.singular(
+            plain[0]
+        ) in english.known_words():
+            return True
     unwanted = settings.common_words == "drop" or (settings.common_words == "strict" and plain != words)
     return (loose or unwanted) and plain[0] in language(settings.language).known_words
 
@@ -62,11 +76,14 @@ def _specific(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _with_variants(entries: Iterable[Entry], chosen: list[tuple[str, Rule]]) -> Iterator[Entry]:
+def _with_variants(
+    entries: Iterable[Entry], chosen: list[tuple[str, Rule]], taxonomies: tuple[str, ...]
+) -> Iterator[Entry]:
     """Each concept's entries, followed by what the rules make of them and of each other's results."""
-    for _, group in groupby(entries, lambda entry: entry.concept.id):
+    latin = [(name, rule) for name, rule in chosen if name in _OF_LATIN_NAMES]
+    for id, group in groupby(entries, lambda entry: entry.concept.id):
         own = {entry.text: entry for entry in group}
-        for name, rule in chosen:
+        for name, rule in latin if id.startswith(taxonomies) else chosen:
             for entry in list(own.values()):
                 for text in rule(entry.text):
                     if text and text not in own:
@@ -103,12 +120,14 @@ def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry
     chosen, exclusions = rules.chosen(settings, entries), Exclusions(settings.exclude)
     if not chosen and settings.common_words == "keep" and settings.acronym_support == "none":
         return entries
+    taxonomies = rules.taxonomies(entries) if settings.common_words == "wary" else ()
+    genera = rules.genera(entries, taxonomies)
     with building():
         kept = [
             entry
-            for entry in _with_variants(entries, chosen)
+            for entry in _with_variants(entries, chosen, taxonomies)
             if len(entry.text) >= settings.min_length
             and entry.text not in exclusions
-            and (settings.common_words == "keep" or not _misleads(entry, settings))
+            and (settings.common_words == "keep" or not _misleads(entry, settings, genera))
         ]
         return _with_support(kept, short, settings)

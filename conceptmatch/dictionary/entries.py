@@ -72,10 +72,12 @@ def plain_entries(
         ]
 
 
-def empty_dictionary(ontology: Ontology) -> ConceptMatchError:
+def empty_dictionary(
+    ontology: Ontology, filters: str = "min_length, common_words and stop_words"
+) -> ConceptMatchError:
     return ConceptMatchError(
-        f"The dictionary is empty: no concept of {ontology.name or 'the ontology'} "
-        "gives an entry. Check namespace, id_prefix, root, exclude, exclude_ids, min_length and stop_words, "
+        f"The dictionary is empty: no concept of {ontology.name or 'the ontology'} gives an entry. Check "
+        f"namespace, id_prefix, root, exclude and exclude_ids; {filters}; "
         "and that the concepts have names and are not obsolete."
     )
 

@@ -71,9 +71,46 @@ def derived(verbs: bool) -> Rule:
     return rule
 
 
-def adjective_forms(text: str) -> tuple[str, ...]:
-    """Of one word. Lookup compares the roots of longer entries."""
-    return derivations.medical_adjectives(text.lower()) if text.isalpha() and text[1:].islower() else ()
+def adjective_forms(entries: Sequence[Entry]) -> Rule:
+    """Of one word, since lookup compares the roots of longer entries.
+
+    "Scarring" is "scar" too if its children are scars, as those of "signaling" are no signals.
+    """
+    gerunds = {e.concept.id: e.text for e in entries if e.text.endswith("ing") and e.text.isalpha()}
+    nouns: dict[str, list[str]] = {}
+    for entry in entries:
+        for parent in entry.concept.parents:
+            if parent in gerunds and entry.scope == "name":
+                head = english.singular(entry.text.rpartition(" ")[2].lower())
+                if head in english.lexicon().verb.get(gerunds[parent].lower(), "").split("/"):
+                    nouns[gerunds[parent]] = [head]
+
+    def rule(text: str) -> list[str]:
+        if not (text.isalpha() and text[1:].islower()):
+            return []
+        return [*derivations.medical_adjectives(text.lower()), *nouns.get(text, ())]
+
+    return rule
+
+
+def taxonomies(entries: Sequence[Entry]) -> tuple[str, ...]:
+    """The id prefixes of which a good part of the names are those of species."""
+    names: dict[str, list[bool]] = {}
+    for entry in entries[:: len(entries) // 5000 + 1]:
+        if entry.scope == "name":
+            latin = bool(_BINOMIAL(entry.text)) and _is_latin(*entry.text.lower().split())
+            names.setdefault("".join(re.findall(r"^[^:]*:", entry.concept.id)), []).append(latin)
+    return tuple(prefix for prefix, latin in names.items() if sum(latin) > max(2, len(latin) / 5))
+
+
+def genera(entries: Sequence[Entry], taxonomies: tuple[str, ...]) -> set[tuple[str, str]]:
+    """The id and name of each taxon with a child that is named after it, as "Lens culinaris" is."""
+    return {
+        (parent, entry.text.partition(" ")[0])
+        for entry in (entries if taxonomies else ())
+        if entry.scope == "name" and entry.text.count(" ") == 1 and entry.concept.id.startswith(taxonomies)
+        for parent in entry.concept.parents
+    }
 
 
 def _is_latin(genus: str, epithet: str) -> bool:
@@ -110,14 +147,14 @@ def chosen(settings: AnnotatorSettings, entries: Sequence[Entry]) -> list[tuple[
     """The rules that are switched on, by their parameter, in the order in which they apply."""
     rules: list[tuple[str, Rule]] = [
         ("capitals", spellings.capitals(entries if settings.capitals else (), language(settings.language))),
-        ("drop_qualifiers", spellings.drop_qualifiers),
+        ("drop_qualifiers", spellings.drop_qualifiers(entries if settings.drop_qualifiers else ())),
         ("drop_tags", drop_tags),
         ("spelling_variants", spellings.numerals),
         ("optional_heads", optional_heads(settings.optional_heads)),
         ("optional_modifiers", optional_modifiers(settings.optional_modifiers)),
         ("swap_of", swap_of),
         ("derivations", derived(settings.derivations == "all")),
-        ("adjective_forms", adjective_forms),
+        ("adjective_forms", adjective_forms(entries if settings.adjective_forms else ())),
         ("genus_initials", genus_initials(entries if settings.genus_initials else ())),
         ("symbol_variants", symbol_variants),
         ("hyphens", spellings.hyphens(language(settings.language))),

@@ -12,12 +12,16 @@ Rule = Callable[[str], Iterable[str]]
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 # "Not otherwise specified", as classifications abbreviate it in English, Spanish, French, German and the
-# rest.
+# rest; behaviour that is left open; and SNOMED CT's tags.
 _UNSPECIFIED = re.compile(
-    r"(?:, ?| \(| )(?:NOS|SAI|SOE|NAS|NNO|o\. ?n\. ?A\.|[Nn]ot [Oo]therwise [Ss]pecified)\)?(?=$|[ ,])"
+    r"(?:, ?| \(| (?![A-Z]{3} ))(?:NOS|SAI|SOE|NAS|NNO"
+    r"|o\. ?n\. ?A\.|[Nn]ot [Oo]therwise [Ss]pecified)\)?(?=$|[ ,])"
     r"|(?:, | \()(?:[Uu]nspecified|nicht näher bezeichnet|sans précision|no especificad[oa])\)?$"
+    r"|,? (?:uncertain whether|of (?:uncertain|unknown)(?: or unknown)? behaviou?r)\b.*"
+    r"|,? (?:de )?benignidad o malignidad\b.*"
     r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
 )
+_BARE = (" NOS", " SAI", " SOE", " NAS", " NNO")
 _BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
 _COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
 _ROMAN = re.compile(rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))")
@@ -26,7 +30,13 @@ _NUMERALS = {"I": "1", "V": "5", "X": "10", "1": "I", "5": "V", "10": "X"}
 _NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
 
 
-def drop_qualifiers(text: str) -> Iterator[str]:
+def drop_qualifiers(entries: Sequence[Entry]) -> Rule:
+    """In a synonym such as "neuronal NOS", letters with no comma before them are a symbol."""
+    symbols = {e.text for e in entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","}
+    return lambda text: () if text in symbols else _unqualified(text)
+
+
+def _unqualified(text: str) -> Iterator[str]:
     if (plain := _UNSPECIFIED.sub("", text)) != text:
         yield plain
     for short in _BRACKETED.finditer(plain):

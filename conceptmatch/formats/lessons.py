@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from conceptmatch.dictionary.learned import Lesson
+from conceptmatch.dictionary.learned import NOT, Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io.files import ENCODING, StrPath, open_text
 from conceptmatch.io.spreadsheets import read_table, write_table
@@ -18,11 +18,12 @@ _HEADER = ("action", "text", "id", "name", "before", "after", "right", "wrong")
 
 
 def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology, note: str = "") -> None:
-    rows = (
-        ("add" if id else "suppress", text, id, ontology[id].name if id in ontology else "", *rest)
-        for text, id, *rest in lessons
-    )
-    write_table(path, [f"{_TITLE} {FORMAT_VERSION}{note}"], [_HEADER, *rows])
+    def row(lesson: Lesson) -> tuple[object, ...]:
+        id = lesson.vetoed or lesson.id
+        action = "add" if lesson.id and not lesson.vetoed else "suppress"
+        return action, lesson.text, id, ontology[id].name if id in ontology else "", *lesson[2:]
+
+    write_table(path, [f"{_TITLE} {FORMAT_VERSION}{note}"], [_HEADER, *map(row, lessons)])
 
 
 def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:
@@ -43,7 +44,7 @@ def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:
     right, wrong = (
         int(cell) if (cell := cells.get(key, "")).isdecimal() else 0 for key in ("right", "wrong")
     )
-    return Lesson(text, id if action == "add" else "", before, after, right, wrong)
+    return Lesson(text, NOT + id if id and action == "suppress" else id, before, after, right, wrong)
 
 
 def read_lessons(path: StrPath, ontology: Ontology, tokenizer: str, encoding: str = ENCODING) -> list[Lesson]:
@@ -54,20 +55,22 @@ def read_lessons(path: StrPath, ontology: Ontology, tokenizer: str, encoding: st
             f"{path} has format {title[1]}, newer than this release. Upgrade conceptmatch."
         )
     lessons, strangers = [], []
-    readings: dict[tuple[str, str, str], tuple[int, bool]] = {}
+    readings: dict[tuple[str, ...], tuple[int, bool]] = {}
     for line, cells in read_table(path, ("action", "text", "id"), encoding):
         try:
             lesson = _lesson(cells, tokenizer)
-            earlier, adds = readings.setdefault(
-                (lesson.text, lesson.before, lesson.after), (line, bool(lesson.id))
-            )
-            if adds != bool(lesson.id):
-                raise ConceptMatchError(f"{lesson.text!r} is both added and suppressed; see row {earlier}.")
+            adds, id = bool(lesson.id and not lesson.vetoed), lesson.vetoed or lesson.id
+            for about in (id, "") if adds else (id,):
+                earlier, added = readings.setdefault((lesson.text, *lesson[2:4], about), (line, adds))
+                if added != adds:
+                    raise ConceptMatchError(
+                        f"{lesson.text!r} is both added and suppressed; see row {earlier}."
+                    )
         except ConceptMatchError as error:
             raise ConceptMatchError(f"{path}, row {line}: {error}") from None
         lessons.append(lesson)
-        if lesson.id and lesson.id not in ontology:
-            strangers.append(f"{lesson.id} in row {line}")
+        if id and id not in ontology:
+            strangers.append(f"{id} in row {line}")
     if strangers:
         warnings.warn(
             f"{path}: the ontology lacks the id of {len(strangers)} rows, which are used all the same: "

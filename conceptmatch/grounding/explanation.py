@@ -133,7 +133,11 @@ class _Explainer:
         base = self.settings.to_dict() | _EVERY_CONCEPT
         if base["synonyms"] == "specific" and not self._has_related():
             base["synonyms"] = "exact"
-        lessons = [lesson for lesson in self.annotator.learned if not lesson.id or lesson.id in ontology]
+        lessons = [
+            lesson
+            for lesson in self.annotator.learned
+            if not lesson.id or (lesson.vetoed or lesson.id) in ontology
+        ]
 
         def works(change: dict[str, Any]) -> bool:
             try:
@@ -195,9 +199,11 @@ class _Explainer:
             words = normaliser_of(self.settings)(
                 [lesson.text[s:e] for s, e in tokenize(lesson.text, self.settings.tokenizer)]
             )
-            if lesson.id != id and set(words) <= set(self.normal):
+            if lesson.id != id and lesson.vetoed in ("", id) and set(words) <= set(self.normal):
                 action = (
-                    f"reads {lesson.text!r} as {lesson.id}" if lesson.id else f"suppresses {lesson.text!r}"
+                    f"reads {lesson.text!r} as {lesson.id}"
+                    if lesson.id and not lesson.vetoed
+                    else f"suppresses {lesson.text!r}"
                 )
                 context = f" after {lesson.before!r}" * bool(
                     lesson.before

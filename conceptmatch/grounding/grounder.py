@@ -68,7 +68,9 @@ class Grounder:
             source = Annotator.load(source)
         if isinstance(source, Annotator):
             pairs += [
-                (lesson.text, lesson.id) for lesson in source.learned if not lesson.before + lesson.after
+                (lesson.text, lesson.id)
+                for lesson in source.learned
+                if not lesson.before + lesson.after + lesson.vetoed
             ]
             chosen, source = chosen or source.settings, source.ontology
         # Lookup must fear a loose synonym, but a ranking only puts it lower.

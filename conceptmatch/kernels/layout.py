@@ -10,13 +10,19 @@ from conceptmatch.documents import Document, Mention, Text
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
 
-_BLOCK, _MARK = "\n\n", " "
+_BLOCK = "\n\n"
 # The full stop keeps a word of one text from being the context of a match in the next.
 _BETWEEN = "\n\n.\n\n"
 
 
 def has_edges(text: str) -> bool:
     return isinstance(text, Text) and bool(text.blocks or text.marks)
+
+
+def _without_marks(text: Text) -> str:
+    pieces = [text[start:end] for start, end in pairwise([0, *text.marks, len(text)])]
+    pieces[1::2] = [" " * len(mark) for mark in pieces[1::2]]
+    return "".join(pieces)
 
 
 class Layout:
@@ -29,9 +35,9 @@ class Layout:
             firsts.append(len(owns))
             start = 0
             if isinstance(text, Text):
-                edges = dict.fromkeys(text.marks, _MARK) | dict.fromkeys(text.blocks, _BLOCK)
-                for edge in sorted(edges):
-                    parts += text[start:edge], edges[edge]
+                blocks, text = text.blocks, _without_marks(text) if text.marks else text
+                for edge in blocks:
+                    parts += text[start:edge], _BLOCK
                     owns.append(start)
                     start = edge
             parts += text[start:] if start else text, _BETWEEN

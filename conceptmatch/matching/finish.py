@@ -228,9 +228,21 @@ def _mark_typos(matches: Array, typos: Array) -> None:
 
 
 def finish(
-    matches: Array, lexicon: Lexicon, scan: Scan, scratch: Scratch, drop_nested: bool, typos: Array
+    matches: Array,
+    lexicon: Lexicon,
+    scan: Scan,
+    scratch: Scratch,
+    drop_nested: bool,
+    fill_gaps: bool,
+    typos: Array,
 ) -> Array:
     """`typos` has where each word starts that was read as another."""
+    if fill_gaps:
+        # Of "stem cell (SC) niche", "SC ... niche" goes, and "stem cell ... niche" hides what is inside it.
+        defining = (matches[:, VIA] == BY_ABBREVIATION) & (matches[:, GAP_START] > 0)
+        inside = defining & np.isin(scan.buffer.data[matches[:, GAP_START]], list(b")]"))
+        matches[defining, GAP_START : GAP_END + 1] = 0
+        matches = matches[~inside]
     out = np.empty_like(matches)
     out = out[: _choose(matches, lexicon.terms, drop_nested, np.empty((2, len(matches)), np.int64), out)]
     for check, keep in (SUPPORT, _keep_supported), (CLOSEST, _prefer_attested):
@@ -239,6 +251,8 @@ def finish(
             out = out[: keep(chosen, lexicon.terms, scan.documents, scratch.attested, out)]
     if len(typos):
         _mark_typos(out, typos)
+    if fill_gaps:
+        out[:, GAP_START : GAP_END + 1] = 0
     if len(scan.buffer.wide):
         _to_points(out, scan.buffer.wide)
     return out

@@ -13,10 +13,11 @@ from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, kinship, loose, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
+from conceptmatch.matching.generality import needlessly_specific
 from conceptmatch.matching.signs import POSSESSIVE, read_signs
 from conceptmatch.matching.tokens import token_ids
 from conceptmatch.matching.words import Encoded, Words, encode, normaliser_of, stop_words_of
-from conceptmatch.runtime import limits
+from conceptmatch.runtime import limits, resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.bits import HOMOGRAPH, LINK, TYPO
 from conceptmatch.text.derivations import irregular_adjectives
@@ -34,6 +35,7 @@ STRUCTURES: dict[str, tuple[Any, Any]] = {
 }
 
 
+_TOO_SPECIFIC = 4
 _SCOPE_COST = {"learned": 0, "name": 0, "exact": 3, "narrow": 8, "related": 8, "broad": 8}
 
 
@@ -76,7 +78,7 @@ class Index:
     def speller(self, settings: AnnotatorSettings) -> Speller:
         if self._speller is None:
             words, lexicon = self.vocabulary.words.tolist(), self.lexicon
-            own = _by_rule(self.labels, "")
+            own = by_rule(self.labels, "")
             own = own[arrays.row_of_token(lexicon.offsets)]
             ids = dict(
                 zip(lexicon.forms[own, arrays.FOLDED].tolist(), lexicon.ids[own].tolist(), strict=True)
@@ -89,7 +91,7 @@ class Index:
         return self._speller
 
 
-def _by_rule(labels: Labels, *names: str) -> Array:
+def by_rule(labels: Labels, *names: str) -> Array:
     """Per entry, whether one of these rules made it. "" stands for none at all."""
     made = [not set(names).isdisjoint(rule.split("+")) for rule in labels.rules.tolist()]
     return np.asarray(np.array(made, bool)[labels.codes[:, 3]])
@@ -162,6 +164,7 @@ class Dictionary:
             settings.abbreviations,
             settings.coordination,
             settings.is_loose,
+            settings.prefer_general,
             settings.typos,
             self._learned,
         )
@@ -195,7 +198,7 @@ class Dictionary:
         if checks:
             related = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
             terms[:, arrays.FLAGS] = arrays.LOOSE * np.isin(terms[:, arrays.CONCEPT], related)
-            terms[:, arrays.FLAGS] |= arrays.UNSURE * _by_rule(self.labels, UNSURE_RULE)
+            terms[:, arrays.FLAGS] |= arrays.UNSURE * by_rule(self.labels, UNSURE_RULE)
         if settings.prefer_closest:
             terms[:, arrays.RANK] += np.fromiter(map(_looseness, self.entries), np.int32)
         for number in self._learned:
@@ -206,6 +209,8 @@ class Dictionary:
             if rows := [number for number in self._learned if getattr(self.entries[number], words)]:
                 context = [getattr(self.entries[number], words) for number in rows]
                 terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
+        if settings.prefer_general:
+            terms[needlessly_specific(self.entries, self._offsets, ids), arrays.RANK] += _TOO_SPECIFIC
         lexicon = _keeping(Lexicon(self._offsets, ids, forms, terms, checks), ids != STOP)
         structures = {}
         if settings.is_loose:
@@ -220,14 +225,17 @@ class Dictionary:
     ) -> loose.Loose:
         scopes = self.labels.codes[:, 2]
         usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
-        usable &= ~_by_rule(self.labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
-        pairs = []
-        if settings.adjective_forms and settings.language == "en":
-            words = normaliser_of(settings).roots([word for pair in irregular_adjectives() for word in pair])
-            pairs += [
-                (noun, adjective) for noun, adjective in interner.add_words(words).reshape(-1, 2).tolist()
-            ]
+        usable &= ~by_rule(self.labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
+        pairs: list[tuple[int, int]] = []
+        if settings.language == "en":
+            rows = resources.rows("same-words") if settings.word_synonyms else ()
+            listed = [(row[0], word) for row in rows for word in row[1:]]
+            listed += irregular_adjectives() if settings.adjective_forms else []
+            normaliser = normaliser_of(settings)
+            words = normaliser([word for pair in listed for word in pair])
+            words = normaliser.roots(words) if settings.adjective_forms else words
+            pairs += map(tuple, interner.add_words(words).reshape(-1, 2).tolist())
         if settings.word_synonyms and len(roots):
-            own = usable & (scopes <= SCOPES.index("exact")) & _by_rule(self.labels, "")
+            own = usable & (scopes <= SCOPES.index("exact")) & by_rule(self.labels, "")
             pairs += kinship.synonym_pairs(lexicon, roots, own)
         return kinship.build(lexicon, roots, usable, pairs, len(interner))

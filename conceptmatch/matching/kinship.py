@@ -6,22 +6,20 @@ import numpy as np
 
 from conceptmatch.kernels.compiled import frozen, group, offsets_of
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon, row_of_token
+from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon, row_of_token, run_sums
 from conceptmatch.matching.loose import LINKING, LONGEST, Loose, insert
 from conceptmatch.matching.signs import ANY_SIGN
 from conceptmatch.matching.trie import empty_edges
-from conceptmatch.text.bits import ACRONYM, FUNCTION, LINK, SYMBOL
+from conceptmatch.text.bits import ACRONYM, FUNCTION, HOMOGRAPH, LINK, SYMBOL, TINY
 
 # Two words are synonyms if so many concepts have names that differ in just these, and if that is at least
 # this share of the places where they differ at all. "Left" and "right" take each other's place too, in other
 # concepts.
 _CONCEPTS, _SHARE = 3, 0.6
+# And they must be these shares of all the concepts with the rarer word, and with the commoner.
+_OF_RARE, _OF_COMMON = 0.2, 0.02
 # A concept with more names for one thing than this has no word to teach.
 _MOST_ALTERNATIVES = 6
-
-
-def _per_entry(values: Array, offsets: Array) -> Array:
-    return np.diff(np.append(np.zeros(1, np.result_type(values, np.uint64)), np.cumsum(values))[offsets])
 
 
 def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple[int, int]]:
@@ -29,8 +27,13 @@ def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple
     entries = row_of_token(lexicon.offsets)
     hashes = np.random.default_rng(0).integers(2**64, size=roots.max() + 2, dtype=np.uint64)[roots]
     hashes[roots == LINKING] = 0
-    rest = _per_entry(hashes, lexicon.offsets)[entries] - hashes
-    used = teaching[entries] & (lexicon.forms[:, TRAITS] & (SYMBOL | FUNCTION) == 0) & (rest != 0)
+    rest = run_sums(hashes, lexicon.offsets)[entries] - hashes
+    used = (
+        teaching[entries]
+        & (lexicon.forms[:, TRAITS] & (SYMBOL | FUNCTION) == 0)
+        & (rest != 0)
+        & (hashes != 0)
+    )
     rest, words, concepts = rest[used], roots[used], lexicon.terms[entries[used], CONCEPT]
     order = np.lexsort((words, concepts, rest))
     rest, words, concepts = rest[order], words[order].astype(np.int64), concepts[order]
@@ -40,6 +43,7 @@ def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple
         same &= words[step:] != words[:-step]
         seen.append(np.stack([words[:-step][same], words[step:][same], concepts[step:][same]], axis=1))
     counts = Counter(triple[:2] for triple in set(map(tuple, np.concatenate(seen).tolist())))
+    uses = np.bincount(np.unique(words << 32 | concepts) >> 32)
     offsets, order = group(words, int(roots.max()) + 1)
 
     def places(word: int) -> Array:
@@ -52,7 +56,8 @@ def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple
         rare, common = sorted((one, other), key=lambda word: offsets[word + 1] - offsets[word])
         few, many = np.unique(places(rare)), places(common)
         shared = np.count_nonzero(many[np.searchsorted(many, few).clip(max=len(many) - 1)] == few)
-        if count >= _SHARE * shared:
+        usual = count >= max(_OF_RARE * uses[rare], _OF_COMMON * uses[common])
+        if usual and count >= _SHARE * shared:
             pairs.append((common, rare))
     return pairs
 
@@ -75,8 +80,9 @@ def build(lexicon: Lexicon, roots: Array, usable: Array, pairs: list[tuple[int, 
     # Order is meaning where an entry has two numbers or a direction, as in "regulation of X by Y".
     ordered = (traits & (SYMBOL | ACRONYM) == SYMBOL) + 2 * (traits & (FUNCTION | LINK) == FUNCTION)
     ordered += 2 * (lexicon.forms[:, SIGN] & ANY_SIGN > 0)
-    sizes = _per_entry(counted, lexicon.offsets)
-    usable = usable & (sizes > 1) & (sizes <= LONGEST) & (_per_entry(ordered, lexicon.offsets) < 2)
+    sizes = run_sums(counted, lexicon.offsets)
+    usable = usable & (sizes > 1) & (sizes <= LONGEST) & (run_sums(ordered, lexicon.offsets) < 2)
+    usable &= run_sums(counted & (traits & (SYMBOL | TINY | HOMOGRAPH) == 0), lexicon.offsets) > 1
     counted &= usable[row_of_token(lexicon.offsets)]
     kin = _kin(pairs, size)
     kin[~np.isin(kin, kin[roots[counted]])] = 0

@@ -105,4 +105,4 @@ class Lookup:
                 count = self._run(partial(coordination.search, *common), count)
         drop_nested = (count > direct or settings.signs) and not settings.find_all_matches
         typos = tokens.spans[tokens.forms[tokens.words, TRAITS] & TYPO > 0 if settings.typos else slice(0), 0]
-        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested, typos)
+        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested, settings.fill_gaps, typos)

@@ -12,9 +12,11 @@ from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_WORD_SYN
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, first_from, record, tolerance
-from conceptmatch.matching.arrays import FOLDED, KIN, RANK, ROOT, SPELLING, TRAITS, Lexicon, Tokens
+from conceptmatch.matching.arrays import FOLDED, KIN, RANK, ROOT, SIGN, SPELLING, TRAITS, Lexicon, Tokens
+from conceptmatch.matching.context import traits_at
+from conceptmatch.matching.signs import PAUSE
 from conceptmatch.matching.trie import mix, slot_of
-from conceptmatch.text.bits import LINK
+from conceptmatch.text.bits import FUNCTION, LINK, MODIFIER, PARTICIPLE
 
 # The kin of a linking word.
 LINKING = -1
@@ -79,6 +81,14 @@ def _joined(tokens: Tokens, first: int, last: int) -> bool:
 
 
 @inlined
+def _goes_on(tokens: Tokens, last: int, stop: int) -> bool:
+    """Whether a token belongs to the next, as in "small nasal bridge", which is no small nose."""
+    if last + 1 == stop or not traits_at(tokens, last) & MODIFIER:
+        return False
+    return not traits_at(tokens, last + 1) & (FUNCTION | LINK) and _joined(tokens, last, last + 1)
+
+
+@inlined
 def _clashes(direct: Array, start: int, end: int) -> bool:
     """Whether a span is that of a direct match, or crosses one. Those are ordered by start."""
     low = first_from(direct, end)
@@ -93,8 +103,11 @@ def _clashes(direct: Array, start: int, end: int) -> bool:
 def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: Array, length: int) -> int:
     """The flags that say how the tokens of `path` differ from an entry, or `REJECTED`."""
     via = taken = words = 0
+    head = False
+    linked = path[length - 1] - path[0] >= length
     offset, size = lexicon.offsets[entry], lexicon.offsets[entry + 1] - lexicon.offsets[entry]
     for k in range(offset, offset + size):
+        linked |= loose.roots[k] == LINKING or lexicon.forms[k, SIGN] & PAUSE > 0
         if loose.roots[k] == LINKING:
             continue
         place = 0
@@ -113,6 +126,18 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
             return REJECTED
         if at - path[0] != k - offset:
             via |= BY_ANY_ORDER
+        # Two nouns of one root, such as "fat" and "fate", are seldom one thing.
+        either = wanted[TRAITS] | found[TRAITS]
+        if tokens.ids[at] != lexicon.ids[k] and found[ROOT] == loose.roots[k] and not either & MODIFIER:
+            return REJECTED
+        if place == length - 1:
+            head = (
+                k - offset == size - 1
+                or (either & MODIFIER > 0 and not either & PARTICIPLE)
+                or found[TRAITS] & MODIFIER > 0
+            )
+        if place == 0 and k - offset == size - 1 and found[TRAITS] & (MODIFIER | PARTICIPLE) == MODIFIER:
+            linked |= tokens.ids[at] != lexicon.ids[k]
         if tokens.ids[at] != lexicon.ids[k]:
             via |= BY_ADJECTIVE if found[ROOT] == loose.roots[k] else BY_WORD_SYNONYM
     for at in range(path[0], path[length - 1]):
@@ -121,6 +146,10 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
             at - path[0] < size and tokens.ids[at] == lexicon.ids[offset + at - path[0]]
         ):
             via |= BY_ANY_ORDER
+    # "Binding protein" is no "protein binding". Another word may come last only behind a link, or where an
+    # adjective follows or takes the place of its noun, as in "hypoplastic thumb" for "thumb hypoplasia".
+    if not (head or linked):
+        return REJECTED
     # With no difference, the direct lookup has passed this entry over for a reason.
     return via if via and words == length else REJECTED
 
@@ -160,11 +189,18 @@ def search(
                     key += mix(hashed(tokens.forms[tokens.words[path[k]], KIN]))
                 node = i64(loose.edges[slot_of(loose.edges, key), 1])
                 start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
-                if node and _joined(tokens, first, last) and not _clashes(direct, start, end):
+                whole = node > 0 and _joined(tokens, first, last) and not _goes_on(tokens, last, stop)
+                if whole and not _clashes(direct, start, end):
                     for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
                         via = _compare(lexicon, loose, tokens, entry, path, length)
                         if via != REJECTED and not via & ~allowed:
-                            cost = lexicon.terms[entry, RANK] + 16 + via
+                            cost = (
+                                lexicon.terms[entry, RANK]
+                                + 16
+                                + via
+                                + lexicon.offsets[entry + 1]
+                                - lexicon.offsets[entry]
+                            )
                             count = record(lexicon, tokens, entry, first, last, cost, out, count)
                             if count <= len(out):
                                 out[count - 1, VIA] = via

@@ -5,6 +5,7 @@ from typing import Any
 
 from conceptmatch.io.container import Contents, Section
 from conceptmatch.ontology import saved
+from conceptmatch.ontology.concept import Concept
 from conceptmatch.ontology.ontology import Ontology, release_of
 from conceptmatch.runtime.bulk import building
 
@@ -28,6 +29,11 @@ class Kept:
         if isinstance(source := self._source, Ontology):
             return {"name": source.name, "version": source.version, "relations": source.relations}
         return dict(source.description["ontology"])
+
+    @property
+    def lists(self) -> list[list[Concept]]:
+        """The concepts of each source that was a table. An index does not keep this."""
+        return getattr(self._source, "_tabled", [])
 
     @cached_property
     def sections(self) -> dict[str, Section]:

@@ -66,6 +66,7 @@ class Ontology(Mapping[str, Concept]):
             self._concepts = _merged(releases)
         self.name = " + ".join(release.name for release in releases if release.name)
         self.version = " + ".join(release.version for release in releases if release.version)
+        self._tabled = [release.concepts for release in releases if "columns" in release.heeded]
         self._unread_notes = tuple(release.notes for release in releases)
         self.relations = (
             tuple(sorted({r for release in releases for r in release.relations})) or self.relations

@@ -115,8 +115,9 @@ class AnnotatorSettings(Settings):
     common_words: str = parameter(
         "keep",
         "guard drops entries that are function words or small numbers. "
-        'strict also drops Capitalised English words, such as the genus "Cancer"; drop, every English word.',
-        choices=("keep", "guard", "strict", "drop"),
+        'wary also drops "fig", Greek letters, and a genus that spells an English word, such as "Cancer". '
+        "strict drops every Capitalised English word; drop, every English word.",
+        choices=("keep", "guard", "wary", "strict", "drop"),
     )
     abbreviations: bool = parameter(
         False,
@@ -190,6 +191,14 @@ class AnnotatorSettings(Settings):
         "Which acronyms count only in a document that also names their concept in another way: those of two "
         "letters, which min_length would drop (short), or all.",
         choices=("none", "short", "all"),
+    )
+    prefer_general: bool = parameter(
+        False, 'Of a concept and its ancestor that share a synonym, such as "mice", prefer the ancestor.'
+    )
+    fill_gaps: bool = parameter(
+        False,
+        'Report a discontinuous match from its first word to its last, as in "rod and cone cells".',
+        stage="lookup",
     )
     typos: int = parameter(
         0,
@@ -272,7 +281,11 @@ class MetaMapSettings(Settings):
         grid=("none", "adj_noun", "all"),
     )
     score_filter: int = parameter(0, "Drop matches that score less, out of 1000.", grid=(0, 600, 800, 1000))
-    min_term_size: int = parameter(3, "Drop matches of fewer characters.", grid=(1, 3, 5))
+    min_term_size: int = parameter(
+        3,
+        "Drop matches of fewer characters. An entry always has three or more, though its acronym may not.",
+        grid=(1, 3, 5),
+    )
 
 
 SYSTEMS: dict[str, type[Settings]] = {

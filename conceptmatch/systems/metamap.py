@@ -79,7 +79,7 @@ class MetaMapStages(Stages[MetaMapSettings]):
         index = Dictionary(entries + [entry for entry, _ in acronyms], lookup.tokenizer).index(lookup)
         self.labels, self._vocabulary, self._lexicon = index.labels, index.vocabulary, index.lexicon
         if not len(index.lexicon.ids):
-            raise empty_dictionary(ontology)
+            raise empty_dictionary(ontology, "that a name has three characters or more")
         offsets, sizes = index.lexicon.offsets, np.diff(index.lexicon.offsets)
         at_ends = np.zeros(len(index.lexicon.ids), bool)
         at_ends[offsets[:-1][sizes > 0]] = at_ends[offsets[1:][sizes > 0] - 1] = True

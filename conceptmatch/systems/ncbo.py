@@ -17,7 +17,6 @@ from conceptmatch.runtime import resources
 from conceptmatch.settings import SYNONYM_SCOPES, NcboSettings
 from conceptmatch.systems.staged import StagedAnnotator, Stages, in_order
 
-_SHORTEST = 3
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*").fullmatch
 # Indexed by code point, with every one past ASCII as 128.
 _BOUNDARY = np.array([point < 128 and not chr(point).isalnum() for point in range(129)])
@@ -43,9 +42,11 @@ class NcboStages(Stages[NcboSettings]):
         self, ontology: Ontology, settings: NcboSettings, corpus: Sequence[str] | None = None
     ) -> None:
         scopes = SYNONYM_SCOPES if settings.with_synonyms or corpus is not None else ()
-        entries = plain_entries(ontology, settings, scopes, _SHORTEST)
+        entries = plain_entries(
+            ontology, settings, scopes, 1 if corpus is not None else min(settings.min_term_size, 3)
+        )
         if not entries:
-            raise empty_dictionary(ontology)
+            raise empty_dictionary(ontology, "min_term_size and with_synonyms")
         if corpus is not None and sum(len(entry.text) for entry in entries) > sum(map(len, corpus)):
             grams = {text[k : k + _GRAM] for text in map(_lower, corpus) for k in range(len(text))}
             ends = ((_lower(entry.text[:_GRAM]), _lower(entry.text[-_GRAM:])) for entry in entries)

@@ -15,3 +15,4 @@ PARTICIPLE = 2048
 CAPITALS = 4096  # Has a capital, and no letter in lower case.
 LINK = 8192  # Only links the words of a term, as "of" and "the" do.
 TYPO = 16384  # Was read as a word that it differs from by one letter.
+MODIFIER = 32768  # Ends as an adjective or adverb does.

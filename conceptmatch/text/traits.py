@@ -15,6 +15,7 @@ from conceptmatch.text.bits import (
     ION,
     LINK,
     LOWER_WORD,
+    MODIFIER,
     PARTICIPLE,
     SHOUTED,
     SYMBOL,
@@ -22,6 +23,7 @@ from conceptmatch.text.bits import (
 )
 from conceptmatch.text.languages import Language
 
+MODIFIER_ENDINGS = ("al", "ic", "lar", "ous", "ary", "ive", "ed", "ior", "lly", "ely", "upper", "lower")
 _ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
 _FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
 _ION = re.compile(f"(?:{_ELEMENT})[2-4]?").fullmatch
@@ -33,6 +35,7 @@ def traits(word: str, language: Language) -> int:
     bits = FUNCTION * (lower in language.function_words) | CONJUNCTION * (word in language.conjunctions)
     bits |= PARTICIPLE * (language.is_english and lower.endswith("ed") and lower in english.lexicon().verb)
     bits |= LINK * (lower in language.links) | CAPITALS * word.isupper()
+    bits |= MODIFIER * (language.is_english and len(lower) > 4 and lower.endswith(MODIFIER_ENDINGS))
     if word == lower:
         return bits | (LOWER_WORD if word.isalpha() else SYMBOL)
     if not word.isalpha() or word[1:] != lower[1:]:

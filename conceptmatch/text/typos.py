@@ -24,7 +24,7 @@ def real_words(language: Language) -> frozenset[str]:
     folder = Path(spec.origin if spec and spec.origin else "").with_name("resources")
     if not (path := folder / f"{language.code}.json.gz").is_file():
         raise ConceptMatchError(
-            f"typos needs a list of words, and there is none for language={language.code}."
+            f"typos needs a list of words, and there is none for language={language.code}. Set typos=0."
         )
     listed = json.loads(gzip.decompress(path.read_bytes()))
     return language.known_words.union(word if word.isascii() else language.fold(word) for word in listed)

@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, explain
+from conceptmatch import Annotator, ConceptMatchError, Ontology, explain
+from conceptmatch.ontology.concept import Concept, Release
 from conceptmatch.runtime import resources
 from conceptmatch.settings import LANGUAGES
 from conceptmatch.text.rewriting import rewrite
@@ -192,3 +193,50 @@ def test_another_language_turns_english_rules_off_unless_asked():
     settings = Annotator({"X:1": "Herz"}, language="de", swap_of=True).settings
     assert (settings["stemmer"], settings["derivations"], settings["swap_of"]) == ("language", "none", True)
     assert all(found("cortisol", "Cortisol", language=code) for code in LANGUAGES)
+
+
+def test_a_loose_match_keeps_the_head_of_its_term():
+    assert (
+        found(
+            ["protein binding", "lining cell", "folded ears"],
+            "binding protein, cell line, ears with folded rims",
+        )
+        == []
+    )
+    assert found(["thumb hypoplasia", "undescended testis"], "hypoplastic thumbs, testes undescended") == [
+        *("hypoplastic thumbs", "testes undescended")
+    ]
+    assert found([["nitric oxide synthase", "neuronal NOS"]], "neuronal") == []
+
+
+def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
+    species = [("Mus", "Mus musculus"), ("Lens", "Lens culinaris"), ("Ficus", "Ficus carica")]
+    concepts = [Concept(name, name, (), "", (genus,)) for genus, name in species]
+    concepts += [Concept(name, name) for name in ("Lens", "Bacteria")] + [
+        Concept("Ficus", "Ficus", (("fig", "exact"),))
+    ]
+    concepts += [
+        Concept("Mus", "Mus", (("mice", "exact"),)),
+        Concept("Mus musculus", "", (("mouse", "exact"),)),
+    ]
+    annotator = Annotator(Ontology(Release(concepts)))
+    assert [a.id for a in annotator.annotate("A mouse lens, bacteria (Fig. 1)")] == ["Mus", "Bacteria"]
+
+
+def test_gaps_can_be_filled():
+    text = "rod and cone cells in the bone marrow (BM) niche"
+    assert found(["rod cell", "bone marrow niche", "marrow"], text, fill_gaps=True) == [
+        *("rod and cone cells", "bone marrow (BM) niche")
+    ]
+
+
+def test_the_presets_for_phenotypes_and_diseases():
+    scar = Concept("HP:2", "Atrophic scars", parents=("HP:1",))
+    concepts = [Concept("HP:0000118", "Phenotypic abnormality"), Concept("HP:9", "Severe"), scar]
+    concepts.append(Concept("HP:1", "Scarring", parents=("HP:0000118",)))
+    assert [a.id for a in Annotator(Ontology(Release(concepts)), preset="hpo").annotate("a severe scar")] == [
+        "HP:1"
+    ]
+    assert found(["Disease", "Wilson Disease"], "this disease, Wilson's disease", preset="disease") == [
+        "Wilson's disease"
+    ]

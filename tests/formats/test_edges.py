@@ -40,7 +40,7 @@ def annotator():
 @pytest.mark.parametrize(
     ("name", "content", "found"),
     [
-        ("a.nxml", jats("<p>SMAD<sup><xref>4</xref></sup> too</p>"), ["SMAD"]),
+        ("a.nxml", jats("<p>SMAD<sup><xref>3</xref></sup> too</p>"), ["SMAD"]),
         ("a.nxml", jats('<p>the\n  liver<xref ref-type="fn"><sup>a</sup></xref></p>'), ["liver"]),
         (
             "a.nxml",
