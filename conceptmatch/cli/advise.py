@@ -33,6 +33,10 @@ def command(dictionaries: tuple[str, ...], encoding: str, **flags: Any) -> None:
 
     selection = options.given(flags)
     advice = advise(Ontology(dictionaries, encoding=encoding), **selection)
+    if advice.root:
+        selection["root"] = advice.root
+    if language := getattr(dictionaries[0], "keywords", {}).get("language"):
+        selection["language"] = language
 
     def annotate(preset: str, **settings: Any) -> str:
         given = {"dictionary": list(dictionaries), **selection, "preset": preset, **settings}

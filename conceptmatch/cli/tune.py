@@ -68,7 +68,7 @@ def command(
     from conceptmatch.tuning.study import plan, reporting, study, subject_of
 
     plans = plan(system, preset, grid, options.given(flags))
-    subject = subject_of(dictionaries, gold, type, keep_unknown_ids, encoding)
+    subject = subject_of(dictionaries, gold, type, keep_unknown_ids, encoding, plans)
     with reporting(out, subject.corpus) as report:
         study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=True)
     click.echo(report)

@@ -1,13 +1,15 @@
 """Settings for an ontology that has no gold, after the overall parameter analysis of Funk et al. 2014."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import unknown
 from conceptmatch.ontology import Source, as_ontology
 from conceptmatch.settings import presets
 from conceptmatch.settings.parameters import Settings
 from conceptmatch.tuning.characteristics import Characteristics, measure
+from conceptmatch.tuning.domains import recognise
 
 # The advice is about the paper's system, so it is given on top of that system's preset.
 BASE_PRESET = "conceptmapper"
@@ -25,13 +27,29 @@ class Advice:
     reasons: dict[str, str]
     remarks: tuple[str, ...]
     characteristics: Characteristics
+    root: str | None = None
+    """The branch to use, as the parameter `root`, if the ontology has others that would only add errors."""
 
 
 def advise(ontology: Source, **selection: Any) -> Advice:
     """Measure an ontology and suggest settings. `selection` is `namespace`, `id_prefix` and the like."""
     for name in selection.keys() - Settings.parameters().keys():
         raise unknown("advise parameter", name, Settings.parameters())
-    return advice_for(measure(as_ontology(ontology), Settings(**selection)))
+    source, settings = as_ontology(ontology), Settings(**selection)
+    advice = advice_for(measure(source, settings))
+    preset, root = recognise(source, [c for c in select(source, settings) if c.name and not c.obsolete])
+    if preset and advice.preset == presets.shipped_name(presets.DEFAULT):
+        advice = replace(advice, preset=presets.shipped_name(preset) or advice.preset)
+    if root and not settings.root:
+        remark = (
+            f'Use the root {root}, "{source[root].name}". The other branches hold words that match all over '
+            "a text, and are seldom what is looked for."
+        )
+        advice = replace(advice, root=root, remarks=(remark, *advice.remarks))
+    if preset == "hpo":
+        remark = 'For nested terms too, such as "carcinoma" in "basal cell carcinoma", set find_all_matches.'
+        advice = replace(advice, remarks=(*advice.remarks, remark))
+    return advice
 
 
 def advice_for(measured: Characteristics) -> Advice:

@@ -17,7 +17,7 @@ from conceptmatch.evaluation.scores import COUNTS, SCORES
 from conceptmatch.evaluation.statistics import ALPHA, count_tests
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.kernels.layout import laid_out
-from conceptmatch.ontology import Ontology, Source
+from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
 from conceptmatch.settings.parameters import Settings
 from conceptmatch.systems.loading import is_saved
@@ -105,6 +105,7 @@ def subject_of(
     type: Types,
     keep_unknown_ids: bool,
     encoding: str,
+    plans: Sequence[Plan],
 ) -> Subject:
     """The user's own ontology and gold."""
     parts = list(ontology) if isinstance(ontology, list | tuple) else [ontology]
@@ -114,13 +115,20 @@ def subject_of(
                 f"{part} is a folder or a saved index, whose settings are fixed. Name the ontology's file."
             )
     require_text(documents := documents_of(gold, type, encoding))
-    concepts = ontology if isinstance(ontology, Ontology) else Ontology(parts, encoding=encoding)
+    language = getattr(plans[0].base, "language", "en")
+    if isinstance(ontology, Ontology):
+        concepts = as_ontology(ontology, language=language)
+    else:
+        concepts = Ontology(parts, encoding=encoding, language=None if language == "en" else language)
     code = "ontology"
     if all(isinstance(part, str | os.PathLike) for part in parts):
-        paths = [os.fspath(part) for part in parts]
+        paths = [str(os.fspath(part)) for part in parts]
         code = literal(paths if len(paths) > 1 else paths[0])
-        if encoding != ENCODING:
-            code = f"Ontology({code}, encoding={literal(encoding)})"
+        keywords = getattr(parts[0], "keywords", {}) | (
+            {"encoding": encoding} if encoding != ENCODING else {}
+        )
+        if keywords:
+            code = f"Ontology({code}, {', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
     corpus = " + ".join(Path(file).resolve().name for file in paths_of(gold)) or "your gold"
     documents = resolve_gold(documents, concepts, keep_unknown_ids).documents
     return Subject(concepts.name or "ontology", concepts, documents, corpus, code, against_default=True)
@@ -150,7 +158,7 @@ def tune(
     of a Dask cluster. `type` and `keep_unknown_ids` are as in `evaluate`.
     """
     plans = plan(system, preset, grid, parameters)
-    subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding)
+    subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding, plans)
     with reporting(out, subject.corpus) if out is not None else nullcontext() as report:
         return study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=progress)
 

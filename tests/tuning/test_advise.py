@@ -43,6 +43,26 @@ def test_a_recognised_ontology_gets_its_own_preset(monkeypatch):
     assert advise(ontology("binding", prefix="GO")).preset == advise({"a": "cell"}).preset == "general-1"
 
 
+def test_phenotypes_and_diseases_get_their_preset_and_root():
+    def tree(root, name, prefix):
+        below = [Concept(f"{prefix}:{n}", f"thing {n}", parents=(root,)) for n in range(10, 14)]
+        return Ontology(Release([Concept(root, name), *below, Concept("Y:1", "severe")]))
+
+    for source, preset, root in (
+        (tree("HP:0000118", "Phenotypic abnormality", "HP"), "hpo", "HP:0000118"),
+        (tree("MONDO:0700096", "human disease", "MONDO"), "disease", "MONDO:0700096"),
+        (tree("X:4", "Disease", "X"), "disease", "X:4"),
+        (ontology("gout", "scurvy", prefix="DOID"), "disease", None),
+        (ontology("Down syndrome", "gout", "hepatitis", prefix="MESH"), "disease", None),
+        (ontology("aspirin", "caffeine", prefix="MESH"), "general", None),
+        (ontology("ptosis", prefix="HP"), "general", None),  # The preset's root is not there.
+    ):
+        advice = advise(source)
+        assert (advice.preset, advice.root) == (presets.shipped_name(preset), root)
+        assert Annotator(source, preset=advice.preset, root=advice.root)
+    assert advise(tree("X:4", "Disease", "X"), root="X:10").root is None
+
+
 def test_mistakes():
     with pytest.raises(ConceptMatchError, match="empty"):
         advise(ontology("cell", obsolete=True))
