@@ -21,30 +21,31 @@ from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.index import Dictionary
 from conceptmatch.ontology import Ontology
 from conceptmatch.ranking import chain, memory
-from conceptmatch.ranking.candidates import Pool, Spans
+from conceptmatch.ranking.candidates import Pool
 from conceptmatch.ranking.forest import Forest, choose
 from conceptmatch.ranking.linking import Vocabulary
 from conceptmatch.ranking.lookups import Lookups
 from conceptmatch.ranking.memory import Memory
 from conceptmatch.ranking.model import Model
 from conceptmatch.ranking.pages import Match, Page
+from conceptmatch.ranking.sites import Spans
 from conceptmatch.settings import AnnotatorSettings
 
 T = TypeVar("T")
 FOLDS = 5
 # A classifier takes this much gold, and is kept for this gain in F1, since it makes annotation slower.
 LEAST_MENTIONS, LEAST_GAIN = 300, 0.005
-_THRESHOLDS = list(product((0.25, 0.3, 0.35, 0.4, 0.45), (0.4, 0.6, 2.0)))
+_THRESHOLDS = list(product((0.25, 0.3, 0.35, 0.4), (0.4, 0.6, 2.0)))
 _LEAST_GAPS = 30
 _LONGEST_COUNTED = 10
 _RUN = 40
 TREES = {
-    "max_iter": 200,
+    "max_iter": 120,
     "learning_rate": 0.06,
     "max_leaf_nodes": 24,
     "min_samples_leaf": 30,
-    "l2_regularization": 3,
-    "max_features": 0.3,
+    "l2_regularization": 10,
+    "max_features": 0.15,
     "max_bins": 63,
 }
 
@@ -57,7 +58,11 @@ class _Example(NamedTuple):
     tags: list[Array]
     runs: Array
     keys: Array
-    """A key for each thing that is counted."""
+    """A key for each thing that is counted of its mentions."""
+    strings: Array
+    """The key of each mention's string."""
+    windows: Array
+    """The key of each run of tokens that is a mention or a match in any document."""
     mentions: set[tuple[str, str]]
 
 
@@ -72,13 +77,11 @@ def _example(gold: set[Mention], page: Page, counted: Array) -> _Example:
     windows = np.concatenate([page.sums[n:] - page.sums[:-n] for n in range(1, _LONGEST_COUNTED + 1)])
     windows = windows[counted[np.minimum(counted.searchsorted(windows), len(counted) - 1)] == windows]
     strings, ids = np.array([page.key(m.spans) for m in gold], np.uint64), hashes_of([m.id for m in gold])
-    keys = [memory.keys_of(memory.OCCURRENCES, windows, windows)]
-    keys += [
-        memory.keys_of(kind, strings, ids) for kind in (memory.MENTIONS, memory.READINGS, memory.CONCEPT)
-    ]
+    headings = np.append(page.headings, np.uint64(0))[[page.tokens(m.spans[-1])[0] for m in gold]]
+    keys = np.concatenate([memory.keys_of(kind, strings, ids, headings) for kind in memory.KINDS[1:]])
     texts = ((m.id, " ".join(page.text[start:end] for start, end in m.spans)) for m in gold)
     mentions = {(id, page.context.expand(text) or text) for id, text in texts}
-    return _Example(gold, page, tags, runs, np.concatenate(keys), mentions)
+    return _Example(gold, page, tags, runs, keys, strings, windows, mentions)
 
 
 def _remember(examples: Sequence[_Example], known: Array, chains: int) -> Memory:
@@ -90,20 +93,19 @@ def _remember(examples: Sequence[_Example], known: Array, chains: int) -> Memory
         chain.train(features, np.concatenate([e.tags[k] for e in examples]), runs) for k in range(chains)
     ]
 
-    keys, places = np.unique(np.concatenate([example.keys for example in examples]), return_counts=True)
-    _, documents = np.unique(np.concatenate([np.unique(e.keys) for e in examples]), return_counts=True)
-    # That a string was counted at all must not betray the gold of another fold.
-    own = np.array([e.page.key(m.spans) for e in examples for m in e.gold], np.uint64)
-    ids = hashes_of([m.id for e in examples for m in e.gold])
-    strings = np.append(own, known)
-    allowed = [memory.keys_of(memory.OCCURRENCES, strings, strings)]
-    allowed += [memory.keys_of(kind, own, ids) for kind in (memory.MENTIONS, memory.READINGS, memory.CONCEPT)]
-    kept = np.isin(keys, np.concatenate(allowed))
+    # That a string is counted at all must not betray the gold of another fold.
+    counted = np.concatenate([known, *(example.strings for example in examples)])
+    windows = np.concatenate([example.windows for example in examples])
+    kept = np.split(np.isin(windows, counted), np.cumsum([len(e.windows) for e in examples])[:-1])
+    every = [
+        np.append(example.keys, memory.keys_of(memory.OCCURRENCES, *[example.windows[some]] * 3))
+        for example, some in zip(examples, kept, strict=True)
+    ]
+    keys, places = np.unique(np.concatenate(every), return_counts=True)
+    _, documents = np.unique(np.concatenate(list(map(np.unique, every))), return_counts=True)
     mentions = sorted({mention for example in examples for mention in example.mentions})
     columns = (Strings.of([mention[k] for mention in mentions]) for k in (1, 0))
-    return Memory(
-        np.stack(weights), keys[kept], np.column_stack([places, documents])[kept].astype(np.int32), *columns
-    )
+    return Memory(np.stack(weights), keys, np.column_stack([places, documents]).astype(np.int32), *columns)
 
 
 def _grow(rows: Array, right: Array) -> Forest:

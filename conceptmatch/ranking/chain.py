@@ -14,7 +14,7 @@ from conceptmatch.kernels.strings import Array
 BEGIN, INSIDE, LAST, ALONE, OUTSIDE = range(5)
 BUCKETS = 2**18
 _LONGEST, _LEAST_SAMPLE = 20, 2000
-_EPOCHS, _RATE, _DROPPED = 5, 0.15, 0.25
+_EPOCHS, _RATE, _DROPPED = 6, 0.07, 0.3
 
 
 @inlined

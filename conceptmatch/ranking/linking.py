@@ -18,7 +18,6 @@ _MEASURES = [search.LETTERS, search.OF_ENTRY, search.OF_STRING, search.OF_CONCEP
 _BLEND = np.zeros(len(search.MEASURES), np.float32)
 _BLEND[_MEASURES[:3]] = 0.4, 0.3, 0.3
 _MOST_ENTRIES = 1_000_000
-WIDTH = len(_MEASURES) + 1
 
 
 class Linker:

@@ -1,4 +1,4 @@
-"""The dictionary's matches, with those that a longer or a closer one hides."""
+"""The dictionary's matches, with those that a longer one hides."""
 
 from conceptmatch.annotations import Annotations
 from conceptmatch.kernels.columns import COST, VIA
@@ -22,9 +22,8 @@ class Lookups:
     def __init__(self, index: Index, settings: AnnotatorSettings) -> None:
         self._labels = index.labels
         self._known: dict[int, tuple[str, ...]] = {}
-        self._matchers = [Matcher(index, settings)]
-        if not settings.find_all_matches:
-            self._matchers.append(Matcher(index, settings.replace(find_all_matches=True)))
+        wider = settings.replace(find_all_matches=True, fill_gaps=False)
+        self._matchers = [Matcher(index, one) for one in dict.fromkeys([settings, wider])]
 
     def matches(self, text: str, sentences: Array | None = None) -> list[Match]:
         found: dict[object, Match] = {}

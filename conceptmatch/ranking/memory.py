@@ -9,14 +9,17 @@ from conceptmatch.ranking.pages import MIX
 
 # The chains find whole mentions, and the two fragments of those with a gap.
 WHOLE, FIRST, SECOND = range(3)
-# What is counted: a string in any use, a string as a mention, a string as one of a concept, and a concept.
-OCCURRENCES, MENTIONS, READINGS, CONCEPT = range(4)
+# What is counted: a string in any use, as a mention, and as one of a concept; a concept, and one on a line
+# with some heading.
+KINDS = OCCURRENCES, MENTIONS, READINGS, CONCEPT, UNDER_HEADING = range(5)
 
 
-def keys_of(kind: int, strings: Array, concepts: Array) -> Array:
-    """The key of each count, from the keys of strings and the hashes of ids."""
-    string, concept = np.uint64(kind != CONCEPT), np.uint64(kind in (READINGS, CONCEPT))
-    keys: Array = (strings * string * MIX + concepts * concept) * MIX + np.uint64(kind)
+def keys_of(kind: int, strings: Array, concepts: Array, headings: Array) -> Array:
+    """The key of each count, from the keys of strings, ids and headings."""
+    parts = [strings], [strings], [strings, concepts], [concepts], [headings, concepts]
+    keys = np.full(len(strings), kind, np.uint64)
+    for part in parts[kind]:
+        keys = keys * MIX + part
     return keys
 
 
@@ -30,7 +33,7 @@ class Memory(NamedTuple):
     ids: Strings
     """The distinct mentions, with their abbreviations spelled out."""
 
-    def tally(self, kind: int, strings: Array, concepts: Array) -> Array:
-        keys = keys_of(kind, strings, concepts)
+    def tally(self, kind: int, strings: Array, concepts: Array, headings: Array) -> Array:
+        keys = keys_of(kind, strings, concepts, headings)
         rows = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
         return np.where((self.keys[rows] == keys)[:, None], self.counts[rows], 0)

@@ -14,19 +14,22 @@ from conceptmatch.grounding.words import hashes_of, words_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ranking import chain
 
-_TOKENS = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*|\S|\n").finditer
+# A line that goes on in lower case was only wrapped.
+LINE_END = r"\n(?![ \t]*[a-zß-ÿ])"
+_TOKENS = re.compile(rf"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*|\S|{LINE_END}").finditer
 _REPEATS = re.compile(r"(.)\1+")
+_MARKS = hashes_of(list("\n:.;,"))
 _MOST_WORDS = 2**17
 MIX = np.uint64(0x9E3779B97F4A7C15)
 
 # What is known of a token. The first come from its spelling, the others from its text.
 NORMAL, KEY, SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE, NUMBER = range(10)
-MATCH, NESTED, PAIRED, LONG_FORM, HEADING = range(10, 15)
+MATCH, NESTED, PAIRED, LONG_FORM, HEADING, CLAUSE, SENTENCE, NOTHING = range(10, 18)
 # A feature joins these, each taken so many tokens away.
 _FEATURES = (
     [],
-    *([(column, 0)] for column in (SPELLING, LONG_FORM, HEADING)),
-    *([(column, step)] for column in (HEAD, TAIL, ENDING, SHAPE, USE, PLACE) for step in (0,)),
+    *([(column, 0)] for column in (SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE)),
+    *([(column, 0)] for column in (LONG_FORM, HEADING, CLAUSE, SENTENCE)),
     *([(column, step)] for column in (TAIL, SHAPE, PLACE) for step in (-1, 1)),
     *([(NORMAL, step)] for step in range(-2, 3)),
     *([(MATCH, step)] for step in range(-1, 2)),
@@ -42,10 +45,10 @@ _FEATURES = (
     [(MATCH, -1), (PLACE, 0), (PAIRED, 0)],
 )
 _COLUMNS, _STEPS = (
-    np.array([[part[k] for part in [*feature, *[(HEADING + 1, 0)] * 3][:3]] for feature in _FEATURES])
+    np.array([[part[k] for part in [*feature, *[(NOTHING, 0)] * 3][:3]] for feature in _FEATURES])
     for k in (0, 1)
 )
-_REACH = 2
+_REACH, _CHUNK = 2, 2**13
 
 
 class Match(NamedTuple):
@@ -55,7 +58,7 @@ class Match(NamedTuple):
     chosen: bool
     """Whether the dictionary alone would report it, as opposed to hiding it in a longer match."""
     cost: int
-    via: int = 0
+    via: int
 
 
 class Page(NamedTuple):
@@ -65,8 +68,15 @@ class Page(NamedTuple):
     features: Array
     sums: Array
     """Running sums of the tokens' keys, so that a string's key is the same in any order of its words."""
+    headings: Array
+    """Per token, the key of the word that heads its line, as in "Ears: small"; or 0."""
+    matched: Array
+    """Per token, whether the dictionary alone would report it."""
     matches: Sequence[Match]
     context: Context
+
+    def span(self, first: int, stop: int) -> Span:
+        return int(self.starts[first]), int(self.ends[stop - 1])
 
     def tokens(self, span: Span) -> Span:
         """The first token under a span, and one past the last."""
@@ -122,41 +132,49 @@ class Reader:
         words, context = [token[0] for token in found], Context(text)
         starts = np.fromiter(map(re.Match.start, found), np.int64, len(found))
         ends = starts + np.fromiter(map(len, words), np.int64, len(words))
-        padded = np.zeros((len(words) + 2 * _REACH, HEADING + 2), np.uint64)
+        padded = np.zeros((len(words) + 2 * _REACH, NOTHING + 1), np.uint64)
         table = padded[_REACH:-_REACH]
         table[:, :MATCH] = self._words(words)
-        page = Page(
-            text, starts, ends, table, np.append(np.uint64(0), table[:, KEY].cumsum()), matches, context
-        )
-
         for match in matches:
             kind = 5 * (match.found.scope == "learned") + 10 * (len(match.found.spans) > 1)
-            for first, stop in map(page.tokens, match.found.spans):
-                tags = table[first:stop, MATCH if match.chosen else NESTED]
-                tags[:], tags[:1], tags[-1:] = kind + 1, kind + 2, kind + 3 + (stop == first + 1)
+            for start, end in match.found.spans:
+                run = slice(ends.searchsorted(start, "right"), starts.searchsorted(end))
+                tags = table[run, MATCH if match.chosen else NESTED]
+                tags[:], tags[:1], tags[-1:] = kind + 1, kind + 2, kind + 3 + (len(tags) == 1)
         pairs = table[:-1, NUMBER] * MIX + table[1:, NUMBER]
         table[1:, PAIRED] = self._pairs[self._pairs.searchsorted(pairs)] == pairs
         if definitions := context.definitions:
             short = [k for k, word in enumerate(words) if word in definitions]
-            table[short, LONG_FORM] = self._words([definitions[words[k]].split()[-1] for k in short])[
-                :, NORMAL
-            ]
-        # A line of a form or a note may open with what it is about, as in "Ears: small".
-        for colon in (k for k, word in enumerate(words) if word == ":"):
-            line = text.rfind("\n", max(starts[colon] - 30, 0), starts[colon]) + 1
-            if colon and (line or starts[colon] < 30):
-                end = text.find("\n", line, line + 1000)
-                table[colon : starts.searchsorted(line + 1000 if end < 0 else end), HEADING] = table[
-                    colon - 1, NORMAL
-                ]
-
-        rows, joined = (
-            np.arange(_REACH, _REACH + len(words))[:, None],
-            np.arange(len(_FEATURES), dtype=np.uint64),
+            last_words = self._words([definitions[words[k]].split()[-1] for k in short])
+            table[short, LONG_FORM] = last_words[:, NORMAL]
+        _add_openings(table)
+        sums, headings = np.append(np.uint64(0), table[:, KEY].cumsum()), table[:, HEADING].copy()
+        return Page(
+            text, starts, ends, _hashed(padded), sums, headings, table[:, MATCH] > 0, matches, context
         )
-        for part in range(3):
-            joined = (joined ^ joined >> np.uint64(29)) * MIX + padded[
-                rows + _STEPS[:, part], _COLUMNS[:, part]
-            ]
-        buckets = (joined * MIX >> np.uint64(32)) % np.uint64(chain.BUCKETS - 1) + np.uint64(1)
-        return page._replace(features=buckets.astype(np.int32))
+
+
+def _add_openings(table: Array) -> None:
+    """Give each token the words that open its clause and its sentence, and its line's heading."""
+    places, marks = np.arange(len(table)), table[:, SPELLING, None] == _MARKS
+
+    def opening(ends: Array) -> Array:
+        return np.maximum.accumulate(np.where(np.append(True, ends[:-1])[: len(ends)], places, 0))
+
+    table[:, CLAUSE] = table[opening(marks.any(axis=1)), NORMAL]
+    table[:, SENTENCE] = table[opening(marks[:, :-1].any(axis=1)), NORMAL]
+    lines = opening(marks[:, 0])
+    colons = np.maximum.accumulate(np.where(marks[:, 1] & (places - lines < 5), places, 0))
+    table[:, HEADING] = table[colons - 1, NORMAL] * (colons > lines)
+
+
+def _hashed(padded: Array) -> Array:
+    """The bucket of each of `_FEATURES` for each token. Bucket 0 is left idle."""
+    features = np.empty((len(padded) - 2 * _REACH, len(_FEATURES)), np.int32)
+    for first in range(0, len(features), _CHUNK):
+        rows = _REACH + np.arange(first, min(first + _CHUNK, len(features)))[:, None]
+        joined = np.arange(len(_FEATURES), dtype=np.uint64)
+        for steps, columns in zip(_STEPS.T, _COLUMNS.T, strict=True):
+            joined = (joined ^ joined >> 29) * MIX + padded[rows + steps, columns]
+        features[first : first + _CHUNK] = (joined * MIX >> 32) % (chain.BUCKETS - 1) + 1
+    return features
