@@ -3,7 +3,7 @@
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,6 +28,7 @@ from conceptmatch.ranking.pages import Page
 from conceptmatch.settings import AnnotatorSettings
 
 RULE = "classifier"
+_SHOWN = 10
 
 
 class Ranker:
@@ -58,6 +59,26 @@ class Ranker:
         pooled, rows = self._pool.gather(pages)
         chances = np.split(self.model.forest.chances(rows), np.cumsum(list(map(len, pooled)))[:-1])
         return list(zip(pages, pooled, chances, strict=True))
+
+    def account(self, text: str, id: str | None) -> Iterator[str]:
+        """For `explain`: the likeliest candidates, the dictionary's own, and the best for `id`."""
+        [(_, candidates, chances)] = self.weigh([text])
+        least, to_overlap = self.model.thresholds
+        overlap = (
+            f"and {to_overlap:.2f} where it overlaps a likelier one" if to_overlap <= 1 else "and no overlap"
+        )
+        yield "The classifier's candidates"
+        yield f"  It keeps those with a chance of {least:.2f}, {overlap}. An edited row overrules it."
+        order = np.argsort(-chances, kind="stable").tolist()
+        wanted = [k for k in order if candidates[k].id == id][:3]
+        for rank, k in enumerate(order):
+            spans, concept, match, nearest = candidates[k]
+            if rank < _SHOWN or k in wanted or (match and match.chosen):
+                origin = "the dictionary's match" if match else f"like {nearest!r}"
+                reading = f"{covered_text(text, spans)!r} as {concept} ({self._names[concept]})"
+                yield f"  {chances[k]:.2f} {reading}, {origin}"
+        if not (wanted if id else order):
+            yield f"  It has no candidate{f' for {id}' if id else ''}."
 
     def annotate_batch(self, texts: Sequence[str]) -> list[Annotations]:
         results = self.annotate([Layout([text]).text if has_edges(text) else text for text in texts])

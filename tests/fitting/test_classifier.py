@@ -131,6 +131,15 @@ def test_a_table_without_its_classifier_says_so(fitted, folder, tmp_path):
         Annotator(TERMS, learned=table, classifier=True)
 
 
+def test_a_stored_classifier_gives_the_same_chances():
+    annotator = Annotator(TERMS, preset="general-2", learned=STORED / "classifier-1.csv")
+    text = "Heel: quite pale.\nThere is no flat toe.\nWe saw a bent inner chin today."
+    assert [(a.text, a.id, a.score) for a in annotator.annotate(text)] == [
+        ("Heel ... pale", "X:pale-heel", pytest.approx(0.9449, abs=1e-3)),
+        ("bent inner chin", "X:bent-chin", pytest.approx(0.9424, abs=1e-3)),
+    ]
+
+
 def test_too_little_gold_or_a_perfect_table_needs_none():
     assert fit(TERMS, GOLD[:20], classifier=True).learned.classifier is None
     rashes = [
