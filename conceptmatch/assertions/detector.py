@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import index
 from typing import Any
 
@@ -21,7 +21,7 @@ from conceptmatch.annotations import (
 from conceptmatch.assertions import scopes
 from conceptmatch.assertions.cues import Cue, Cues, cue_tables
 from conceptmatch.assertions.tables import compile_cues, to_bytes
-from conceptmatch.assertions.tokens import CUT, EDGE
+from conceptmatch.assertions.tokens import COLUMNS, CUT, EDGE
 from conceptmatch.documents import Span, Text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.output.frames import AnnotatesFrames
@@ -37,7 +37,8 @@ class Detector:
 
     def __init__(self, tables: Iterable[Iterable[Sequence[str]]]) -> None:
         self.tables = tuple(tuple(Cue(*cue) for cue in table) for table in tables)
-        self._trie, self._stand_ins, self.phrases = _compiled(self.tables)
+        trie, self._stand_ins, self.phrases = _compiled(self.tables)
+        self._trie = tuple(trie.words), *trie[1:]
 
     @classmethod
     def of(cls, cues: Cues) -> "Detector":
@@ -49,23 +50,27 @@ class Detector:
     def codes(self, texts: Sequence[str], spans: Array, bounds: Array, cuts: Iterable[int] = ()) -> Array:
         """Per span and kind, the cue's place in `phrases`.
 
-        `spans` has those of each text in order of start, from its row in `bounds` on. A sentence of the first
-        text ends at each of `cuts`.
+        `spans` has those of each text in order of start, from its row in `bounds` on, and is changed. A
+        sentence of the first text ends at each of `cuts`.
         """
         out = np.zeros((len(spans), len(ASSERTED)), np.int32)
         if not len(spans):
             return out
-        starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+        sizes = [len(text) + 1 for text in texts]
+        starts = np.array([0, *accumulate(sizes)], np.int64)
+        if starts[-1] >= 2**30:
+            raise ConceptMatchError("Assertions cannot be read in a text of over 1 GB. Split it.")
         data = to_bytes("\n".join([*texts, ""]), self._stand_ins)
-        spans = spans + np.repeat(starts[:-1], np.diff(bounds))[:, None]
+        if len(texts) > 1:
+            spans += np.repeat(starts[:-1], np.diff(bounds))[:, None]
         if edges := dict.fromkeys(cuts, CUT) | _edges(texts, starts):
             places = np.array(sorted(edges))
             data = np.insert(data, places, [ord(edges[place]) for place in places.tolist()])
             spans[:, 0] += np.searchsorted(places, spans[:, 0], "right")
             spans[:, 1] += np.searchsorted(places, spans[:, 1])
             starts += np.searchsorted(places, starts)
-        tokens = np.empty((np.diff(starts).max() + 3, 3), np.int64)
-        work = scopes.Work(data, tokens, np.empty(scopes.STATE, np.int64), spans, out)
+        tokens = np.empty((max(sizes) + len(edges) + 3, COLUMNS), np.int32)
+        work = data, tokens, np.empty(scopes.STATE, np.int64), spans, out
         scopes.assert_all(self._trie, work, starts, bounds)
         return out
 

@@ -3,10 +3,11 @@
 A set of kinds is an integer with a bit for each. docs/assertions.md gives the rules in words.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conceptmatch.assertions.tokens import (
     AFTER,
+    AHEAD,
     ASK,
     BULLET,
     CLOSE,
@@ -58,10 +59,8 @@ class Tables(NamedTuple):
     words: Words
     roots: Array
     """Per id, the node that it leads to from the root; 0 for none."""
-    branches: Array
-    """Per node, where its edges start in `edges`."""
     edges: Array
-    """An id and the node that it leads to."""
+    """A hash table of the other edges: a node, an id, and the node that they lead to."""
     cues: Array
     """Per node, the cue that ends there; 0 for none."""
     roles: Array
@@ -79,19 +78,55 @@ class Work(NamedTuple):
 
 
 @inlined
+def slot_of(node: int, id: int, size: int) -> int:
+    return (node * 0x9E3779B1 + id * 0x85EBCA6B) >> 12 & size - 1
+
+
+@inlined
+def _link(tables: Tables, tokens: Array, count: int) -> None:
+    """Point each token to the first from it on that is punctuation or may start a cue, without a branch."""
+    ahead = tokens[count, AHEAD] = count
+    following = i64(PARAGRAPH)
+    for at in range(count - 1, -1, -1):
+        id = i64(tokens[u64(at), ID])
+        node = i64(tables.roots[u64(id)])
+        goes_on = (tables.edges[u64(slot_of(node, following, len(tables.edges))), 0] != 0) | (
+            following == HYPHEN
+        )
+        matters = (id <= PERIOD) | (tables.cues[u64(node)] != 0) | ((node != 0) & goes_on)
+        ahead += (at - ahead) * matters
+        tokens[u64(at), AHEAD], following = ahead, id
+
+
+@inlined
+def _pass_over(tables: Tables, tokens: Array, at: int, offset: int) -> int:
+    """From the start of a sentence to the last period before an offset, if no heading or list lies between."""
+    last, at = at, i64(tokens[u64(at), AHEAD])
+    while tokens[u64(at), FIRST] < offset and tokens[u64(at), ID] > PARAGRAPH:
+        id = tokens[u64(at), ID]
+        if id in (COLON, DASH):
+            break
+        if id == PERIOD and not tables.words.dotted[u64(tokens[u64(at - 1), ID])]:
+            last = at
+        at = i64(tokens[u64(at + 1), AHEAD])
+    return last
+
+
+@inlined
 def _match(tables: Tables, tokens: Array, at: int) -> tuple[int, int]:
     """The longest cue from a token on, and the token after it. A hyphen may stand for a space."""
     node, cue, after = i64(tables.roots[u64(tokens[u64(at), ID])]), i64(0), at + 1
+    edges = tables.edges
     while node:
         at += 1
         if tables.cues[u64(node)] and tokens[u64(at - 1), ID] != HYPHEN:
             cue, after = i64(tables.cues[u64(node)]), at
-        id, edges = tokens[u64(at), ID], range(tables.branches[u64(node)], tables.branches[u64(node + 1)])
-        if id != HYPHEN:
-            node = 0
-        for edge in edges:
-            if tables.edges[u64(edge), 0] == id:
-                node = i64(tables.edges[u64(edge), 1])
+        id = i64(tokens[u64(at), ID])
+        slot = slot_of(node, id, len(edges))
+        while edges[u64(slot), 0] and (edges[u64(slot), 0] != node or edges[u64(slot), 1] != id):
+            slot = slot + 1 & len(edges) - 1
+        if edges[u64(slot), 0] or id != HYPHEN:
+            node = i64(edges[u64(slot), 2])
     return cue, after
 
 
@@ -311,11 +346,10 @@ def _read(tables: Tables, work: Work, count: int) -> None:
     # The token in hand, the first of its sentence, and those after the last heading and the last cue.
     at = sentence = heading = opener = i64(0)
     bracketed = labelled = itemised = False
-    while at < count:
+    _link(tables, tokens, count)
+    while tokens[u64(min(at, count)), AHEAD] < count:
+        at = i64(tokens[u64(at), AHEAD])
         id = tokens[u64(at), ID]
-        if id > PERIOD and not tables.roots[u64(id)]:
-            at += 1
-            continue
         cue, after = _match(tables, tokens, at)
         if id > PERIOD and not cue:
             at += 1
@@ -360,16 +394,23 @@ def _read(tables: Tables, work: Work, count: int) -> None:
             _close(state, i64(ALL), offset)
             state[IN_WORD, KINDS_OPEN] = state[IN_NAME, KINDS_OPEN] = state[PLACES, MUTED] = 0
             sentence, bracketed, labelled = at, False, False
+            span = state[PLACES, NEXT_SPAN]
+            if span == state[PLACES, LAST_SPAN]:
+                break
+            if not (in_name or state[IN_LIST, KINDS_OPEN] or state[IN_SECTION, KINDS_OPEN]):
+                at = _pass_over(tables, tokens, at, work.spans[span, 0])
     _reach(work, i64(FOR_GOOD))
 
 
 @kernel
-def assert_all(tables: Tables, work: Work, texts: Array, findings: Array) -> None:
+def assert_all(cues: Any, arrays: Any, texts: Array, findings: Array) -> None:
     """Read each text that has findings.
 
     `texts` has the offset of each, and `findings` its first row in `work.spans`; both have a last row for
-    the end. A character that is no letter follows each text.
+    the end. A character that is no letter follows each text. `cues` and `arrays` are `Tables` and `Work` as
+    plain tuples, whose types numba tells far sooner.
     """
+    tables, work = Tables(Words(*cues[0]), *cues[1:]), Work(*arrays)
     state = work.state
     for text in range(len(texts) - 1):
         if findings[text] < findings[text + 1]:
@@ -378,6 +419,8 @@ def assert_all(tables: Tables, work: Work, texts: Array, findings: Array) -> Non
                     state[row, column] = 0
             state[PLACES, NEXT_SPAN] = state[PLACES, FIRST_SPAN] = findings[text]
             state[PLACES, LAST_SPAN] = findings[text + 1]
-            _read(
-                tables, work, tokenize(tables.words, work.data, texts[text], texts[text + 1] - 1, work.tokens)
-            )
+            start, end = texts[text], texts[text + 1] - 1
+            enough = start
+            for span in range(findings[text], findings[text + 1]):
+                enough = max(enough, work.spans[span, 1])
+            _read(tables, work, tokenize(tables.words, work.data, start, enough, end, work.tokens))

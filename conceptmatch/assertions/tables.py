@@ -9,9 +9,8 @@ from conceptmatch.annotations import ASSERTED
 from conceptmatch.assertions import scopes, tokens
 from conceptmatch.assertions.cues import REACHES, SIDES, Cue
 from conceptmatch.assertions.scopes import Tables
-from conceptmatch.assertions.tokens import EDGE, ID, PARAGRAPH, WORD, YEAR, Words
+from conceptmatch.assertions.tokens import COLUMNS, EDGE, ID, PARAGRAPH, PERIOD, WORD, YEAR, Words
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import PADDING, Array
 
 _COLUMNS = {"before": [scopes.BEFORE], "after": [scopes.BEHIND], "both": [scopes.BEFORE, scopes.BEHIND]}
@@ -48,12 +47,10 @@ def stand_ins(phrases: Sequence[str]) -> Array:
 
 def to_bytes(text: str, table: Array) -> Array:
     """A byte for each code point, and then padding."""
-    data = np.empty(len(text) + PADDING, np.uint8)
-    data[len(text) :] = ord(" ")
     if text.isascii():
-        data[: len(text)] = np.frombuffer(text.encode(), np.uint8)
-    else:
-        tokens.narrow(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32), table, data)
+        return np.frombuffer(bytearray(text + " " * PADDING, "ascii"), np.uint8)
+    data = np.full(len(text) + PADDING, ord(" "), np.uint8)
+    tokens.narrow(np.array([text]).view(np.uint32), table, data)
     return data
 
 
@@ -62,17 +59,19 @@ def _number(phrases: Sequence[str], table: Array) -> tuple[Words, list[tuple[int
     # After a word of its own, a phrase is read as it would be within a sentence.
     lines = (("x" if phrase[0] == "-" and phrase[1:2].isalpha() else "x ") + phrase for phrase in phrases)
     text = EDGE.join(lines).replace("####", "2000").replace("#", "0")
-    data, found = to_bytes(text, table), np.empty((len(text) + 3, 3), np.int64)
-    empty = Words(np.zeros(1, np.int64), np.full(1, WORD, np.int32), np.zeros(YEAR + 1, bool))
-    found = found[: tokens.tokenize(empty, data, 0, len(text), found) + 1]
-    ids, keys = found[:, ID].copy(), np.empty(len(found), np.int64)
+    data, found = to_bytes(text, table), np.empty((len(text) + 3, COLUMNS), np.int32)
+    empty = Words(np.zeros(1, np.int64), np.full(1, WORD, np.int32), *np.zeros((2, YEAR + 1), bool))
+    found = found[: tokens.tokenize(empty, data, 0, len(text), len(text), found) + 1]
+    ids, keys = found[:, ID].astype(np.int64), np.empty(len(found), np.int64)
     tokens.keys_of(data, found, keys)
     distinct, numbers = np.unique(keys[ids == WORD], return_inverse=True)
     ids[ids == WORD] = numbers + YEAR + 1
     # So sparse that a word of the text seldom meets a second slot.
     size = 1 << (16 * len(distinct)).bit_length()
     words = Words(
-        np.zeros(size, np.int64), np.full(size, WORD, np.int32), np.zeros(YEAR + 1 + len(distinct), bool)
+        np.zeros(size, np.int64),
+        np.full(size, WORD, np.int32),
+        *np.zeros((2, YEAR + 1 + len(distinct)), bool),
     )
     for id, key in enumerate(distinct.tolist(), YEAR + 1):
         slot = (key >> 40) % size
@@ -116,10 +115,20 @@ def compile_cues(tables: Sequence[Sequence[Cue]]) -> tuple[Tables, Array, tuple[
             own[column + reaches * REACHES.index(cue.reach or "sentence")] |= _kinds(cue)
         own[scopes.BOTH] |= _kinds(cue) * (cue.role == "both")
         own[scopes.WHOLE] |= reaches or cue.role == "false"
-    edges = np.array(sorted((*edge, node) for edge, node in nodes.items()), np.int32).reshape(-1, 3)
-    branches = offsets_of(np.bincount(edges[:, 0], minlength=len(nodes) + 1))
-    roots, cues = np.zeros(len(words.wraps), np.int32), np.zeros(len(nodes) + 1, np.int32)
-    roots[edges[: branches[1], 1]] = edges[: branches[1], 2]
+    roots = np.zeros(len(words.wraps), np.int32)
+    size, slots, ids = 1 << (4 * len(nodes)).bit_length(), {}, [0, *(id for _, id in nodes)]
+    for (parent, id), node in nodes.items():
+        if id == PERIOD:
+            words.dotted[ids[parent]] = True
+        if not parent:
+            roots[id] = node
+            continue
+        slot = scopes.slot_of(parent, id, size)
+        while slot in slots:
+            slot = (slot + 1) % size
+        slots[slot] = parent, id, node
+    edges, cues = np.zeros((size, 3), np.int32), np.zeros(len(nodes) + 1, np.int32)
+    edges[list(slots)] = np.array(list(slots.values()), np.int32).reshape(-1, 3)
     cues[list(ends)] = list(ends.values())
-    trie = Tables(words, roots, branches, edges[:, 1:].copy(), cues, np.array(roles, np.int64))
+    trie = Tables(words, roots, edges, cues, np.array(roles, np.int8))
     return trie, table, tuple(names)

@@ -11,7 +11,8 @@ import numpy as np
 from conceptmatch.kernels.compiled import byte_mask, i64, inlined, kernel, load8, lowest_bit, u64
 from conceptmatch.kernels.strings import Array
 
-ID, FIRST, AFTER = range(3)
+# The columns of the tokens. `AHEAD` is left to their reader.
+ID, FIRST, AFTER, AHEAD, COLUMNS = range(5)
 # Ids from `WORD` up are words: first any that no cue holds, and then those of the cues.
 (NOTHING, LINE, PARAGRAPH, STOP, ASK, COLON, DASH, OPEN, CLOSE, COMMA) = range(10)
 (PERIOD, HYPHEN, QUERY, SLASH, PLUS, BULLET, WORD, NUMBER, YEAR) = range(10, 19)
@@ -35,12 +36,14 @@ class Words(NamedTuple):
     ids: Array
     wraps: Array
     """Per id, whether a sentence goes on when a line ends with it."""
+    dotted: Array
+    """Per id, whether some cue has a period after it."""
 
 
 @kernel
 def narrow(points: Array, stand_ins: Array, data: Array) -> None:
     for at in range(len(points)):
-        data[at] = stand_ins[min(points[at], 0xFFFF)]
+        data[u64(at)] = stand_ins[u64(min(i64(points[u64(at)]), 0xFFFF))]
 
 
 @inlined
@@ -110,14 +113,17 @@ def _line_end(words: Words, data: Array, at: int, end: int, previous: int, lengt
 
 
 @kernel
-def tokenize(words: Words, data: Array, start: int, end: int, tokens: Array) -> int:
+def tokenize(words: Words, data: Array, start: int, enough: int, end: int, tokens: Array) -> int:
     """Write the tokens of a stretch between two `PARAGRAPH`s, and return the row of the second.
 
     No letter stands at `end`. A run of line and paragraph ends is one token, and so is a run of colons.
+    What follows a sentence that ends beyond `enough` may be left out.
     """
     tokens[0, ID], tokens[0, FIRST], tokens[0, AFTER] = PARAGRAPH, start, start
     count, line, inside = i64(1), start, u64(0)
     for block in range(start, end, 64):
+        if block >= end:
+            break
         letters = _letters(data, block)
         events = letters & ~(letters << u64(1) | inside) | _signs(data, block)
         inside = letters >> u64(63)
@@ -137,6 +143,8 @@ def tokenize(words: Words, data: Array, start: int, end: int, tokens: Array) -> 
                 id, touches = i64(_SIGN_IDS[byte]), tokens[count - 1, AFTER] == at and previous >= WORD
                 if id == PERIOD:
                     id = _period(data, at, tokens[count - 1])
+                    if id == PERIOD and at >= enough and not words.dotted[previous]:
+                        end, events = after, u64(0)
                 elif id == DASH and touches and _IS_LETTER[data[after]]:
                     id = HYPHEN
                 elif id == QUERY and touches:

@@ -1,0 +1,1 @@
+"""Assertions beside medspaCy: how right, and how fast."""
