@@ -100,7 +100,7 @@ def _link(tables: Tables, tokens: Array, count: int) -> None:
 
 @inlined
 def _pass_over(tables: Tables, tokens: Array, at: int, offset: int) -> int:
-    """From the start of a sentence to the last period before an offset, if no heading or list lies between."""
+    """From a sentence's start to the last period before an offset, if no heading or list lies between."""
     last, at = at, i64(tokens[u64(at), AHEAD])
     while tokens[u64(at), FIRST] < offset and tokens[u64(at), ID] > PARAGRAPH:
         id = tokens[u64(at), ID]

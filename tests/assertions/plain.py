@@ -83,6 +83,7 @@ class Reading:
     """`found` has, for each span, the cue of each kind."""
 
     def __init__(self, rules, text, spans):
+        text = re.sub(r"[^\x00-\x7f\w•–]", " ", text)
         self.rules, self.text, self.spans = rules, text + " ", spans
         self.tokens, self.found = tokenize(text, rules.wraps), [{} for _ in spans]
         self.scopes = {
