@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from functools import cached_property, wraps
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -75,8 +75,6 @@ class Annotator(System, AnnotatesFrames):
             raise empty_dictionary(source)
         self._adopt(index, settings, lessons, Kept(source))
 
-    # Whatever a subclass takes gets through, and help shows the arguments above.
-    @wraps(__init__, assigned=())
     def __new__(cls, *sources: Any, independent: bool = False, **arguments: Any) -> Any:
         if not independent:
             return super().__new__(cls)
@@ -85,6 +83,9 @@ class Annotator(System, AnnotatesFrames):
         [source] = sources or [arguments.pop("ontology")]
         assertions = arguments.pop("assertions", None)
         return Independent.of(source, cls, cls.load, storage.is_index, assertions, arguments)
+
+    # Whatever a subclass takes gets through, and help shows the arguments of `__init__`.
+    __new__.__wrapped__ = __init__  # type: ignore[attr-defined]
 
     def _adopt(self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], kept: Kept) -> None:
         self.learned = Learned.of(lessons, getattr(lessons, "classifier", None))
@@ -206,7 +207,7 @@ class Annotator(System, AnnotatesFrames):
             settings = AnnotatorSettings().replace(**description["settings"])
         except ConceptMatchError as error:
             raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
-        annotator = cls.__new__(cls)
+        annotator: Annotator = cls.__new__(cls)
         learned = Learned.of(description.get("learned", ()), contents.section(SECTION, FORMAT_VERSION))
         contents.sections.pop(SECTION, None)
         annotator._adopt(index, settings, learned, Kept(contents, str(path)))

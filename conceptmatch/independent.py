@@ -64,7 +64,7 @@ class _Key:
 
     def __init__(self, labels: Sequence[Labels], cues: Sequence[Sequence[str]]) -> None:
         self.parts = [*labels, *cues]
-        sizes = np.array([[part.ids.size, *(column.size for column in part[2:5])] for part in labels])  # type: ignore[union-attr]
+        sizes = np.array([[part.ids.size, *(column.size for column in part[2:5])] for part in labels])
         firsts = np.cumsum(sizes, axis=0) - sizes
         codes = np.concatenate([part.codes + first for part, first in zip(labels, firsts, strict=True)])
         strings = [_joined([part[k] for part in labels]) for k in range(5)]  # type: ignore[misc]

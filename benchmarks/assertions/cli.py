@@ -122,10 +122,14 @@ def _normal_findings(annotator: Annotator, split: str, python: str | None) -> No
     _show(f"bc8 ({split}). {Bc8.credit}", header, rows)
 
 
+def _drain(annotator: Annotator, texts: list[str]) -> None:
+    deque(annotator.annotate_many(texts), 0)
+
+
 def _overhead(name: str, ontology: Any, texts: list[str], **settings: Any) -> list[Any]:
     texts = texts * max(1, 10**7 // sum(map(len, texts)))
     annotators = [Annotator(ontology, assertions=asserting, **settings) for asserting in (False, True)]
-    timers = [partial(_seconds, lambda a=a: deque(a.annotate_many(texts), 0)) for a in annotators]
+    timers = [partial(_seconds, partial(_drain, a, texts)) for a in annotators]
     plain, asserting = best_in_turn(timers, ROUNDS + 1)
     size = sum(map(len, texts))
     speeds = (f"{size / seconds / 1e6:.0f}" for seconds in (plain, asserting))

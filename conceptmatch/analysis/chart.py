@@ -4,7 +4,7 @@ import heapq
 import textwrap
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
@@ -76,7 +76,8 @@ def draw(counts: "Counts", path: StrPath) -> None:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         height = 1.4 + max(len(labels), 2) * (0.16 + 0.12 * len(series))
         figure = Figure((9, height), dpi=150, layout="constrained")
-        axes, thickness, drawn = figure.subplots(), 0.8 / len(series), []
+        axes, thickness = figure.subplots(), 0.8 / len(series)
+        drawn: list[Any] = []
         for k, (lengths, colour) in enumerate(zip(series.values(), _COLOURS, strict=False)):
             places = np.arange(len(labels)) - 0.4 + (k + 0.5) * thickness
             drawn.append(axes.barh(places, lengths, thickness, color=colour))

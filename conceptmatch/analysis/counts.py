@@ -145,7 +145,7 @@ class Counts:
                 yield from zip(*(column[low : low + 2**14].tolist() for column in block), strict=True)
 
     def to_pandas(self) -> pd.DataFrame:
-        empty = [np.zeros(0, object if kind is str else kind) for kind in self.columns.values()]
+        empty: list[Array] = [np.zeros(0, object if kind is str else kind) for kind in self.columns.values()]
         columns = map(np.concatenate, zip(empty, *self.blocks(), strict=True))
         frame = pd.DataFrame(dict(zip(self.columns, columns, strict=True)))
         frame.attrs = {"annotations": self.mentions.rows, "left_out": self.left_out}

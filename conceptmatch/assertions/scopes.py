@@ -251,7 +251,7 @@ def _answer(tables: Tables, work: Work, at: int, labelled: bool) -> int:
         if kinds >> kind & 1 or (kinds == HAS and kind == NEGATED):
             _look_back(work, kind, i64(0) if kinds == HAS else cue, since, offset, False)
     _close(state, i64(ALL) if id in (COLON, ASK) else i64(0), offset)
-    return after + (id == OPEN)
+    return i64(after + (id == OPEN))
 
 
 @inner
@@ -308,7 +308,7 @@ def _heading(tables: Tables, work: Work, cue: int, at: int, after: int, sentence
     answer, end = _match(tables, tokens, after)
     if not (tables.roles[answer, ANSWER] >> NEGATED & 1 and _ends_sentence(tokens[end, ID])):
         _open(state, i64(IN_SECTION), tables.roles[cue, HEADING], cue, i64(FOR_GOOD))
-    return after
+    return i64(after)
 
 
 @inner

@@ -22,6 +22,11 @@ Admitted with {chest pain} and {infarction|n} was ruled out.
 {Pneumonia|u} cannot be ruled out.
 We cannot exclude {pneumonia|u}.
 Rule out {sepsis|u}.
+CT was negative for {bleeding|n} and showed {atrophy}.
+She was ruled out for {infarction|n}.
+He has denied {pain|n}.
+He was not found to have {anemia|n}.
+No {masses|n} and the {liver is enlarged}.
 Possible {pneumonia|u} or {atelectasis|u}, with {fever}.
 {Pneumonia|u} vs. {atelectasis|u}.
 ?{Pneumonia|u}
