@@ -32,6 +32,7 @@ from conceptmatch.version import __version__
 
 if TYPE_CHECKING:
     from conceptmatch.assertions.detector import Detector
+    from conceptmatch.corrections import Corrections
     from conceptmatch.ranking.ranker import Ranker
 
 
@@ -48,6 +49,8 @@ class Annotator(System, AnnotatesFrames):
     """
 
     _detector: "Detector | None" = None
+    _corrections: "Corrections | None" = None
+    """Those that it was fitted with."""
 
     def __init__(
         self,
@@ -131,11 +134,13 @@ class Annotator(System, AnnotatesFrames):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        if self._detector is None:
+        if self._detector is None and self._corrections is None:
             return annotate_laid_out(self._annotate, text, sentences)
         spans = check_input(text, sentences)
         found = annotate_laid_out(self._annotate, text, None if spans is None else spans.tolist())
-        return self._detector.mark([found], spans)[0]
+        if self._corrections:
+            found = self._corrections.apply(found, spans)
+        return self._detector.mark([found], spans)[0] if self._detector else found
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
@@ -166,6 +171,8 @@ class Annotator(System, AnnotatesFrames):
 
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
         results = self._ranker.annotate_batch(texts) if self._ranker else self._look_up(texts)
+        if self._corrections:
+            results = list(map(self._corrections.apply, results))
         return self._detector.mark(results) if self._detector else results
 
     def _look_up(self, texts: list[str]) -> list[Annotations]:
@@ -190,7 +197,8 @@ class Annotator(System, AnnotatesFrames):
                 "settings": self.settings,
                 "learned": self.learned,
             }
-            | ({"cues": self._detector.tables} if self._detector else {}),
+            | ({"cues": self._detector.tables} if self._detector else {})
+            | ({"corrections": self._corrections.packed()} if self._corrections else {}),
             (self._kept.sections if ontology else {})
             | ({SECTION: self.learned.classifier} if self.learned.classifier else {}),
         )
@@ -211,6 +219,10 @@ class Annotator(System, AnnotatesFrames):
         learned = Learned.of(description.get("learned", ()), contents.section(SECTION, FORMAT_VERSION))
         contents.sections.pop(SECTION, None)
         annotator._adopt(index, settings, learned, Kept(contents, str(path)))
+        if "corrections" in description:
+            from conceptmatch.corrections import Corrections
+
+            annotator._corrections = Corrections.unpack(description["corrections"], str(path))
         if "cues" in description and assertions in (None, True):
             from conceptmatch.assertions.detector import Detector
 
@@ -228,6 +240,7 @@ class Annotator(System, AnnotatesFrames):
             self.ontology_version,
             self._kept,
             self._detector,
+            self._corrections,
         )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -238,3 +251,4 @@ class Annotator(System, AnnotatesFrames):
         self._adopt(storage.assemble(arrays), settings, lessons, kept)
         self.ontology_name, self.ontology_version = name, version
         self._detector = rest[1] if len(rest) > 1 else None
+        self._corrections = rest[2] if len(rest) > 2 else None

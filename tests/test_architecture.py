@@ -15,7 +15,7 @@ dictionary
 matching
 formats
 assertions
-independent
+independent corrections
 annotator
 systems
 evaluation batch analysis

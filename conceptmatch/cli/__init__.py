@@ -13,6 +13,7 @@ _COMMANDS = (
     "annotate",
     "count",
     "map",
+    "serve",
     "build",
     "explain",
     "export",

@@ -68,6 +68,12 @@ from conceptmatch.cli.remarks import mention_remarks
 @click.option(
     "--independent", is_flag=True, help="Let each -d find what it would alone, and name it as the source."
 )
+@click.option(
+    "--review",
+    metavar="SHEET",
+    help="In place of -o, write a spreadsheet of the mentions in context, with a column for your verdicts.",
+)
+@options.corrections
 @options.encoding
 @options.jobs(1)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -88,6 +94,8 @@ def command(
     assertions: bool,
     cues: str | None,
     independent: bool,
+    review: str | None,
+    corrections: tuple[str, ...],
     encoding: str,
     jobs: int,
     scheduler: str | None,
@@ -107,7 +115,7 @@ def command(
     from conceptmatch.batch.run import Run
     from conceptmatch.formats import registry
     from conceptmatch.formats.inputs import Options
-    from conceptmatch.formats.writing import choose_writer
+    from conceptmatch.formats.writing import choose_writer, for_review
     from conceptmatch.independent import split_name
     from conceptmatch.io.container import is_index
     from conceptmatch.ontology.sources import local_path
@@ -117,13 +125,18 @@ def command(
     if input_format:
         registry.named(input_format, "documents")
     kept, workers = tuple(dict.fromkeys(keep_column)), count_workers(jobs)
+    if review and (output != "-" or names_folder(review)):
+        raise click.UsageError("--review names the one file to write, so it goes without -o.")
+    output = review or output
     format = format or ("tsv" if names_folder(output) else None)
     writer = choose_writer(format, Path(output), columns, kept, patient_column)
+    if review:
+        writer = for_review(writer, Path(output))
     fields = (patient_column,) if patient_column else kept
     reading = Options("documents", encoding, input_format, text_column, id_column)._replace(
         keep_columns=fields
     )
-    tables = [Path(file) for file in (preset, cues) if file and Path(file).is_file()]
+    tables = [Path(file) for file in (preset, cues, *corrections) if file and Path(file).is_file()]
     sources = [*(local_path(split_name(d)[1] if independent else d) for d in dictionaries), *tables]
     planned = plan(inputs or ["-"], output, reading, writer, sources)
     parameters = options.given(flags)
@@ -131,6 +144,8 @@ def command(
         parameters["assertions"] = cues or True
     if independent:
         parameters["independent"] = True
+    if corrections:
+        parameters["corrections"] = corrections
     named = [(str(d), getattr(d, "keywords", None)) for d in dictionaries]
     stamp = fingerprint((system, preset, parameters, reading, writer, named), sources)
 

@@ -21,6 +21,7 @@ def _free_table(index: Path) -> Path:
 @gold_options.gold
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The index to write.")
 @click.option("--table", metavar="CSV", help="Where to write what was learned.  [default: beside the index]")
+@options.corrections
 @options.preset
 @options.encoding
 @options.parameters("conceptmapper")
@@ -31,6 +32,7 @@ def command(
     keep_unknown_ids: bool,
     output: str,
     table: str | None,
+    corrections: tuple[str, ...],
     preset: str | None,
     encoding: str,
     **flags: Any,
@@ -45,10 +47,12 @@ def command(
     if Path(output).resolve() in (Path(table).resolve(), beside(table).resolve()):
         raise click.UsageError("--table and --output must be two files.")
     for path in output, table, beside(table):
-        options.refuse_overwrite(path, *dictionaries, *gold, preset)
+        options.refuse_overwrite(path, *dictionaries, *gold, *corrections, preset)
     ontology = Ontology(dictionaries, encoding=encoding)
     reading: dict[str, Any] = {"type": type, "keep_unknown_ids": keep_unknown_ids, "encoding": encoding}
-    annotator = fit(ontology, gold, table=table, preset=preset, **reading | options.given(flags))
+    annotator = fit(
+        ontology, gold, table=table, corrections=corrections, preset=preset, **reading | options.given(flags)
+    )
     annotator.save(output)
     added = sum(bool(lesson.id) for lesson in annotator.learned)
     click.echo(

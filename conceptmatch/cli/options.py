@@ -31,6 +31,12 @@ dictionary = click.option(
     metavar="ONTOLOGY",
     help="An ontology file, a term list, or an OBO Foundry id such as obo:cl. Repeat it to join several.",
 )
+corrections = click.option(
+    "--corrections",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A curator's decisions to obey: a review sheet, or the table that serve keeps. Repeatable.",
+)
 encoding = click.option(
     "--encoding", default="utf-8", callback=_encoding, help="Of the text files read.  [default: utf-8]"
 )

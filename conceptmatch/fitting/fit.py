@@ -1,8 +1,10 @@
 """Fitting a dictionary to gold."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from conceptmatch.annotator import Annotator
+from conceptmatch.corrections import Corrections, named
 from conceptmatch.dictionary.build import build_entries
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
@@ -10,6 +12,7 @@ from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.fitting.learning import learn
 from conceptmatch.fitting.training import train
 from conceptmatch.formats.classifiers import Learned, write_classifier
+from conceptmatch.formats.corrections import read_corrections
 from conceptmatch.formats.lessons import write_lessons
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.kernels.layout import laid_out
@@ -26,26 +29,31 @@ def fit(
     type: Types = None,
     keep_unknown_ids: bool = False,
     encoding: str = ENCODING,
+    corrections: StrPath | Sequence[StrPath] = (),
     **parameters: Any,
 ) -> Annotator:
     """An `Annotator` that has learned from `gold`, and still finds the concepts that the gold lacks.
 
     What it learned is its `learned`. With `table`, that is also written as a CSV file, which a curator can
     edit and pass to `Annotator(ontology, learned=...)`. With the setting `classifier` and enough gold, a
-    classifier chooses among the matches and looser ones; see docs/fit.md.
+    classifier chooses among the matches and looser ones; see docs/fit.md. `corrections` amend the gold,
+    and the annotator and its saved index obey them; see docs/corrections.md.
     """
     settings = presets.resolve(AnnotatorSettings, preset, parameters)
     source = as_ontology(ontology, language=settings.language, relations=settings.relations)
     require_text(documents := documents_of(gold, type, encoding))
     if not any(document.mentions for document in documents):
         raise ConceptMatchError("The gold has no annotations to learn from.")
-    documents = list(map(laid_out, resolve_gold(documents, source, keep_unknown_ids).documents))
+    documents = resolve_gold(documents, source, keep_unknown_ids).documents
+    decided = Corrections(named(read_corrections(corrections), {"": source}))
+    documents = [laid_out(decided.amend(document) if decided.rows else document) for document in documents]
     entries = build_entries(source, settings)
     lessons = learn(entries, settings, documents)
     model = train(source, entries, settings, documents, lessons) if settings.classifier else None
     del entries
     learned = Learned.of(lessons, model.pack() if model else None)
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
+    annotator._corrections = decided if decided.rows else None
     if table is not None:
         note = write_classifier(table, learned.classifier) if learned.classifier else ""
         write_lessons(table, lessons, source, note)

@@ -11,7 +11,7 @@ from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats.output import brat
 from conceptmatch.formats.output.listed import Listed
-from conceptmatch.formats.output.shape import Result, Shape, extra_columns
+from conceptmatch.formats.output.shape import REVIEW, Result, Shape, extra_columns
 from conceptmatch.io import names, tables
 from conceptmatch.io.files import Instead, StrPath, replacing
 from conceptmatch.io.output import STDOUT, format_by_suffix, output_stream
@@ -201,6 +201,18 @@ def choose_writer(
             f"Only the format phenopacket gathers a patient's documents. In a table, keep {patient}."
         )
     return Writer(format, shape, patient)
+
+
+def for_review(writer: Writer, path: Path) -> Writer:
+    """The same table, with what a curator needs to give verdicts that can be read back."""
+    from conceptmatch.formats.corrections import check_unreviewed
+
+    if writer.format not in ("xlsx", "csv", "tsv"):
+        raise ConceptMatchError(f"A review sheet is xlsx, csv or tsv, not {writer.format}.")
+    check_unreviewed(path)
+    return writer._replace(
+        shape=writer.shape._replace(extra=tuple(REVIEW | dict.fromkeys(writer.shape.extra)))
+    )
 
 
 def _free_stem(id: str, suffix: str, taken: set[str]) -> str:

@@ -31,7 +31,10 @@ _EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
 
 
 class _Explainer:
-    def __init__(self, annotator: Annotator, ontology: Ontology | None, text: str) -> None:
+    def __init__(
+        self, annotator: Annotator, ontology: Ontology | None, text: str, grounder: Grounder | None = None
+    ) -> None:
+        self.grounder = grounder
         self.annotator, self.ontology, self.text = annotator, ontology, text
         self.index, self.settings = annotator._index, annotator._settings
         spans = tokenize(text, self.settings.tokenizer)
@@ -59,7 +62,7 @@ class _Explainer:
 
     def near_misses(self) -> Iterator[str]:
         """The grounder's best concepts for any few words of the text, but for those that matched."""
-        grounder = Grounder(self.annotator)
+        grounder = self.grounder or Grounder(self.annotator)
         ends = self.starts + [len(token) for token in self.tokens]
         telling = [at for at, token in enumerate(self.tokens) if token.lower() not in IDLE or token.isupper()]
         runs = [

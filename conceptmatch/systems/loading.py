@@ -1,5 +1,6 @@
 """Opening whatever `-d` names: an ontology, a saved index or a model."""
 
+from collections.abc import Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -33,13 +34,22 @@ def load(
     encoding: str = ENCODING,
     assertions: Cues | None = None,
     independent: bool = False,
+    corrections: StrPath | Sequence[StrPath] = (),
     **parameters: Any,
 ) -> System:
     """Open a saved index or a model, or build `system` (by default `Annotator`) on one or more ontologies.
 
     `assertions` and `independent` are as for `Annotator`, whatever the system. `source` may be a system too,
-    which is how one of your own gets assertions.
+    which is how one of your own gets assertions. `corrections` is one table of a curator's decisions or
+    several, which the result obeys; see docs/corrections.md.
     """
+    if corrections:
+        from conceptmatch.corrections import Corrected
+        from conceptmatch.formats.corrections import read_corrections
+
+        decided = read_corrections(corrections)
+        how: dict[str, Any] = {"system": system, "preset": preset, "encoding": encoding, **parameters}
+        return Corrected.of(load(source, assertions=assertions, independent=independent, **how), decided)
     if independent:
         from conceptmatch.independent import Independent
 

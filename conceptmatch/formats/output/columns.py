@@ -7,10 +7,12 @@ import numpy as np
 
 from conceptmatch.annotations import ASSERTED, Coded, Labels
 from conceptmatch.documents import Span, covered_text
+from conceptmatch.formats.corrections import FORMAT_VERSION
 from conceptmatch.formats.offsets import spell_spans
 from conceptmatch.formats.output.cells import Cells, Passages
 from conceptmatch.formats.output.listed import Listed
 from conceptmatch.formats.output.shape import Result, Shape
+from conceptmatch.formats.places import Places
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
@@ -131,6 +133,20 @@ class Batch:
     def iri(self) -> Cells:
         used, codes = np.unique(self._codes[:, 0], return_inverse=True)
         return Cells.coded([iri_of(id, self._ontologies) for id in self._labels.ids.take(used)], codes)
+
+    def verdict(self) -> Cells:
+        """For a curator to fill in."""
+        return Cells.coded([""], np.zeros(len(self.owners), np.int64))
+
+    scope = new_id = verdict
+
+    def place(self) -> Cells:
+        texts = ((Places(found.text), found) for found in self._found)
+        places = [own.of(a.spans) for own, found in texts for a in found]
+        return Cells.coded(places, np.arange(len(places)))
+
+    def format_version(self) -> Array:
+        return np.full(len(self.owners), FORMAT_VERSION)
 
 
 def _sentences(text: str) -> Array:

@@ -12,6 +12,7 @@ Result = tuple[Document, Annotations]
 
 DEFAULT = {"document": str, "start": int, "end": int, "id": str, "name": str, "text": str, "spans": str}
 EXTRA = {"sentence": str, "section": str, "synonym": str, "rule": str, "score": float, "iri": str}
+REVIEW = dict.fromkeys(("sentence", "verdict", "scope", "new_id", "place"), str) | {"format_version": int}
 
 
 def extra_columns(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -37,7 +38,7 @@ class Shape(NamedTuple):
         types: dict[str, type] = DEFAULT | ({"source": str} if self.sources else {})
         if self.assertions:
             types |= dict.fromkeys(ASSERTED, bool) | {f"{kind}_cue": str for kind in ASSERTED}
-        return types | {name: EXTRA[name] for name in self.extra}
+        return types | {name: (EXTRA | REVIEW)[name] for name in self.extra}
 
     def kept_headings(self) -> list[str]:
         """A field that is called like one of our columns gets `input_` before its name."""

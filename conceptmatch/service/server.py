@@ -1,0 +1,84 @@
+"""Listening, in one process or in several that are forked from it and so share its indexes."""
+
+import gc
+import multiprocessing
+import signal
+import socket
+import sys
+import warnings
+from multiprocessing.connection import wait
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.service.guard import Access, Guard
+from conceptmatch.service.transfers import show_warning
+
+_STOPS = signal.SIGTERM, signal.SIGINT
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Requests wait here until the server is warm."""
+    try:
+        family, *_, address = socket.getaddrinfo(
+            host, port, socket.AF_INET6 if ":" in host else socket.AF_INET
+        )[0]
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except OSError as error:
+        raise ConceptMatchError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def config(app: ASGIApp, access: Access) -> uvicorn.Config:
+    # The access log would hold the text of every GET.
+    return uvicorn.Config(
+        Guard(app, access), access_log=False, log_level="error", server_header=False, ws="none", lifespan="on"
+    )
+
+
+def _work(settings: uvicorn.Config, listener: socket.socket, parent: bool = False) -> None:
+    server = uvicorn.Server(settings)
+    # uvicorn finishes the requests in flight, and then passes the signal on to this.
+    for stop in _STOPS:
+        signal.signal(stop, lambda *_: setattr(server, "should_exit", True))
+    if parent:
+
+        async def check_parent() -> None:
+            server.should_exit |= not multiprocessing.parent_process().is_alive()  # type: ignore[union-attr]
+
+        settings.callback_notify, settings.timeout_notify = check_parent, 1
+    server.run([listener])
+
+
+def run(app: ASGIApp, access: Access, listener: socket.socket, workers: int = 1) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
+    warnings.showwarning = show_warning
+    warnings.simplefilter("always", ConceptMatchWarning)
+    settings = config(app, access)
+    gc.freeze()  # Or the collector would walk, and so copy, every worker's share of the ontologies.
+    if workers == 1:
+        _work(settings, listener)
+        return
+    context = multiprocessing.get_context("fork")
+    children = [context.Process(target=_work, args=(settings, listener, True)) for _ in range(workers)]
+    try:
+        for child in children:
+            child.start()
+        listener.close()
+        for stop in _STOPS:
+            signal.signal(stop, lambda *_: sys.exit(0))
+        wait([child.sentinel for child in children])
+    finally:
+        for stop in _STOPS:
+            signal.signal(stop, signal.SIG_IGN)
+        started = [child for child in children if child.pid]
+        for child in started:
+            child.terminate()
+        for child in started:
+            child.join()
+    if any(child.exitcode for child in children):
+        raise ConceptMatchError("A worker died, perhaps for lack of memory. Use fewer --workers.")

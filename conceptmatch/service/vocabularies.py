@@ -1,0 +1,130 @@
+"""What the server has loaded."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from conceptmatch.annotations import Annotations, System
+from conceptmatch.annotator import Annotator
+from conceptmatch.assertions.cues import Cues
+from conceptmatch.assertions.detector import Detector
+from conceptmatch.corrections import Corrections
+from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.grounding.grounder import Grounder
+from conceptmatch.independent import named_sources, split_name
+from conceptmatch.io.files import ENCODING
+from conceptmatch.ontology import Ontology, Source
+from conceptmatch.settings.parameters import Settings
+from conceptmatch.systems.loading import is_saved, load
+from conceptmatch.systems.ncbo import NcboAnnotator
+
+T = TypeVar("T")
+
+
+class Vocabulary:
+    """One `-d`: its system, and what is made from that for the requests that need it."""
+
+    def __init__(self, name: str, acronym: str, system: System, ontology: Ontology, cues: Cues) -> None:
+        self.name, self.acronym, self.system, self.ontology = name, acronym, system, ontology
+        self.detector: Detector = (not cues and getattr(system, "_detector", None)) or Detector.of(
+            cues or True
+        )
+        self.asserts = bool(cues or getattr(system, "assertions", False))
+        self.is_quick = isinstance(system, Annotator) and not system.learned.classifier
+        self.nested = _nested(system) if isinstance(system, Annotator) and self.is_quick else system
+        self._made: dict[str, Any] = {}
+        self._making = threading.Lock()
+        ontology.resolve("")  # Reads its notes, once for all workers.
+
+    def _once(self, name: str, make: Callable[[], T]) -> T:
+        if name not in self._made:
+            with self._making:
+                if name not in self._made:
+                    self._made[name] = make()
+        made: T = self._made[name]
+        return made
+
+    @property
+    def _selection(self) -> dict[str, Any]:
+        settings = getattr(self.system, "settings", {})
+        return {name: settings[name] for name in Settings.parameters() if name in settings}
+
+    @property
+    def grounder(self) -> Grounder:
+        if isinstance(self.system, Annotator):
+            return self._once("grounder", lambda: Grounder(self.system))
+        return self._once("grounder", lambda: Grounder(self.ontology, **self._selection))
+
+    @property
+    def substrings(self) -> System:
+        """Finds names and synonyms inside words too."""
+        return self._once(
+            "substrings", lambda: NcboAnnotator(self.ontology, whole_word_only=False, **self._selection)
+        )
+
+    def annotate(
+        self,
+        texts: Sequence[str],
+        corrections: Corrections | None,
+        nested: bool = False,
+        assertions: bool = False,
+    ) -> list[Annotations]:
+        system = self.nested if nested else self.system
+        results = [system.annotate(texts[0])] if len(texts) == 1 else list(system.annotate_many(texts))
+        if corrections:
+            results = list(map(corrections.apply, results))
+        if assertions and results:
+            return self.detector.mark(results)
+        for found in results:
+            found.asserted = None
+        return results
+
+
+def _nested(annotator: Annotator) -> Annotator:
+    """One that shares its index, and reports the matches inside others too."""
+    twin = object.__new__(Annotator)
+    vars(twin).update(vars(annotator), _detector=None)
+    settings = annotator._settings.replace(find_all_matches=True)
+    twin._adopt(annotator._index, settings, annotator.learned, annotator._kept)
+    return twin
+
+
+class Vocabularies(tuple[Vocabulary, ...]):
+    @classmethod
+    def open(
+        cls, sources: Source, cues: Cues = False, encoding: str = ENCODING, **settings: Any
+    ) -> "Vocabularies":
+        """`sources` and `settings` are as for `load` with `independent`."""
+        named = named_sources(sources)
+        typed = named if isinstance(sources, Mapping) else [split_name(source)[0] for source in sources]
+        if len({name.casefold() for name in named}) < len(named):
+            raise ConceptMatchError(f"Two of {', '.join(named)} differ only in case. Name each: NAME=FILE.")
+        language = settings.get("language")
+        read = {
+            name: source if is_saved(source) else Ontology(source, encoding=encoding, language=language)
+            for name, source in named.items()
+        }
+        systems = load(read, independent=True, **settings).systems  # type: ignore[attr-defined]
+        opened = []
+        for name, system in systems.items():
+            if (ontology := getattr(system, "ontology", read[name])) is None or is_saved(ontology):
+                raise ConceptMatchError(
+                    f"{name} holds no ontology, which a server needs to tell of concepts."
+                )
+            opened.append(Vocabulary(name, name if name in typed else name.upper(), system, ontology, cues))
+        return cls(opened)
+
+    def chosen(self, names: Iterable[str]) -> "Vocabularies":
+        """Those of these names, in any case, or all if there are none."""
+        if not (wanted := {name.casefold(): name for name in names}):
+            return self
+        for key in wanted.keys() - {one.name.casefold() for one in self}:
+            raise unknown("ontology", wanted[key][:100], [one.acronym for one in self])
+        return Vocabularies(one for one in self if one.name.casefold() in wanted)
+
+    def owner(self, id: str) -> tuple[Vocabulary, str]:
+        """The first that has a concept, and its own id for it."""
+        for one in self:
+            if primary := one.ontology.resolve(id):
+                return one, primary
+        raise ConceptMatchError(f"{id[:200]!r} is no concept of {', '.join(one.name for one in self)}.")
