@@ -128,8 +128,11 @@ class _Explainer:
     def remedies(self, id: str, wanted: Callable[[list[Annotation]], bool], pairs: bool) -> list[str]:
         """The changes of one setting, or else of two, that give the wanted outcome.
 
-        They are tried on this concept and its rivals in the text alone, so each takes a moment.
+        They are tried on this concept and its rivals in the text alone, so each takes a moment. A
+        classifier cannot be tried so, and then none is offered.
         """
+        if self.annotator._ranker:
+            return []
         ontology = Ontology(
             Release([self.concept(i) for i in dict.fromkeys([id, *(a.id for a in self.found)])])
         )
@@ -164,12 +167,16 @@ class _Explainer:
     def match_lines(self, a: Annotation, advise: bool) -> Iterator[str]:
         source = {"name": "its name", "learned": "the learned string"}.get(a.scope, f"its {a.scope} synonym")
         rule = f", by {a.rule.replace('+', ' and ')}" if a.rule else ""
-        yield f"  {a.start}-{a.end} {a.text!r} is {a.id} ({a.name}): it matches {source} {a.synonym!r}{rule}."
+        how = f"it matches {source} {a.synonym!r}{rule}"
+        if a.rule == "classifier":
+            how = f"the classifier found it, as like {a.synonym!r}"
+        yield f"  {a.start}-{a.end} {a.text!r} is {a.id} ({a.name}): {how}."
         if advise:
             remedies = self.remedies(
                 a.id, lambda found: (a.id, a.spans) not in [(b.id, b.spans) for b in found], False
             )
-            last = "a row of the learned table" if a.scope == "learned" else f"exclude={a.synonym!r}"
+            learned = a.scope == "learned" or a.rule == "classifier"
+            last = "a row of the learned table" if learned else f"exclude={a.synonym!r}"
             yield f"    It would not match with: {'; '.join([*remedies, last])}."
 
     def miss_lines(self, id: str) -> Iterator[str]:
@@ -215,7 +222,7 @@ class _Explainer:
         remedies = self.remedies(id, lambda found: any(a.id == id for a in found), True)
         if remedies:
             yield f"  It would match with: {'; '.join(remedies)}."
-        else:
+        elif not self.annotator._ranker:
             yield "  No change of one or two settings matches it."
 
     def lines(self, id: str | None) -> Iterator[str]:
@@ -229,6 +236,8 @@ class _Explainer:
             yield from list(self.near_misses()) or ["  None is like any words of the text."]
         elif all(a.id != id for a in self.found):
             yield from ("", *self.miss_lines(id))
+        if ranker := self.annotator._ranker:
+            yield from ("", *ranker.account(self.text, id))
 
 
 def explain(

@@ -134,6 +134,7 @@ class Grounder:
 
     def _grounded(self, pairs: Iterable[tuple[str, str]], top: int) -> Iterator[tuple[Any, list[Candidate]]]:
         ids, names, texts, *_ = self._ranker.entries
+        make = tuple.__new__  # It takes a third of the time of Candidate's own.
         rest, read = iter(pairs), lru_cache(_BATCH)(context_of)
         while batch := list(islice(rest, max(1, _BATCH // top))):
             contexts: Sequence[Context | None] = [
@@ -142,7 +143,7 @@ class Grounder:
             for pair, hits in zip(
                 batch, self._ranker.rank([t for t, _ in batch], contexts, top), strict=True
             ):
-                yield pair, [Candidate(ids[c], names[c], texts[e], round(score, 4)) for score, c, e in hits]
+                yield pair, [make(Candidate, (ids[c], names[c], texts[e], score)) for score, c, e in hits]
 
     def _scope_of(self, candidate: Candidate) -> str:
         ranker, entries = self._ranker, self._ranker.entries

@@ -1,6 +1,7 @@
 """The arrays that the search reads, made from the entries, and the search over them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Index:
         phrases = Phrases.of(texts)
         size, numbers, owners, keys = len(phrases.words), phrases.numbers, phrases.owners, phrases.keys()
         self.numbers = {word: number for number, word in enumerate(phrases.words)}
+        self._spare: list[tuple[Scratch, Array]] = []
         self.by_key = np.argsort(keys, kind="stable")
         self.keys = keys[self.by_key]
 
@@ -97,6 +99,21 @@ class Index:
         stems = hashes_of([stem(word) for word in phrases.words])
         return Spellings(offsets, letters, trigrams.astype(np.int32), stems, weights.astype(np.float32))
 
+    def _scratch(self) -> tuple[Scratch, Array]:
+        """Room that no other thread is using."""
+        with suppress(IndexError):
+            return self._spare.pop()
+        # One more word than there are, so that -1 has a place.
+        words, entries = len(self.numbers) + 1, len(self.corpus.concepts)
+        scratch = Scratch(
+            np.zeros(len(self.lexicon.trigram_weights), np.float32),
+            np.zeros(words, np.float32),
+            np.zeros(words, np.int32),
+            np.zeros(entries, np.float32),
+            np.zeros(entries, np.int32),
+        )
+        return scratch, np.empty(max(words, entries) + 1, np.int32)
+
     def search(self, phrases: Phrases, width: int, extra: Array, blend: Array) -> tuple[Array, Array, Array]:
         """Per string, `width` likely concepts and those of `extra`; their best entries; and their measures.
 
@@ -109,16 +126,7 @@ class Index:
             _empty(len(known), _LIKES),
             _empty(len(extra), width),
         )
-        # One more word than there are, so that -1 has a place.
-        words, entries = len(self.numbers) + 1, len(corpus.concepts)
-        scratch = Scratch(
-            np.zeros(len(lexicon.trigram_weights), np.float32),
-            np.zeros(words, np.float32),
-            np.zeros(words, np.int32),
-            np.zeros(entries, np.float32),
-            np.zeros(entries, np.int32),
-        )
-        seen = np.empty(max(words, entries) + 1, np.int32)
+        scratch, seen = self._scratch()
         search.find_likes(lexicon, asked, known, scratch.links, seen, likes)
         # A misspelt word says no more than the word that was meant.
         meant = (known < 0) & (likes.similarities[:, 0] > 0.8)
@@ -133,4 +141,5 @@ class Index:
         search.compare(
             lexicon, corpus, strings, asked, likes, concepts, blend, scratch, chain, covered, best, measures
         )
+        self._spare.append((scratch, seen))
         return concepts, best, measures

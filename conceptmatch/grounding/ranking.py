@@ -39,7 +39,7 @@ def _pooled(hits: Iterable[Hit]) -> list[Hit]:
 
 
 def _scaled(hits: Iterable[Hit], factor: float) -> list[Hit]:
-    return [(score * factor, concept, entry) for score, concept, entry in hits]
+    return [(round(score * factor, 4), concept, entry) for score, concept, entry in hits]
 
 
 class Ranker:
@@ -67,10 +67,10 @@ class Ranker:
             parts.append(np.take_along_axis(nearness, concepts, 1)[..., None])
         return concepts, best, np.concatenate(parts, 2)
 
-    def _same(self, text: str, equals: list[int]) -> list[Hit]:
+    def _same(self, text: str, words: list[str], equals: list[int]) -> list[Hit]:
         """The concepts with a string of the same words. Examples decide, then spelling, then scope."""
         texts, uses, concepts = self.entries.texts, self.entries.uses, self.entries.concepts
-        lowered, words = text.casefold(), None
+        lowered = text.casefold()
         best: dict[int, tuple[float, int]] = {}
         votes: dict[int, int] = {}
         for entry in equals:
@@ -78,15 +78,15 @@ class Ranker:
                 # Case tells symbols apart, but not phrases.
                 closeness = 3 if " " in text or texts[entry][1:] == text[1:] else 2
             else:
-                closeness = words_of(texts[entry]) == (words := words or words_of(text))
+                closeness = words_of(texts[entry]) == words
             concept, merit = concepts.item(entry), 0.02 * closeness + 0.01 * self.priors.item(entry)
             votes[concept] = votes.get(concept, 0) + uses.item(entry) * (1 + closeness)
             if concept not in best or merit > best[concept][0]:
                 best[concept] = merit, entry
         total = sum(votes.values())
         hits = [
-            (SAME_WORDS + (0.3 * merit + 0.079 * votes[c] / total if total else 0.03 + merit), c, entry)
-            for c, (merit, entry) in best.items()
+            (round(SAME_WORDS + (0.3 * merit + 0.079 * votes[c] / total if total else 0.03 + merit), 4), c, e)
+            for c, (merit, e) in best.items()
         ]
         return sorted(hits, key=lambda hit: (-hit[0], -self.fame[hit[1]].sum())) if len(hits) > 1 else hits
 
@@ -96,8 +96,14 @@ class Ranker:
         logits = (measures * weights[:-1]).sum(2, dtype=np.float64) + weights[-1]
         scores = (SAME_WORDS - 0.001) / (1 + np.exp(-logits)) * (concepts >= 0)
         order = np.argsort(-scores, 1, kind="stable")[:, :top]
-        rows = (np.take_along_axis(column, order, 1).tolist() for column in (scores, concepts, best))
-        return [[hit for hit in zip(*row, strict=True) if hit[0]] for row in zip(*rows, strict=True)]
+        columns = (
+            np.take_along_axis(one, order, 1).ravel().tolist() for one in (scores.round(4), concepts, best)
+        )
+        hits, counts = list(zip(*columns, strict=True)), (concepts >= 0).sum(1).clip(max=top).tolist()
+        return [
+            hits[at : at + count]
+            for at, count in zip(range(0, len(hits), order.shape[1]), counts, strict=True)
+        ]
 
     def _hits(self, texts: list[str], top: int) -> list[list[Hit]]:
         phrases = Phrases.of(texts)
@@ -105,19 +111,20 @@ class Ranker:
         limits.ENTRY.check(int(lengths.max()), f"The string {texts[lengths.argmax()][:40]!r}...")
         found = self._alike(texts, phrases, top)
         others: list[tuple[int, str, float]] = []
-        for row, equals in enumerate(self.index.equals(phrases)):
-            if not lengths[row]:
+        for row, (equals, words) in enumerate(
+            zip(self.index.equals(phrases), phrases.spelled(), strict=True)
+        ):
+            if not words:
                 found[row] = []
             elif equals:
-                found[row] = _pooled(self._same(texts[row], equals) + found[row])
+                found[row] = _pooled(self._same(texts[row], words, equals) + found[row])
             else:
-                words = phrases.spelled(row)
                 others += [(row, " ".join(other), 1) for other in respaced(words, self.index.numbers)]
                 others += [(row, " ".join(other), _CONJUNCT) for other in conjuncts(words)]
         equal = self.index.equals(Phrases.of([text for _, text, _ in others])) if others else []
         for (row, _, factor), equals in zip(others, equal, strict=True):
             if equals:
-                found[row] = _pooled(_scaled(self._same(texts[row], equals), factor) + found[row])
+                found[row] = _pooled(_scaled(self._same(texts[row], [], equals), factor) + found[row])
         return found
 
     def _support(self, concept: int, asked: set[str], context: Context) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ def normal(token: str) -> str:
     return _BRITISH.sub("", word) if len(word) > 5 else word
 
 
+@lru_cache(2**16)
 def stem(word: str) -> str:
     """What "dystrophy" and "dystrophic" share."""
     base = _ENDING.sub("", word, count=1)
@@ -92,8 +94,9 @@ class Phrases(NamedTuple):
         ends = numbers < 0
         return cls(list(words)[1:], numbers[~ends], offsets_of(np.diff(ends.nonzero()[0], prepend=-1) - 1))
 
-    def spelled(self, row: int) -> list[str]:
-        return [self.words[n] for n in self.numbers[self.offsets[row] : self.offsets[row + 1]].tolist()]
+    def spelled(self) -> list[list[str]]:
+        words = list(map(self.words.__getitem__, self.numbers.tolist()))
+        return [words[start:end] for start, end in pairwise(self.offsets.tolist())]
 
     @property
     def idle(self) -> Array:
