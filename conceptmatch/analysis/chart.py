@@ -49,6 +49,8 @@ def _concepts(counts: "Counts") -> _Bars:
     top = [k for k in np.argsort(-totals, kind="stable")[:_BARS].tolist() if totals[k]]
     labels = [f"{_short(counts.targets.names[k], 45)}  {_short(counts.targets.ids[k], 25)}" for k in top]
     title, series = f"The {len(top)} commonest of {np.count_nonzero(totals):,} concepts", [""]
+    if len(top) == np.count_nonzero(totals):
+        title = "All concepts"
     if apart:
         title += f", by {' and '.join(counts.by)}"
         values = zip(*counts.group_values(np.arange(groups)), strict=True)

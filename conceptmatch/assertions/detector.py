@@ -26,7 +26,6 @@ from conceptmatch.documents import Span, Text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.kernels.columns import END, START
-from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array
 
 _compiled = lru_cache(8)(compile_cues)
@@ -76,15 +75,22 @@ class Detector:
 
     def mark(self, results: list[Annotations], sentences: Array | None = None) -> list[Annotations]:
         """Give results their assertions. `sentences` are the caller's, for a single result."""
-        matches = [found._matches for found in results]
-        bounds = offsets_of(np.fromiter(map(len, matches), np.int64, len(matches)))
-        spans = np.concatenate(matches)[:, START : END + 1].astype(np.int64)
-        cuts = () if sentences is None else sentences.ravel().tolist()
-        codes = self.codes([found.text for found in results], spans, bounds, cuts)
-        # Most results of short texts are empty, and share one column.
-        phrases, nothing, new = self.phrases, Coded(self.phrases, codes[:0]), tuple.__new__
-        for found, (low, high) in zip(results, pairwise(bounds.tolist()), strict=True):
-            found.asserted = new(Coded, (phrases, codes[low:high])) if low < high else nothing
+        # Many results of short texts are empty. Their texts are not read, and they share one column.
+        phrases, filled = self.phrases, []
+        nothing = Coded(phrases, np.zeros((0, len(ASSERTED)), np.int32))
+        for found in results:
+            if len(found._matches):
+                filled.append(found)
+            else:
+                found.asserted = nothing
+        if filled:
+            matches = [found._matches for found in filled]
+            bounds = [0, *accumulate(map(len, matches))]
+            spans = np.concatenate(matches)[:, START : END + 1].astype(np.int64)
+            cuts = () if sentences is None else sentences.ravel().tolist()
+            codes = self.codes([found.text for found in filled], spans, np.array(bounds), cuts)
+            for found, (low, high) in zip(filled, pairwise(bounds), strict=True):
+                found.asserted = tuple.__new__(Coded, (phrases, codes[low:high]))
         return results
 
 
