@@ -162,7 +162,7 @@ def _show(section: Section) -> None:
 
 def _models(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
     pairs = [value.partition("=") for value in given]
-    if any(row not in ("gru", "transformer") or not folder for row, _, folder in pairs):
+    if any(row not in ("gru", "transformer", "linked") or not folder for row, _, folder in pairs):
         raise click.BadParameter("write gru=FOLDER or transformer=FOLDER.")
     return {row: Path(folder) for row, _, folder in pairs}
 
@@ -186,7 +186,7 @@ def _models(_context: click.Context, _option: click.Parameter, given: tuple[str,
     "--model",
     "models",
     multiple=True,
-    metavar="gru|transformer=FOLDER",
+    metavar="gru|transformer|linked=FOLDER",
     callback=_models,
     help="Use a model that was trained before. Repeatable.",
 )

@@ -18,6 +18,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
 from conceptmatch.neural import Tagger, train
 from conceptmatch.neural.extra import require_extra
+from conceptmatch.neural.tagger import as_lexicon
 from conceptmatch.settings import SYSTEMS, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.results import Results
@@ -96,7 +97,11 @@ def _tagger(row: str, bench: Bench) -> Made:
     if row in bench.models:
         tagger = Tagger.load(bench.models[row])
     else:
-        tagger = train(bench.task.ontology, bench.train, dev=bench.dev, output=bench.folder / row, **options)
+        task, source = bench.task, cast(Any, bench.task.ontology)
+        if row == "linked":
+            options |= {"link": True}
+            source = as_lexicon(source, root=task.corpus.root, exclude_ids=task.unused_ids)
+        tagger = train(source, bench.train, dev=bench.dev, output=bench.folder / row, **options)
     history, settings = tagger.history, tagger.settings
     allowed = {document.id for document in bench.train + bench.dev}
     if foreign := sorted({*history["documents"], *history["held_out"]} - allowed):
@@ -107,7 +112,8 @@ def _tagger(row: str, bench: Bench) -> Made:
     return Made(
         tagger,
         history["seconds"],
-        f"{settings['transformer'] or 'Bi-GRU'}, seed {settings['seed']}, epoch {history['best_epoch']} of "
+        f"{settings['transformer'] or 'Bi-GRU'}{' and grounder' * settings['link']}, "
+        f"seed {settings['seed']}, epoch {history['best_epoch']} of "
         f"{len(history['epochs'])}, trained on {history['device']} with {history['threads']} thread(s)",
     )
 
@@ -180,8 +186,8 @@ def _fitted(bench: Bench) -> Made:
     return Made(annotator, time.perf_counter() - started, description)
 
 
-def _hybrid(bench: Bench) -> Made:
-    tagger, fitted = bench.make("gru"), bench.make("fitted")
+def _hybrid(row: str, bench: Bench) -> Made:
+    tagger, fitted = bench.make(row), bench.make("fitted")
     started, dictionary, network = (
         time.perf_counter(),
         cast(System, fitted.source),
@@ -189,7 +195,7 @@ def _hybrid(bench: Bench) -> Made:
     )
     rule = Hybrid.choose(_fit(bench, bench.train), network, bench.dev).rule
     seconds = time.perf_counter() - started + (tagger.seconds or 0) + (fitted.seconds or 0)
-    description = f"fitted and gru, by {rule}, chosen on dev while both had learned from train alone"
+    description = f"fitted and {row}, by {rule}, chosen on dev while both had learned from train alone"
     return Made(Hybrid(dictionary, network, rule), seconds, description)
 
 
@@ -209,7 +215,9 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
     "fitted": _fitted,
     "gru": partial(_tagger, "gru"),
     "transformer": partial(_tagger, "transformer"),
-    "hybrid": _hybrid,
+    "linked": partial(_tagger, "linked"),
+    "hybrid": partial(_hybrid, "gru"),
+    "hybrid-linked": partial(_hybrid, "linked"),
     "biobert": _biobert,
 }
 

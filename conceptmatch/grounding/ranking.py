@@ -22,9 +22,9 @@ _SHORTLIST, _BY_MEANING = 20, 8
 # By scope: a name; an exact, narrow, broad or related synonym; an example.
 _PRIORS = np.array([1, 0.7, 0.4, 0, 0.2, 0.7])
 # A logistic model of being right. It weighs the search's measures; the logarithms of the concept's numbers
-# of strings, examples and children; the encoder's cosine, if there is one; and a constant.
+# of strings, examples and children; any encoder's cosines to its nearest string and to their mean; and 1.
 _LEXICAL = np.array([1.0, 3.0, 0.7, 1.0, 2.2, 0.12, 0.1, 0.14, -6.4], np.float32)
-_WITH_ENCODER = np.array([0.3, 1.5, 0, 0.9, 1.4, 0.04, 0.06, 0.13, 3.6, -5.8], np.float32)
+_WITH_ENCODER = np.array([0.35, 1.4, 0, 0.8, 1.3, 0.05, 0.06, 0.12, 2.9, 0.7, -5.6], np.float32)
 # The factors for the own matches of an abbreviation that is defined, and for a part of a coordination.
 _UNEXPANDED, _CONJUNCT = 0.8, 0.75
 _TIE = 0.01
@@ -50,6 +50,9 @@ class Ranker:
         self.firsts = self.index.corpus.concept_offsets
         counts = np.diff(self.firsts), np.bincount(entries.concepts, entries.uses), entries.children
         self.fame = np.log1p(np.column_stack(counts), dtype=np.float32)
+        if vectors is not None:
+            totals = np.add.reduceat(vectors, self.firsts[:-1])
+            self.centres = totals / np.linalg.norm(totals, axis=1, keepdims=True)
 
     def measured(self, texts: list[str], phrases: Phrases, top: int) -> tuple[Array, Array, Array]:
         """Each string's likely concepts, their best entries, and all that is weighed of them."""
@@ -65,6 +68,7 @@ class Ranker:
         parts = [measures, self.fame[concepts]]
         if nearness is not None:
             parts.append(np.take_along_axis(nearness, concepts, 1)[..., None])
+            parts.append(self.centres[concepts] @ asked[..., None])
         return concepts, best, np.concatenate(parts, 2)
 
     def _same(self, text: str, words: list[str], equals: list[int]) -> list[Hit]:

@@ -27,7 +27,7 @@ class Recipe:
     transformer: str = _option(
         "", "Fine-tune this Hugging Face encoder in place of the Bi-GRU.", "NAME|FOLDER", DEFAULT_TRANSFORMER
     )
-    units: int = _option(150, "The size of the main Bi-GRU, in each direction.")
+    units: int = _option(150, "The size of the main Bi-GRU, in each direction. With link, 64 unless given.")
     epochs: int = _option(30, "The most passes over the gold.")
     patience: int = _option(3, "Stop after this many epochs with no better held-out F1.")
     learning_rate: float = _option(
@@ -62,6 +62,8 @@ class Recipe:
                 raise ConceptMatchError(f"{name} must be at least {about['least']}, not {value}.")
             values[name] = value
         values.setdefault("characters", not values.get("link") and not values.get("transformer"))
+        if values.get("link"):
+            values.setdefault("units", 64)
         recipe = cls(**values)
         if recipe.vectors and recipe.encoder:
             raise ConceptMatchError("vectors and encoder are two kinds of word embedding. Choose one.")

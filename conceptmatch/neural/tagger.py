@@ -88,14 +88,15 @@ class Tagger(System, AnnotatesFrames):
         return cls(model)
 
 
-def as_lexicon(source: Source) -> Annotator:
+def as_lexicon(source: Source, **filters: Any) -> Annotator:
     """The lookup that sets a flag."""
     if isinstance(source, Annotator):
         return source
     if isinstance(source, str | os.PathLike) and is_index(source):
         return Annotator.load(source)
     # Loose matching, since the network learns when to trust a flag.
-    return Annotator(source, preset="conceptmapper", tokenizer="unicode", case_match="ignore", synonyms="all")
+    loose: dict[str, Any] = {"tokenizer": "unicode", "case_match": "ignore", "synonyms": "all"}
+    return Annotator(source, preset="conceptmapper", **loose | filters)
 
 
 def train(
