@@ -9,7 +9,7 @@ from conceptmatch.dictionary.build import build_entries
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
-from conceptmatch.fitting.learning import learn
+from conceptmatch.fitting.learning import Teacher
 from conceptmatch.fitting.training import train
 from conceptmatch.formats.classifiers import Learned, write_classifier
 from conceptmatch.formats.corrections import read_corrections
@@ -48,9 +48,10 @@ def fit(
     decided = Corrections(named(read_corrections(corrections), {"": source}))
     documents = [laid_out(decided.amend(document) if decided.rows else document) for document in documents]
     entries = build_entries(source, settings)
-    lessons = learn(entries, settings, documents)
-    model = train(source, entries, settings, documents, lessons) if settings.classifier else None
-    del entries
+    teacher = Teacher(entries, settings, documents)
+    lessons = teacher.lessons()
+    model = train(source, entries, teacher, documents, lessons) if settings.classifier else None
+    del entries, teacher  # Their memory is needed for the index.
     learned = Learned.of(lessons, model.pack() if model else None)
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     annotator._corrections = decided if decided.rows else None

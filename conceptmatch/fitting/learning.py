@@ -9,14 +9,14 @@ votes are damped.
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conceptmatch.dictionary.entries import Entry
 from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.documents import Document, Mention
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
-from conceptmatch.matching.index import Dictionary
+from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.words import normaliser_of
 from conceptmatch.ontology import Concept
@@ -51,28 +51,39 @@ def trimmed(text: str, mention: Mention) -> Mention:
     return Mention(mention.id, tuple(spans))
 
 
-class _Learner:
-    """The training documents, and what the dictionary with the lessons so far finds in them."""
+class Teacher:
+    """Gold, and all that can be looked up in it once for the lessons of any of its documents."""
 
-    def __init__(self, documents: Sequence[Document], settings: AnnotatorSettings) -> None:
+    def __init__(
+        self, entries: Sequence[Entry], settings: AnnotatorSettings, documents: Sequence[Document]
+    ) -> None:
         self.texts, self.settings = [document.text for document in documents], settings
         self.gold: dict[Site, set[str]] = defaultdict(set)
         for number, document in enumerate(documents):
             for id, spans in (trimmed(document.text, mention) for mention in document.mentions):
                 if len(spans) == 1:
                     self.gold[Site(number, *spans[0])].add(id)
-        self.found: dict[Site, frozenset[str]] = {}
-        self.starting: dict[tuple[int, int], set[Site]] = defaultdict(set)
-        self.ruled: dict[Site, int] = {}
-        self.widest = 0
+        self._normal: dict[str, str] = {}
         self.tokens = [self._content_tokens(text) for text in self.texts]
+        self.index = Dictionary(entries, settings.tokenizer).index(settings)
+        self.found: dict[Site, frozenset[str]] = {}
+        for site, entry in self._look_up(self.index, settings):
+            self.found[site] = self.found.get(site, frozenset()) | {entries[entry].concept.id}
+        sites = {*self.gold, *self.found}
+        self._wrong = {s: self.text(s) for s in sites if self.found.get(s, set()) != self.gold.get(s, set())}
+        self._sizes = {text: len(tokenize(text, settings.tokenizer)) for text in set(self._wrong.values())}
+        texts = sorted(text for text, size in self._sizes.items() if 0 < size <= _LONGEST)
+        probes = Dictionary([Entry(t, Concept(t, t), "exact", t) for t in texts], settings.tokenizer)
+        self._occurrences: dict[str, list[Site]] = {text: [] for text in texts}
+        for site, entry in self._look_up(probes.index(probing(settings)), probing(settings)):
+            self._occurrences[texts[entry]].append(site)
 
     def _content_tokens(self, text: str) -> tuple[list[int], list[int], list[str], list[str]]:
         """The starts, ends, spellings and normal forms of the tokens that lookup sees."""
-        spans = tokenize(text, self.settings.tokenizer).tolist()
+        spans, normal = tokenize(text, self.settings.tokenizer).tolist(), self._normal
         words = [text[start:end] for start, end in spans]
-        distinct = list(set(words))
-        normal = dict(zip(distinct, normaliser_of(self.settings)(distinct), strict=True))
+        new = list(set(words).difference(normal))
+        normal.update(zip(new, normaliser_of(self.settings)(new), strict=True))
         stop_words = {word.lower() for word in resources.stop_words(self.settings.stop_words)}
         kept = [k for k, word in enumerate(words) if normal[word].lower() not in stop_words]
         return (
@@ -85,12 +96,42 @@ class _Learner:
     def text(self, site: Site) -> str:
         return " ".join(self.texts[site.document][site.start : site.end].split())
 
-    def look_up(self, entries: Sequence[Entry], settings: AnnotatorSettings) -> Iterator[tuple[Site, Entry]]:
-        matcher = Matcher(Dictionary(entries, settings.tokenizer).index(settings), settings)
+    def _look_up(self, index: Index, settings: AnnotatorSettings) -> Iterator[tuple[Site, int]]:
+        matcher = Matcher(index, settings)
         for number, text in enumerate(self.texts):
             matches = matcher.matches(text, None)
             for start, end, entry in matches[matches[:, GAP_START] == 0][:, [START, END, ENTRY]].tolist():
-                yield Site(number, start, end), entries[entry]
+                yield Site(number, start, end), entry
+
+    def lessons(self, left_out: Container[int] = ()) -> list[Lesson]:
+        """Those that bring the matches closest to the gold, but for the documents of these numbers."""
+        learner = _Learner(self)
+        for site, ids in self.found.items():
+            learner.place(site, ids)
+        errors = Counter(text for site, text in self._wrong.items() if site.document not in left_out)
+        # In "Cells" the capital is most likely the sentence's, so the plain spelling goes first.
+        candidates = sorted(
+            errors.keys() & self._occurrences.keys(),
+            key=lambda text: (-self._sizes[text], -errors[text], not text.islower(), text),
+        )
+        occurrences = {t: [s for s in self._occurrences[t] if s.document not in left_out] for t in candidates}
+        lessons = [lesson for text in candidates for lesson in learner.teach(text, occurrences[text])]
+        for text in candidates:
+            for sites, before, after in learner.contexts(occurrences[text]):
+                lessons += learner.teach(text, sites, before, after)
+        return sorted(lessons, key=lambda lesson: (lesson.text.lower(), lesson))
+
+
+class _Learner:
+    """What the dictionary finds in the gold with the lessons so far."""
+
+    def __init__(self, teacher: Teacher) -> None:
+        self.texts, self.tokens, self.text = teacher.texts, teacher.tokens, teacher.text
+        self.gold, self.settings = teacher.gold, teacher.settings
+        self.found: dict[Site, frozenset[str]] = {}
+        self.starting: dict[tuple[int, int], set[Site]] = defaultdict(set)
+        self.ruled: dict[Site, int] = {}
+        self.widest = 0
 
     def place(self, site: Site, ids: frozenset[str]) -> None:
         self.found[site] = ids
@@ -170,28 +211,3 @@ class _Learner:
             for key in sorted(groups, key=lambda key: (-errors[key], not key[0], key))
             if errors[key] > 1
         ]
-
-
-def learn(
-    entries: Sequence[Entry], settings: AnnotatorSettings, documents: Sequence[Document]
-) -> list[Lesson]:
-    """The lessons that bring a dictionary's matches closest to the gold."""
-    learner = _Learner(documents, settings)
-    for site, entry in learner.look_up(entries, settings):
-        learner.place(site, learner.found.get(site, frozenset()) | {entry.concept.id})
-    errors = Counter(learner.text(site) for site in {*learner.gold, *learner.found} if learner.is_wrong(site))
-    sizes = {text: len(tokenize(text, settings.tokenizer)) for text in errors}
-    # In "Cells" the capital is most likely the sentence's, so the plain spelling goes first.
-    candidates = sorted(
-        (text for text in errors if 0 < sizes[text] <= _LONGEST),
-        key=lambda text: (-sizes[text], -errors[text], not text.islower(), text),
-    )
-    probe = probing(settings)
-    occurrences = defaultdict(list)
-    for site, entry in learner.look_up([Entry(t, Concept(t, t), "exact", t) for t in candidates], probe):
-        occurrences[entry.text].append(site)
-    lessons = [lesson for text in candidates for lesson in learner.teach(text, occurrences[text])]
-    for text in candidates:
-        for sites, before, after in learner.contexts(occurrences[text]):
-            lessons += learner.teach(text, sites, before, after)
-    return sorted(lessons, key=lambda lesson: (lesson.text.lower(), lesson))

@@ -15,7 +15,7 @@ from conceptmatch.dictionary.entries import Entry
 from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Document, Mention
 from conceptmatch.evaluation.checks import concept_ids
-from conceptmatch.fitting.learning import learn, trimmed
+from conceptmatch.fitting.learning import Teacher, trimmed
 from conceptmatch.grounding.words import hashes_of
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.index import Dictionary
@@ -29,7 +29,6 @@ from conceptmatch.ranking.memory import Memory
 from conceptmatch.ranking.model import Model
 from conceptmatch.ranking.pages import Match, Page
 from conceptmatch.ranking.sites import Spans
-from conceptmatch.settings import AnnotatorSettings
 
 T = TypeVar("T")
 FOLDS = 5
@@ -130,16 +129,15 @@ def _f1(examples: Sequence[_Example], found: Iterable[Iterable[tuple[str, Spans]
     return 2 * right / both
 
 
-def _held_out_matches(
-    ontology: Ontology, entries: list[Entry], settings: AnnotatorSettings, documents: Sequence[Document]
-) -> list[list[Match]]:
+def _held_out_matches(ontology: Ontology, entries: list[Entry], teacher: Teacher) -> list[list[Match]]:
     """What the dictionary finds in each document, with the lessons of the other folds."""
-    matches: list[list[Match]] = [[] for _ in documents]
+    matches: list[list[Match]] = [[] for _ in teacher.texts]
+    settings = teacher.settings
     for fold in range(FOLDS):
-        lessons = learn(entries, settings, _without(documents, fold))
+        lessons = teacher.lessons(range(fold, len(matches), FOLDS))
         dictionary = Dictionary(entries + learned_entries(lessons, ontology, settings), settings.tokenizer)
         lookups = Lookups(dictionary.index(settings), settings)
-        matches[fold::FOLDS] = [lookups.matches(document.text) for document in documents[fold::FOLDS]]
+        matches[fold::FOLDS] = [lookups.matches(text) for text in teacher.texts[fold::FOLDS]]
     return matches
 
 
@@ -148,17 +146,15 @@ def _without(items: Sequence[T], fold: int) -> list[T]:
 
 
 def _examples(
-    ontology: Ontology, entries: list[Entry], settings: AnnotatorSettings, documents: Sequence[Document]
+    ontology: Ontology, entries: list[Entry], teacher: Teacher, documents: Sequence[Document]
 ) -> tuple[list[_Example], Vocabulary, Array]:
     """Also the keys of the strings that the plain dictionary finds."""
-    index = Dictionary(entries, settings.tokenizer).index(settings)
+    index, settings = teacher.index, teacher.settings
     plain, ids = Lookups(index, settings), concept_ids(documents)
     found = [plain.matches(document.text) for document in documents]
     # Each fold needs an index of its own, which is quickly made of the concepts that occur.
     matched = {match.found.id for matches in found for match in matches}
-    held_out = _held_out_matches(
-        ontology, [e for e in entries if e.concept.id in matched], settings, documents
-    )
+    held_out = _held_out_matches(ontology, [e for e in entries if e.concept.id in matched], teacher)
     vocabulary = Vocabulary(index, ids)
     vocabulary.admit(
         entry.concept.id for entry in learned_entries([Lesson(id, id) for id in ids], ontology, settings)
@@ -179,7 +175,7 @@ def _examples(
 def train(
     ontology: Ontology,
     entries: list[Entry],
-    settings: AnnotatorSettings,
+    teacher: Teacher,
     documents: Sequence[Document],
     lessons: list[Lesson],
 ) -> Model | None:
@@ -187,7 +183,7 @@ def train(
     sizes = [len(document.mentions) for document in documents]
     if sum(sizes) < LEAST_MENTIONS or not all(sum(sizes[fold::FOLDS]) for fold in range(FOLDS)):
         return None
-    examples, vocabulary, known = _examples(ontology, entries, settings, documents)
+    examples, vocabulary, known = _examples(ontology, entries, teacher, documents)
     gaps = sum(len(mention.spans) == 2 for example in examples for mention in example.gold)
     chains = 3 if gaps >= max(_LEAST_GAPS, sum(sizes) / 50) else 1
     ordered, pooled, parts = [], [], []

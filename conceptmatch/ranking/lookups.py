@@ -11,9 +11,8 @@ from conceptmatch.settings import AnnotatorSettings
 
 def probing(settings: AnnotatorSettings) -> AnnotatorSettings:
     """The settings that find every occurrence of a learned string, and nothing else."""
-    return settings.replace(
-        find_all_matches=True, prefer_closest=False, abbreviations=False, coordination=False
-    )
+    off = "prefer_closest", "abbreviations", "coordination", "any_order", "adjective_forms", "word_synonyms"
+    return settings.replace(find_all_matches=True, **dict.fromkeys(off, False))
 
 
 class Lookups:
