@@ -70,10 +70,11 @@ class Annotator(System, AnnotatesFrames):
             learned = read_lessons(learned, source, settings.tokenizer)
         lessons = Learned.of(learned, classifier)
         with building():
-            entries = build_entries(source, settings) + (
-                learned_entries(lessons, source, settings) if lessons else []
-            )
-            index = Dictionary(entries, settings.tokenizer).index(settings)
+            entries = build_entries(source, settings)
+            entries += learned_entries(lessons, source, settings) if lessons else []
+            draft = Dictionary(entries, settings.tokenizer).draft(settings)
+            del entries  # They are most of the memory that building takes.
+            index = draft.finish()
         if not len(index.lexicon.ids):
             raise empty_dictionary(source)
         self._adopt(index, settings, lessons, Kept(source))

@@ -1,15 +1,6 @@
-"""Ours beside the peers, on the same strings and articles, each on one thread in a process of its own."""
+"""Our speed beside the peers': whole processes from file to file, and then passes over texts in memory."""
 
-import resource
-import sys
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
-from functools import partial
 from importlib.util import find_spec
-from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,138 +8,13 @@ from typing import Any
 import click
 
 from benchmarks.corpora import CORPORA
-from benchmarks.speed import peers
-from benchmarks.speed.peers import PEERS, Matcher
+from benchmarks.speed.files import Files
+from benchmarks.speed.passes import FORMATS, growth, ratios, side_by_side
 from benchmarks.support import options
-from benchmarks.support.timing import best_in_turn, watch
-from conceptmatch import Annotator, Document, Ontology
+from benchmarks.support.timing import watch
 from conceptmatch.errors import missing_extra
 from conceptmatch.report.page import Section, Table, Text, write_page
 from conceptmatch.version import __version__
-
-_ROUNDS = 10
-_FORMATS = {"build s": ".2f", "first ms": ",.1f", "warm ms": ",.1f", "peak MB": ",.0f", "MB/s": ",.1f"}
-_PLAIN = "ours: conceptmapper"
-_SKIP_ANY = {"preset": "conceptmapper", "case_match": "ignore", "synonyms": "all", "order_independent": True}
-# The loosest case and synonyms give the most candidates, so the slowest skip-any setting is among these.
-_SKIP_ANY_VARIANTS = [
-    _SKIP_ANY
-    | {"search_strategy": "skip_any_allow_overlap", "find_all_matches": find_all, "stop_words": words}
-    for find_all, words in product((False, True), ("none", "pubmed"))
-]
-# In a system's own process, a pass over the articles.
-_warm_pass: Callable[[], float]
-
-
-def _pass(matcher: Matcher, texts: list[str]) -> float:
-    started = time.perf_counter()
-    for text in texts:
-        matcher.find(text)
-    return time.perf_counter() - started
-
-
-def _ours(parameters: dict[str, Any], ontology: Ontology | dict[str, str]) -> Matcher:
-    return peers.ours(Annotator(ontology, **parameters))
-
-
-def _fitted(parameters: dict[str, Any], ontology: Ontology, gold: list[Document]) -> Matcher:
-    from conceptmatch import fit
-
-    return peers.ours(fit(ontology, gold, **parameters))
-
-
-def _peak() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
-def _start(
-    build: Callable[[], Matcher], warm_up: Callable[[], Matcher], documents: list[Document]
-) -> dict[str, Any]:
-    """`warm_up` builds the same matcher on one term, to keep imports and compiling out of the times."""
-    global _warm_pass
-    warm_up().find("A β-cell (BC), and BC cells.")
-    started = time.perf_counter()
-    matcher = build()
-    built = time.perf_counter() - started
-    _warm_pass = partial(_pass, matcher, [document.text for document in documents])
-    first = _warm_pass()
-    found = [(set(matcher.mentions(matcher.find(d.text))), set(d.mentions)) for d in documents]
-    return {
-        "strict F1": 2 * sum(len(a & b) for a, b in found) / sum(len(a) + len(b) for a, b in found),
-        "build s": built,
-        "peak MB": _peak(),
-        "first ms": 1e3 * first,
-    }
-
-
-def _turn() -> float:
-    """A second pass follows a quick one, which ran on the processor's caches as another system left them."""
-    seconds = _warm_pass()
-    return min(seconds, _warm_pass()) if seconds < 0.5 else seconds
-
-
-def _turn_in(home: ProcessPoolExecutor) -> float:
-    return home.submit(_turn).result()
-
-
-def _side_by_side(ontology: Ontology, selection: dict[str, Any], documents: list[Document]) -> dict[str, Any]:
-    def ours(parameters: dict[str, Any]) -> tuple[Callable[[], Matcher], ...]:
-        return partial(_ours, parameters | selection, ontology), partial(_ours, parameters, {"X": "cell"})
-
-    terms = peers.terms_of(ontology, selection)
-    skip_any = {f"skip-any {number}": ours(variant) for number, variant in enumerate(_SKIP_ANY_VARIANTS)}
-    systems: dict[str, tuple[Callable[[], Matcher], ...]] = {
-        **{name: (partial(peer, terms), partial(peer, {"cell": ["X"]})) for name, peer in PEERS.items()},
-        _PLAIN: ours({"preset": "conceptmapper"}),
-        "ours: default": ours({}),
-        "ours: fitted": (partial(_fitted, selection, ontology, documents), ours({})[1]),
-        **skip_any,
-    }
-    with ExitStack() as stack:
-        homes = [stack.enter_context(ProcessPoolExecutor(1, get_context("forkserver"))) for _ in systems]
-        rows = {
-            name: home.submit(_start, build, warm_up, documents).result()
-            for home, (name, (build, warm_up)) in zip(homes, systems.items(), strict=True)
-        }
-        warm = best_in_turn([partial(_turn_in, home) for home in homes], _ROUNDS)
-    size = sum(len(document.text.encode()) for document in documents) / 1e6
-    for name, seconds in zip(systems, warm, strict=True):
-        rows[name] |= {"warm ms": 1e3 * seconds, "MB/s": size / seconds}
-    rows["ours: fitted"]["strict F1"] = None  # It has seen this gold.
-    rows["ours: slowest skip-any"] = max(map(rows.pop, skip_any), key=lambda row: row["warm ms"])
-    return rows
-
-
-def _ratios(rows: dict[str, Any]) -> str:
-    fastest, ours = min(PEERS, key=lambda name: rows[name]["warm ms"]), rows[_PLAIN]
-    warm = {
-        name: rows[fastest]["warm ms"] / rows[name]["warm ms"]
-        for name in (_PLAIN, "ours: default", "ours: fitted")
-    }
-    return (
-        f"Warm speed, as a multiple of the fastest peer's ({fastest}): "
-        + ", ".join(f"{name.removeprefix('ours: ')} {ratio:.1f}" for name, ratio in warm.items())
-        + f". First pass: {rows['PhraseMatcher']['first ms'] / ours['first ms']:.0f} times "
-        "PhraseMatcher's speed. "
-        f"The slowest skip-any takes {rows['ours: slowest skip-any']['warm ms'] / ours['warm ms']:.1f} times "
-        "as long as contiguous."
-    )
-
-
-def _growth(ontology: Ontology, selection: dict[str, Any], texts: list[str]) -> str:
-    """The time for ten times the text, as one document, and to build and use ten times the entries."""
-    parameters = {"preset": "conceptmapper"}
-    matcher, text = _ours(parameters | selection, ontology), "\n\n".join(texts)
-    short, long = best_in_turn([partial(_pass, matcher, [text * copies]) for copies in (1, 10)], _ROUNDS)
-    terms = {str(number): term for number, term in enumerate(peers.terms_of(ontology, selection))}
-
-    def build_and_pass(step: int) -> float:
-        started = time.perf_counter()
-        _pass(_ours(parameters, dict(list(terms.items())[::step])), texts)
-        return time.perf_counter() - started
-
-    few, many = best_in_turn([partial(build_and_pass, step) for step in (10, 1)], _ROUNDS)
-    return f"Ten times the text takes {long / short:.1f} times as long; of the entries, {many / few:.1f}."
 
 
 def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
@@ -169,6 +35,16 @@ def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
     metavar="'ARGUMENTS'",
     help="Also time benchmarks.grid with these arguments, in warm PhraseMatcher passes. Repeatable.",
 )
+@click.option(
+    "--abstracts", type=click.IntRange(0), default=60_000, show_default=True, help="0 skips the files."
+)
+@click.option("--rounds", type=click.IntRange(1), default=3, show_default=True, help="Of each whole process.")
+@click.option(
+    "--baseline",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A checkout of another release, to compare start-up with.",
+)
 @options.out("results/speed")
 @options.jobs
 def command(
@@ -176,10 +52,13 @@ def command(
     corpus: str,
     dictionaries: tuple[str, ...],
     grids: tuple[str, ...],
+    abstracts: int,
+    rounds: int,
+    baseline: Path | None,
     out: Path,
     jobs: int,
 ) -> None:
-    if not all(map(find_spec, ("ahocorasick_rs", "flashtext2", "spacy", "psutil"))):
+    if not all(map(find_spec, ("ahocorasick_rs", "flashtext2", "spacy", "psutil", "gilda"))):
         raise missing_extra("The speed benchmark", "peers")
     source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
     sections, passes = [], {}
@@ -188,18 +67,32 @@ def command(
         sections.append(Section(title, list(blocks)))
         click.echo("\n".join([title, *(b.text if isinstance(b, Text) else str(b) for b in blocks), ""]))
 
+    if abstracts:
+        name = "GO_BP" if "GO_BP" in ontologies else ontologies[0]
+        obo = stand_ins.get(name) or source.ontology_path(name)
+        with TemporaryDirectory(prefix="conceptmatch-") as folder:
+            files = Files(Path(folder), [d.text for d in source.documents(name)], max(abstracts, 6), rounds)
+            table, long = files.against_the_script(obo), files.ten_times(obo)
+            more = f"Ten times the abstracts take us {long.seconds:.1f} s and {long.resident:.0f} MB."
+            add(f"From file to file: {abstracts:,} abstracts and all of {obo.name}", table, Text(more))
+            if corpus != "sample":
+                hpo = CORPORA["gsc-plus"].ontology_path("HPO")
+                add(
+                    f"{abstracts // 30:,} abstracts and HPO",
+                    files.against_the_annotators(hpo, abstracts // 30),
+                )
+            if baseline:
+                add(f"Start-up, against {baseline.name}", files.start_up(obo, baseline))
     for name in ontologies:
         ontology, documents = source.ontology(name, stand_ins.get(name)), source.documents(name)
         selection = source.selection(name, ontology)
-        rows = _side_by_side(ontology, selection, documents)
+        rows = side_by_side(ontology, selection, documents)
         passes[name] = rows["PhraseMatcher"]["warm ms"] / 1e3
         add(
             f"{name} on {corpus}" + " (stand-in)" * (name in stand_ins),
-            Table(
-                [{"system": system} | row for system, row in rows.items()], f"{name}.csv", formats=_FORMATS
-            ),
-            Text(_ratios(rows)),
-            Text(_growth(ontology, selection, [document.text for document in documents])),
+            Table([{"system": system} | row for system, row in rows.items()], f"{name}.csv", formats=FORMATS),
+            Text(ratios(rows)),
+            Text(growth(ontology, selection, [document.text for document in documents])),
         )
     if grids:
         shared = [
@@ -209,7 +102,7 @@ def command(
             str(jobs),
             *(f"--dictionary={n}={p}" for n, p in stand_ins.items()),
         ]
-        formats = _FORMATS | {"seconds": ".1f", "PhraseMatcher passes": ".1f"}
+        formats = FORMATS | {"seconds": ".1f", "PhraseMatcher passes": ".1f"}
         unit = "GO_BP" if "GO_BP" in passes else ontologies[0]
         add(
             f"Whole commands, against a pass with {unit}",

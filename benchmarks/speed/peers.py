@@ -114,8 +114,14 @@ PEERS: dict[str, Callable[[Terms], Matcher]] = {
 }
 
 
-def ours(annotator: Annotator) -> Matcher:
-    return Matcher(annotator.annotate, lambda annotations: annotations.mentions())
+def ours(annotator: Annotator, read: bool = True) -> Matcher:
+    """Read, each result becomes a tuple as the peers' do."""
+    if not read:
+        return Matcher(annotator.annotate, lambda annotations: annotations.mentions())
+    return Matcher(
+        lambda text: [(a.id, a.spans) for a in annotator.annotate(text)],
+        lambda found: map(Mention._make, found),
+    )
 
 
 def terms_of(ontology: Ontology, selection: dict[str, Any]) -> Terms:

@@ -1,10 +1,14 @@
 """Measuring time and memory on a machine whose speed drifts."""
 
+import os
+import re
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from conceptmatch.errors import ConceptMatchError
@@ -28,21 +32,34 @@ def best_in_turn(timers: Sequence[Callable[[], T]], rounds: int) -> list[T]:
     return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)]
 
 
-def watch(module: str, *arguments: Any) -> Usage:
+def _peak(pid: int) -> int:
+    """The most that a process has held, where the system keeps that. Sampling would miss a short peak."""
+    with suppress(OSError):
+        return 1024 * int(
+            "".join(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())) or 0
+        )
+    return 0
+
+
+def watch(
+    module: str, *arguments: Any, variables: dict[str, str] | None = None, folder: Path | None = None
+) -> Usage:
     """Run `python -m module`, discarding its standard output."""
     import psutil
 
     resident = worker = 0
     started = time.perf_counter()
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    environment = os.environ | (variables or {})
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment, cwd=folder) as process:
         watched = psutil.Process(process.pid)
-        while process.poll() is None:
+        waiter = threading.Thread(target=process.wait)  # A wait with a time-out would poll, and so end late.
+        waiter.start()
+        while waiter.is_alive():
             with suppress(psutil.Error):
-                resident = max(resident, watched.memory_info().rss)
+                resident = max(resident, _peak(process.pid) or watched.memory_info().rss)
                 worker = max([worker, *(c.memory_full_info().uss for c in watched.children(recursive=True))])
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
+            waiter.join(0.25)
     if process.returncode:
         raise ConceptMatchError(f"{module} ended with status {process.returncode}.")
     return Usage(time.perf_counter() - started, resident / 1e6, worker / 1e6)

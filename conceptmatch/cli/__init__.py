@@ -22,6 +22,7 @@ _COMMANDS = (
     "tune",
     "fit",
     "train",
+    "compile",
 )
 
 

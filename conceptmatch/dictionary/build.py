@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import compress, groupby, islice
+from operator import attrgetter
+from sys import intern
 
 from conceptmatch.dictionary import rules
 from conceptmatch.dictionary.entries import UNSURE_RULE, Entry, Exclusions, plain_entries
@@ -17,6 +19,10 @@ from conceptmatch.text.languages import language
 
 # No other rule holds for the names of taxa.
 _OF_LATIN_NAMES = ("drop_tags", "derivations", "genus_initials", "symbol_variants")
+# Combining these would multiply the entries for spellings that hardly occur.
+_NOT_COMBINED = {"derivations": ("hyphens",), "symbol_variants": ("hyphens",)}
+# No longer entry is an everyday word.
+_SHORT = 20
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
 _NUMERAL = re.compile("(?i)i{2,3}[abc]?|iv[ab]?|vi{1,3}|ix|x(?:i{1,3}|iv|vi{0,3}|ix)").fullmatch
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
@@ -24,15 +30,13 @@ _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 
 def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, str]]) -> bool:
-    """Whether an entry is, or comes down to, everyday words that seldom mean its concept."""
+    """Whether a short entry is, or comes down to, everyday words that seldom mean its concept."""
     function_words = language(settings.language).function_words
     # A loose synonym that the user asked for by its scope is trusted like an exact one.
     loose = entry.scope == "related" and settings.synonyms == "specific"
-    if entry.rule and entry.text.rpartition(" ")[2] in function_words:
-        return True
-    if len(entry.text) > 20:
-        return False
     words = _WORDS(entry.text)
+    if len(words) > 1 and len(words[0]) > 4 and words[0].lower() not in function_words:
+        return False
     plain = [word.lower() if word[1:].islower() else word for word in words]
     if all(word in function_words or (len(word) < 4 and word.rstrip("+-").isdigit()) for word in plain):
         return True
@@ -77,19 +81,39 @@ def _specific(entries: list[Entry]) -> list[Entry]:
 
 
 def _with_variants(
-    entries: Iterable[Entry], chosen: list[tuple[str, Rule]], taxonomies: tuple[str, ...]
+    entries: list[Entry], chosen: list[tuple[str, Rule]], taxonomies: tuple[str, ...]
 ) -> Iterator[Entry]:
     """Each concept's entries, followed by what the rules make of them and of each other's results."""
-    latin = [(name, rule) for name, rule in chosen if name in _OF_LATIN_NAMES]
-    for id, group in groupby(entries, lambda entry: entry.concept.id):
-        own = {entry.text: entry for entry in group}
-        for name, rule in latin if id.startswith(taxonomies) else chosen:
-            for entry in list(own.values()):
-                for text in rule(entry.text):
-                    if text and text not in own:
-                        path = f"{entry.rule}+{name}" if entry.rule else name
-                        own[text] = Entry(text, entry.concept, entry.scope, entry.synonym, path)
-        yield from own.values()
+    groups = (
+        (id.startswith(taxonomies), {entry.text: entry for entry in group})
+        for id, group in groupby(entries, attrgetter("concept.id"))
+    )
+    # A rule runs over many concepts' strings in one call of `map`, since it leaves nearly all of them alone.
+    while some := list(islice(groups, 1000)):
+        for latin in False, True:
+            owners = [own for is_latin, own in some if is_latin == latin for _ in own]
+            texts = [text for is_latin, own in some if is_latin == latin for text in own]
+            for name, rule in chosen:
+                if not latin or name in _OF_LATIN_NAMES:
+                    _apply(name, rule, texts, owners)
+        for _, own in some:
+            yield from own.values()
+
+
+def _apply(name: str, rule: Rule, texts: list[str], owners: list[dict[str, Entry]]) -> None:
+    """Add a rule's results to `texts`, and to the entries of each one's concept, which `owners` has."""
+    results = list(map(rule, texts))
+    for k in compress(range(len(results)), results):
+        own = owners[k]
+        _, concept, scope, synonym, path, *_ = own[texts[k]]
+        if path.endswith(_NOT_COMBINED.get(name, ())):
+            continue
+        path = intern(f"{path}+{name}") if path else name
+        for text in results[k]:
+            if text and text not in own:
+                own[text] = tuple.__new__(Entry, (text, concept, scope, synonym, path, "", ""))
+                texts.append(text)
+                owners.append(own)
 
 
 def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorSettings) -> list[Entry]:
@@ -100,7 +124,7 @@ def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorS
     if not (every or waiting):
         return entries
     marked = []
-    for id, group in groupby(entries, lambda entry: entry.concept.id):
+    for id, group in groupby(entries, attrgetter("concept.id")):
         own = list(group)
         if every and not all(_ACRONYM(entry.synonym) for entry in own):
             own = [
@@ -122,12 +146,20 @@ def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry
         return entries
     taxonomies = rules.taxonomies(entries) if settings.common_words == "wary" else ()
     genera = rules.genera(entries, taxonomies)
+    function_words = language(settings.language).function_words
     with building():
         kept = [
             entry
             for entry in _with_variants(entries, chosen, taxonomies)
             if len(entry.text) >= settings.min_length
-            and entry.text not in exclusions
-            and (settings.common_words == "keep" or not _misleads(entry, settings, genera))
         ]
+        if exclusions.strings:
+            kept = [entry for entry in kept if entry.text not in exclusions]
+        if settings.common_words != "keep":
+            kept = [
+                entry
+                for entry in kept
+                if not (entry.rule and entry.text.rpartition(" ")[2] in function_words)
+                and (len(entry.text) > _SHORT or not _misleads(entry, settings, genera))
+            ]
         return _with_support(kept, short, settings)

@@ -1,6 +1,8 @@
 """The strings that an ontology puts into a dictionary."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from conceptmatch.annotations import Labels
 from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.kernels.strings import Strings
+from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import SYNONYM_SCOPES
@@ -54,7 +56,7 @@ def concept_entries(concept: Concept, scopes: Sequence[str]) -> Iterator[Entry]:
             for copy in (text, text.replace("_", " ")) if "_" in text else (text,):
                 if copy not in seen:
                     seen.add(copy)
-                    yield Entry(copy, concept, scope, text)
+                    yield tuple.__new__(Entry, (copy, concept, scope, text, "", "", ""))
 
 
 def plain_entries(
@@ -68,7 +70,7 @@ def plain_entries(
             entry
             for concept in concepts
             for entry in concept_entries(concept, scopes)
-            if len(entry.text) >= shortest and entry.text not in exclusions
+            if len(entry.text) >= shortest and not (exclusions.strings and entry.text in exclusions)
         ]
 
 
@@ -82,16 +84,27 @@ def empty_dictionary(
     )
 
 
+def _numbered(values: list[str], known: Iterable[str]) -> tuple[Strings, Array]:
+    """The strings of `known`, and each value's place among them."""
+    numbers = dict(zip(known, count(), strict=False))
+    return Strings.of(list(numbers)), np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
+
+
 def labels_of(entries: Sequence[Entry]) -> Labels:
+    def column(name: str) -> list[str]:
+        return list(map(attrgetter(name), entries))
+
     with building():
-        names = {entry.concept.id: entry.concept.name for entry in entries}
-        ids = sorted(names)
-        rules = sorted({entry.rule for entry in entries})
-        numbers = [{value: n for n, value in enumerate(values)} for values in (ids, SCOPES, rules)]
-        codes = np.empty((len(entries), 4), np.int32)
-        codes[:, 0] = [numbers[0][entry.concept.id] for entry in entries]
-        codes[:, 1] = np.arange(len(entries))
-        codes[:, 2] = [numbers[1][entry.scope] for entry in entries]
-        codes[:, 3] = [numbers[2][entry.rule] for entry in entries]
-        columns = ids, [names[id] for id in ids], [entry.synonym for entry in entries], SCOPES, rules
-        return Labels._make([*map(Strings.of, columns), codes])
+        concepts, own, made = column("concept.id"), column("synonym"), column("rule")
+        names = dict(zip(concepts, column("concept.name"), strict=True))
+        order = sorted(names)
+        (ids, synonyms, scopes, rules), codes = zip(
+            _numbered(concepts, order),
+            _numbered(own, dict.fromkeys(own)),
+            _numbered(column("scope"), SCOPES),
+            _numbered(made, sorted(set(made))),
+            strict=True,
+        )
+        return Labels(
+            ids, Strings.of([names[id] for id in order]), synonyms, scopes, rules, np.stack(codes, axis=1)
+        )

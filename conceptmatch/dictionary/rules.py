@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from operator import add
 
@@ -56,8 +56,10 @@ def swap_of(text: str) -> list[str]:
 
 def derived(verbs: bool) -> Rule:
     def rule(text: str) -> list[str]:
+        if text.count(" ") > 2:
+            return []
         rest, space, head = text.rpartition(" ")
-        if not head.isalpha() or rest.count(" ") > 1 or " of " in text:
+        if not head.isalpha() or " of " in text:
             return []
         # A capital marks a proper name, such as a species, unless the word is an English one.
         if text[0].isupper() and text[1:].islower() and head.lower() not in english.known_words():
@@ -78,7 +80,7 @@ def adjective_forms(entries: Sequence[Entry]) -> Rule:
     """
     gerunds = {e.concept.id: e.text for e in entries if e.text.endswith("ing") and e.text.isalpha()}
     nouns: dict[str, list[str]] = {}
-    for entry in entries:
+    for entry in entries if gerunds else ():
         for parent in entry.concept.parents:
             if parent in gerunds and entry.scope == "name":
                 head = english.singular(entry.text.rpartition(" ")[2].lower())
@@ -133,9 +135,13 @@ def genus_initials(entries: Sequence[Entry]) -> Rule:
     return lambda text: short.get(text, ())
 
 
-def symbol_variants(text: str) -> Iterator[str]:
-    parts = _SYMBOL(text) if len(text) < 20 and not (text.isalpha() and text[1:].islower()) else None
-    if parts and parts[1].lower() not in english.known_words():
+def symbol_variants(text: str) -> Iterable[str]:
+    parts = len(text) < 20 and not (text.isalpha() and text[1:].islower()) and _SYMBOL(text)
+    return _rejoined(parts) if parts else ()
+
+
+def _rejoined(parts: re.Match[str]) -> Iterator[str]:
+    if parts[1].lower() not in english.known_words():
         pieces = _PIECES(parts[2])
         for joints in product(("", "-"), repeat=len(pieces)):
             ending = "".join(map(add, joints, pieces))
@@ -152,11 +158,11 @@ def chosen(settings: AnnotatorSettings, entries: Sequence[Entry]) -> list[tuple[
         ("spelling_variants", spellings.numerals),
         ("optional_heads", optional_heads(settings.optional_heads)),
         ("optional_modifiers", optional_modifiers(settings.optional_modifiers)),
+        ("hyphens", spellings.hyphens(language(settings.language))),
         ("swap_of", swap_of),
         ("derivations", derived(settings.derivations == "all")),
         ("adjective_forms", adjective_forms(entries if settings.adjective_forms else ())),
         ("genus_initials", genus_initials(entries if settings.genus_initials else ())),
         ("symbol_variants", symbol_variants),
-        ("hyphens", spellings.hyphens(language(settings.language))),
     ]
     return [(name, rule) for name, rule in rules if getattr(settings, name) not in (False, (), "none")]

@@ -10,6 +10,7 @@ from conceptmatch.text.languages import Language
 
 Rule = Callable[[str], Iterable[str]]
 
+_FEW_WORDS = 4
 _LETTERS = re.compile(r"[^\W\d_]+")
 # "Not otherwise specified", as classifications abbreviate it in English, Spanish, French, German and the
 # rest; behaviour that is left open; and SNOMED CT's tags.
@@ -21,6 +22,7 @@ _UNSPECIFIED = re.compile(
     r"|,? (?:de )?benignidad o malignidad\b.*"
     r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
 )
+_MAY_BE_QUALIFIED = re.compile(r"[,(\[]| (?:[NS][A-Z]|o\.|[Nn]ot |un[ck]|benig)").search
 _BARE = (" NOS", " SAI", " SOE", " NAS", " NNO")
 _BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
 _COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
@@ -33,7 +35,7 @@ _NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
 def drop_qualifiers(entries: Sequence[Entry]) -> Rule:
     """In a synonym such as "neuronal NOS", letters with no comma before them are a symbol."""
     symbols = {e.text for e in entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","}
-    return lambda text: () if text in symbols else _unqualified(text)
+    return lambda text: _unqualified(text) if _MAY_BE_QUALIFIED(text) and text not in symbols else ()
 
 
 def _unqualified(text: str) -> Iterator[str]:
@@ -85,21 +87,25 @@ def capitals(entries: Sequence[Entry], language: Language) -> Rule:
 def hyphens(language: Language) -> Rule:
     prefixes = resources.words("prefixes")
 
-    def parts(word: str, at: int) -> bool:
-        first, rest, known = word[:at], word[at:], language.known_words
-        if rest in known and len(rest) > 3 + (at < 3):
-            return first in prefixes or (at > 3 and (first[-1] == "o" or first in known))
-        return first in prefixes and (first == "non" or (at > 2 and word not in known))
-
     @cache
     def split(word: str) -> list[str]:
-        if len(word) < 7 or len(word) > 50 or not word[1:].islower():
+        if not 6 < len(word) < 50 or not word[1:].islower():
             return []
-        return [f"{word[:at]}-{word[at:]}" for at in range(2, len(word) - 3) if parts(word.lower(), at)]
+        lower, known, places = word.lower(), language.known_words, []
+        for at in range(2, len(word) - 3):
+            first = lower[:at]
+            if lower[at:] in known and len(word) - at > 3 + (at < 3):
+                if first in prefixes or (at > 3 and (first[-1] == "o" or first in known)):
+                    places.append(at)
+            elif first in prefixes and (first == "non" or (at > 2 and lower not in known)):
+                places.append(at)
+        return [f"{word[:at]}-{word[at:]}" for at in places]
 
     @cache
     def forms(piece: str) -> list[str]:
         """Of what stands between two spaces."""
+        if piece.isalpha():
+            return split(piece)
         found, known = [], language.known_words
         for word in _LETTERS.finditer(piece):
             before, after = piece[: word.start()], piece[word.end() :]
@@ -111,13 +117,14 @@ def hyphens(language: Language) -> Rule:
         return found
 
     def rule(text: str) -> list[str]:
+        # In a long entry only "non" is worth a copy, since it turns the meaning of the rest around.
+        if text.count(" ") >= _FEW_WORDS and "non" not in text and "Non" not in text:
+            return []
         pieces = text.split(" ")
-        if not any(map(forms, pieces)):
+        if not any(others := list(map(forms, pieces))):
             return []
         return [
-            " ".join([*pieces[:k], form, *pieces[k + 1 :]])
-            for k, piece in enumerate(pieces)
-            for form in forms(piece)
+            " ".join([*pieces[:k], form, *pieces[k + 1 :]]) for k, own in enumerate(others) for form in own
         ]
 
     return rule

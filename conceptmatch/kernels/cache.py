@@ -5,15 +5,20 @@ others. So the name under which a kernel is cached holds a digest of its module 
 """
 
 import logging
+import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+
+from conceptmatch.kernels.strings import Array
 
 _ROOT = Path(__file__).parents[2]
 _MARK = "_of_sources_"
@@ -57,8 +62,32 @@ def suffix(module: str) -> str:
     return _MARK + xxhash.xxh32_hexdigest(b"".join(_source(name) or b"" for name in sorted(sources(module))))
 
 
+def _if_filled(locator: Any) -> Any:
+    """numba passes over a folder that it cannot write to, even if `conceptmatch compile` has filled it."""
+
+    class Filled(locator):  # type: ignore[misc]
+        def __init__(self, function: Any, file: str) -> None:
+            super().__init__(function, file)
+            self.mark = suffix(function.__module__)
+
+        def ensure_cache_path(self) -> None:
+            if not any(self.mark in name for name in os.listdir(self.get_cache_path())):  # noqa: PTH208
+                raise FileNotFoundError
+
+    return Filled
+
+
+class _Folders(CompileResultCacheImpl):  # type: ignore[misc]
+    # Each of NUMBA_CACHE_DIR, the package's folder and the user's is taken if it is filled, or else writable.
+    _locator_classes = tuple(
+        way for one in CompileResultCacheImpl._locator_classes[:3] for way in (_if_filled(one), one)
+    )
+
+
 class Cache(FunctionCache):  # type: ignore[misc]
     """numba's cache, in which a damaged file or a full disk costs only the time to compile."""
+
+    _impl_class = _Folders
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
@@ -67,7 +96,8 @@ class Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import all that it can compile, which takes longer than the rest of start-up.
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()
@@ -76,6 +106,25 @@ class Cache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, compiled)
+
+
+def stored_arrays(make: Callable[[], list[Array]], data: bytes) -> list[Array]:
+    """What `make` gives, kept beside the kernels until its module's sources or `data` change."""
+    name = f"{make.__module__}{suffix(make.__module__)}-{xxhash.xxh32_hexdigest(data)}.npz"
+    try:
+        path = Path(Cache(make).cache_path, name)
+    except RuntimeError:  # No folder is writable.
+        return make()
+    with suppress(Exception), np.load(path) as stored:  # The archive's checksums catch any damage.
+        return [stored[f"arr_{n}"] for n in range(len(stored.files))]
+    arrays, temporary = make(), path.with_suffix(f".{os.getpid()}.npz")
+    with suppress(OSError):
+        try:
+            np.savez(temporary, *arrays)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    return arrays
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

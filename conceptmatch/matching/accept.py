@@ -107,7 +107,10 @@ def _misread(tokens: Tokens, wanted: int, size: int, last: int) -> bool:
 
 
 @inner
-def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
+def cost_of(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
+    """The cost of matching an entry to the tokens of `path`, or `REJECTED`."""
+    if not lexicon.checks:
+        return 0
     before, after = lexicon.terms[entry, BEFORE], lexicon.terms[entry, AFTER]
     if before and not (
         first > 0 and tokens.ids[first - 1] == before and not _between(tokens, first - 1) & FULL_STOP
@@ -165,13 +168,7 @@ def _check(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int
     return int(rank + (min(distance, 255) if lexicon.checks & CLOSEST or rank < LISTED * TIER else 0))
 
 
-@inlined
-def cost_of(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int) -> int:
-    """The cost of matching an entry to the tokens of `path`, or `REJECTED`."""
-    return _check(lexicon, tokens, entry, path, first, last) if lexicon.checks else 0
-
-
-@inlined
+@inner
 def record(
     lexicon: Lexicon, tokens: Tokens, entry: int, first: int, last: int, cost: int, out: Array, count: int
 ) -> int:
@@ -198,8 +195,8 @@ def report(
     lexicon: Lexicon, tokens: Tokens, entry: int, path: Array, first: int, last: int, out: Array, count: int
 ) -> int:
     """`record` a match unless it is rejected."""
-    cost = cost_of(lexicon, tokens, entry, path, first, last)
-    return count if cost == REJECTED else record(lexicon, tokens, entry, first, last, cost, out, count)
+    cost = cost_of(lexicon, tokens, i64(entry), path, first, last) if lexicon.checks else 0
+    return count if cost == REJECTED else record(lexicon, tokens, i64(entry), first, last, cost, out, count)
 
 
 @inlined

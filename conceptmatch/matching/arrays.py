@@ -78,15 +78,3 @@ class Scratch(NamedTuple):
 
 
 ABSENT = 2**31 - 1
-
-
-def row_of_token(offsets: Array) -> Array:
-    """For each token of the runs, the number of its run."""
-    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
-
-
-def run_sums(values: Array, offsets: Array) -> Array:
-    """The sum of each run, modulo 2 ** 64."""
-    sums = np.zeros(len(values) + 1, np.uint64)
-    np.cumsum(values, dtype=np.uint64, out=sums[1:])
-    return np.diff(sums[offsets])

@@ -7,18 +7,22 @@ import numpy as np
 
 from conceptmatch.dictionary.entries import Entry
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import run_sums
+from conceptmatch.matching.runs import random_hashes, run_sums
 
 
-def needlessly_specific(entries: Sequence[Entry], offsets: Array, ids: Array) -> list[int]:
+def needlessly_specific(entries: Sequence[Entry], concepts: Array, offsets: Array, ids: Array) -> list[int]:
     """The synonyms whose tokens are also those of an entry of an ancestor. `offsets` part `ids` by entry."""
-    hashes = np.random.default_rng(0).integers(2**64, size=ids.max(initial=0) + 2, dtype=np.uint64)
-    _, groups, sizes = np.unique(run_sums(hashes[ids], offsets), return_inverse=True, return_counts=True)
-    shared = np.flatnonzero(sizes[groups] > 1)
+    keys = run_sums(random_hashes(ids.max(initial=0) + 2)[ids], offsets)
+    order = np.argsort(keys)
+    ordered = keys[order]
+    disputed = ordered[1:][(ordered[1:] == ordered[:-1]) & (np.diff(concepts[order]) != 0)]
+    shared = np.flatnonzero(np.isin(keys, disputed))
+    pairs = list(zip(shared.tolist(), keys[shared].tolist(), strict=True))
     owners: dict[int, set[str]] = {}
-    for number, group in zip(shared.tolist(), groups[shared].tolist(), strict=True):
-        owners.setdefault(group, set()).add(entries[number].concept.id)
-    parents = {entry.concept.id: entry.concept.parents for entry in entries}
+    for number, key in pairs:
+        owners.setdefault(key, set()).add(entries[number].concept.id)
+    firsts = np.flatnonzero(np.diff(concepts, prepend=-1)).tolist() if pairs else []
+    parents = {entries[number].concept.id: entries[number].concept.parents for number in firsts}
 
     @cache
     def ancestors(id: str) -> set[str]:
@@ -31,8 +35,7 @@ def needlessly_specific(entries: Sequence[Entry], offsets: Array, ids: Array) ->
 
     return [
         number
-        for number, group in zip(shared.tolist(), groups[shared].tolist(), strict=True)
-        if len(owners[group]) > 1
-        and entries[number].scope not in ("name", "learned")
-        and not owners[group].isdisjoint(ancestors(entries[number].concept.id))
+        for number, key in pairs
+        if entries[number].scope not in ("name", "learned")
+        and not owners[key].isdisjoint(ancestors(entries[number].concept.id))
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, kinship, loose, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.generality import needlessly_specific
+from conceptmatch.matching.runs import row_of_token
 from conceptmatch.matching.signs import POSSESSIVE, read_signs
 from conceptmatch.matching.tokens import token_ids
 from conceptmatch.matching.words import Encoded, Words, encode, normaliser_of, stop_words_of
@@ -79,7 +80,7 @@ class Index:
         if self._speller is None:
             words, lexicon = self.vocabulary.words.tolist(), self.lexicon
             own = by_rule(self.labels, "")
-            own = own[arrays.row_of_token(lexicon.offsets)]
+            own = own[row_of_token(lexicon.offsets)]
             ids = dict(
                 zip(lexicon.forms[own, arrays.FOLDED].tolist(), lexicon.ids[own].tolist(), strict=True)
             )
@@ -104,19 +105,51 @@ def _is_link(forms: Array) -> Array:
 
 def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
     """A lexicon with only some of its tokens."""
+    if kept.all():
+        return frozen(lexicon._replace(offsets=lexicon.offsets.astype(np.int32)))
     offsets = offsets_of(kept)[lexicon.offsets].astype(np.int32)
-    forms = lexicon.forms[kept] if lexicon.checks else lexicon.forms
+    forms = lexicon.forms.compress(kept, axis=0) if lexicon.checks else lexicon.forms
     return frozen(lexicon._replace(offsets=offsets, ids=lexicon.ids[kept], forms=forms))
 
 
-def _looseness(entry: Entry) -> int:
-    """What counts against an entry when several match one span; a token's case counts 1, its ending 2."""
-    return (
-        _SCOPE_COST[entry.scope]
-        + 4 * bool(entry.rule)
-        + 4 * entry.rule.count("+")
-        + 1024 * entry.concept.obsolete
-    )
+def _looseness(labels: Labels) -> Array:
+    """What counts against each entry when several match one span; a token's case counts 1, its ending 2."""
+    of_rules = np.array([4 * bool(rule) + 4 * rule.count("+") for rule in labels.rules.tolist()], np.int32)
+    of_scopes = np.array([_SCOPE_COST[scope] for scope in SCOPES], np.int32)
+    return np.asarray(of_scopes[labels.codes[:, 2]] + of_rules[labels.codes[:, 3]])
+
+
+class Draft(NamedTuple):
+    """All that an index needs of its entries, whose memory can be given back before it is finished."""
+
+    settings: AnnotatorSettings
+    interner: Interner
+    lexicon: Lexicon
+    labels: Labels
+    roots: Array
+
+    def finish(self) -> Index:
+        structures = {"loose": self._loose()} if self.settings.is_loose else {}
+        return Index(frozen(self.interner.table()), self.lexicon, self.labels, structures)
+
+    def _loose(self) -> loose.Loose:
+        settings, interner, lexicon, labels, roots = self
+        scopes = labels.codes[:, 2]
+        usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
+        usable &= ~by_rule(labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
+        pairs: list[tuple[int, int]] = []
+        if settings.language == "en":
+            rows = resources.rows("same-words") if settings.word_synonyms else ()
+            listed = [(row[0], word) for row in rows for word in row[1:]]
+            listed += irregular_adjectives() if settings.adjective_forms else []
+            normaliser = normaliser_of(settings)
+            words = normaliser([word for pair in listed for word in pair])
+            words = normaliser.roots(words) if settings.adjective_forms else words
+            pairs += map(tuple, interner.add_words(words).reshape(-1, 2).tolist())
+        if settings.word_synonyms and len(roots):
+            own = usable & (scopes <= SCOPES.index("exact")) & by_rule(labels, "")
+            pairs += kinship.synonym_pairs(lexicon, roots, own)
+        return kinship.build(lexicon, roots, usable, pairs, len(interner))
 
 
 class Dictionary:
@@ -127,7 +160,7 @@ class Dictionary:
         interner = Interner()
         self._scan = scan_joined([entry.text for entry in entries], tokenizer, interner, split=False)
         self._words = Words(interner.words().tolist())
-        self._offsets = np.searchsorted(self._scan.spans[:, 0], self._scan.documents)
+        self._offsets = np.searchsorted(self._scan.spans[:, 0].copy(), self._scan.documents.astype(np.uint32))
         self._learned = [n for n, entry in enumerate(entries) if entry.scope == "learned"]
         if entries:
             longest = int(np.diff(self._offsets).argmax())
@@ -155,11 +188,14 @@ class Dictionary:
 
     @cached_property
     def _signs(self) -> Array:
-        signs = np.zeros(len(self._scan.spans), np.int32)
+        signs = np.zeros(len(self._scan.spans), np.int16)
         read_signs(self._scan.buffer.data, self._scan.spans, signs)
         return signs
 
     def index(self, settings: AnnotatorSettings) -> Index:
+        return self.draft(settings).finish()
+
+    def draft(self, settings: AnnotatorSettings) -> Draft:
         ranked = (
             settings.abbreviations,
             settings.coordination,
@@ -185,9 +221,10 @@ class Dictionary:
         )
         forms = np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
         if checks:
-            forms = forms[self._scan.words]
+            forms = forms.take(self._scan.words, axis=0)
             forms[:, arrays.SIGN] = self._signs
-            clitics = np.flatnonzero((ids == STOP) & (encoded.ids[self._scan.words] == encoded.clitic))
+            stops = np.flatnonzero(ids == STOP)
+            clitics = stops[encoded.ids[self._scan.words[stops]] == encoded.clitic]
             forms[clitics - 1, arrays.SIGN] = POSSESSIVE | self._signs[clitics]
         terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
@@ -200,7 +237,7 @@ class Dictionary:
             terms[:, arrays.FLAGS] = arrays.LOOSE * np.isin(terms[:, arrays.CONCEPT], related)
             terms[:, arrays.FLAGS] |= arrays.UNSURE * by_rule(self.labels, UNSURE_RULE)
         if settings.prefer_closest:
-            terms[:, arrays.RANK] += np.fromiter(map(_looseness, self.entries), np.int32)
+            terms[:, arrays.RANK] += _looseness(self.labels) + 1024 * terms[:, arrays.HIDDEN]
         for number in self._learned:
             entry = self.entries[number]
             terms[number, arrays.RANK] = arrays.TIER * (arrays.IN_CONTEXT if entry.rule else arrays.LEARNED)
@@ -210,32 +247,12 @@ class Dictionary:
                 context = [getattr(self.entries[number], words) for number in rows]
                 terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
         if settings.prefer_general:
-            terms[needlessly_specific(self.entries, self._offsets, ids), arrays.RANK] += _TOO_SPECIFIC
+            terms[
+                needlessly_specific(self.entries, self.labels.codes[:, 0], self._offsets, ids), arrays.RANK
+            ] += _TOO_SPECIFIC
         lexicon = _keeping(Lexicon(self._offsets, ids, forms, terms, checks), ids != STOP)
-        structures = {}
+        roots = np.zeros(0, np.int32)
         if settings.is_loose:
             roots = np.where(_is_link(encoded.forms), loose.LINKING, encoded.forms[:, arrays.ROOT])
-            structures["loose"] = self._loose(
-                lexicon, roots[self._scan.words][ids != STOP], settings, interner
-            )
-        return Index(frozen(interner.table()), lexicon, self.labels, structures)
-
-    def _loose(
-        self, lexicon: Lexicon, roots: Array, settings: AnnotatorSettings, interner: Interner
-    ) -> loose.Loose:
-        scopes = self.labels.codes[:, 2]
-        usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
-        usable &= ~by_rule(self.labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
-        pairs: list[tuple[int, int]] = []
-        if settings.language == "en":
-            rows = resources.rows("same-words") if settings.word_synonyms else ()
-            listed = [(row[0], word) for row in rows for word in row[1:]]
-            listed += irregular_adjectives() if settings.adjective_forms else []
-            normaliser = normaliser_of(settings)
-            words = normaliser([word for pair in listed for word in pair])
-            words = normaliser.roots(words) if settings.adjective_forms else words
-            pairs += map(tuple, interner.add_words(words).reshape(-1, 2).tolist())
-        if settings.word_synonyms and len(roots):
-            own = usable & (scopes <= SCOPES.index("exact")) & by_rule(self.labels, "")
-            pairs += kinship.synonym_pairs(lexicon, roots, own)
-        return kinship.build(lexicon, roots, usable, pairs, len(interner))
+            roots = roots[self._scan.words[ids != STOP]]
+        return Draft(settings, interner, lexicon, self.labels, roots)

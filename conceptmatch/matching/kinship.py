@@ -6,11 +6,12 @@ import numpy as np
 
 from conceptmatch.kernels.compiled import frozen, group, offsets_of
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon, row_of_token, run_sums
+from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon
 from conceptmatch.matching.loose import LINKING, LONGEST, Loose, insert
+from conceptmatch.matching.runs import distinct, random_hashes, row_of_token, run_sums
 from conceptmatch.matching.signs import ANY_SIGN
 from conceptmatch.matching.trie import empty_edges
-from conceptmatch.text.bits import ACRONYM, FUNCTION, HOMOGRAPH, LINK, SYMBOL, TINY
+from conceptmatch.text.bits import ACRONYM, CAPITALS, FUNCTION, HOMOGRAPH, LINK, SYMBOL, TINY
 
 # Two words are synonyms if so many concepts have names that differ in just these, and if that is at least
 # this share of the places where they differ at all. "Left" and "right" take each other's place too, in other
@@ -24,41 +25,37 @@ _MOST_ALTERNATIVES = 6
 
 def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple[int, int]]:
     """Pairs of roots that take each other's place in the `teaching` entries, the best attested first."""
-    entries = row_of_token(lexicon.offsets)
-    hashes = np.random.default_rng(0).integers(2**64, size=roots.max() + 2, dtype=np.uint64)[roots]
-    hashes[roots == LINKING] = 0
-    rest = run_sums(hashes, lexicon.offsets)[entries] - hashes
-    used = (
-        teaching[entries]
-        & (lexicon.forms[:, TRAITS] & (SYMBOL | FUNCTION) == 0)
-        & (rest != 0)
-        & (hashes != 0)
-    )
-    rest, words, concepts = rest[used], roots[used], lexicon.terms[entries[used], CONCEPT]
-    order = np.lexsort((words, concepts, rest))
-    rest, words, concepts = rest[order], words[order].astype(np.int64), concepts[order]
-    seen = []
+    taught = np.repeat(teaching, np.diff(lexicon.offsets))
+    offsets, words = offsets_of(np.diff(lexicon.offsets)[teaching]), roots[taught]
+    hashes = random_hashes(int(roots.max()) + 2)[words] * (words != LINKING)
+    entries = row_of_token(offsets)
+    rest = run_sums(hashes, offsets)[entries] - hashes
+    used = (lexicon.forms[taught, TRAITS] & (SYMBOL | FUNCTION) == 0) & (rest != 0) & (hashes != 0)
+    rest, words, concepts = rest[used], words[used], lexicon.terms[teaching, CONCEPT][entries[used]]
+    uses = np.bincount(distinct(words.astype(np.int64) << 32 | concepts) >> 32)
+    # A concept's entries lie together, so they stay together within each `rest`.
+    order = np.argsort(rest, kind="stable")
+    rest, words, concepts = rest[order], words[order], concepts[order]
+    seen: set[tuple[int, int, int]] = set()
     for step in range(1, _MOST_ALTERNATIVES):
         same = (rest[step:] == rest[:-step]) & (concepts[step:] == concepts[:-step])
         same &= words[step:] != words[:-step]
-        seen.append(np.stack([words[:-step][same], words[step:][same], concepts[step:][same]], axis=1))
-    counts = Counter(triple[:2] for triple in set(map(tuple, np.concatenate(seen).tolist())))
-    uses = np.bincount(np.unique(words << 32 | concepts) >> 32)
+        low, high = np.sort([words[:-step][same], words[step:][same]], axis=0).tolist()
+        seen.update(zip(low, high, concepts[step:][same].tolist(), strict=True))
+    counts = Counter(triple[:2] for triple in seen)
     offsets, order = group(words, int(roots.max()) + 1)
 
     def places(word: int) -> Array:
         return np.asarray(rest[order[offsets[word] : offsets[word + 1]]])
 
     pairs = []
-    for (one, other), count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
-        if count < _CONCEPTS:
-            break
-        rare, common = sorted((one, other), key=lambda word: offsets[word + 1] - offsets[word])
-        few, many = np.unique(places(rare)), places(common)
-        shared = np.count_nonzero(many[np.searchsorted(many, few).clip(max=len(many) - 1)] == few)
-        usual = count >= max(_OF_RARE * uses[rare], _OF_COMMON * uses[common])
-        if usual and count >= _SHARE * shared:
-            pairs.append((common, rare))
+    attested = [(-count, pair) for pair, count in counts.items() if count >= _CONCEPTS]
+    for _, pair in sorted(attested):
+        count, (rare, common) = counts[pair], sorted(pair, key=lambda word: offsets[word + 1] - offsets[word])
+        if count >= max(_OF_RARE * uses[rare], _OF_COMMON * uses[common]):
+            few, many = distinct(places(rare)), places(common)
+            shared = np.count_nonzero(many[np.searchsorted(many, few).clip(max=len(many) - 1)] == few)
+            pairs += [(common, rare)] * bool(count >= _SHARE * shared)
     return pairs
 
 
@@ -76,16 +73,21 @@ def _kin(pairs: list[tuple[int, int]], size: int) -> Array:
 
 def build(lexicon: Lexicon, roots: Array, usable: Array, pairs: list[tuple[int, int]], size: int) -> Loose:
     """`roots` is per token, `usable` per entry, and `size` that of the vocabulary."""
-    traits, counted = lexicon.forms[:, TRAITS], roots != LINKING
+    traits, counted = lexicon.forms[:, TRAITS].copy(), roots != LINKING
     # Order is meaning where an entry has two numbers or a direction, as in "regulation of X by Y".
-    ordered = (traits & (SYMBOL | ACRONYM) == SYMBOL) + 2 * (traits & (FUNCTION | LINK) == FUNCTION)
-    ordered += 2 * (lexicon.forms[:, SIGN] & ANY_SIGN > 0)
-    sizes = run_sums(counted, lexicon.offsets)
-    usable = usable & (sizes > 1) & (sizes <= LONGEST) & (run_sums(ordered, lexicon.offsets) < 2)
-    usable &= run_sums(counted & (traits & (SYMBOL | TINY | HOMOGRAPH) == 0), lexicon.offsets) > 1
-    counted &= usable[row_of_token(lexicon.offsets)]
+    ordered = (traits & (SYMBOL | ACRONYM) == SYMBOL).view(np.uint8)
+    ordered[(traits & (FUNCTION | LINK) == FUNCTION) | (lexicon.forms[:, SIGN] & ANY_SIGN > 0)] = 2
+    # A single letter or a number is no word: "G protein" is not "protein G".
+    whole = counted & (
+        (traits & (SYMBOL | TINY | HOMOGRAPH) == 0) | (traits & (SYMBOL | CAPITALS) == SYMBOL | CAPITALS)
+    )
+    usable = usable & (run_sums(counted, lexicon.offsets) <= LONGEST) & (run_sums(whole, lexicon.offsets) > 1)
+    usable &= run_sums(ordered, lexicon.offsets) < 2
+    counted &= np.repeat(usable, np.diff(lexicon.offsets))
     kin = _kin(pairs, size)
-    kin[~np.isin(kin, kin[roots[counted]])] = 0
+    used = np.zeros(size, bool)
+    used[kin[roots[counted]]] = True
+    kin[~used[kin]] = 0
     bits = np.zeros(1 << max(6, int(counted.sum()).bit_length() + 1), np.uint8)
     edges, ends = empty_edges(int(usable.sum())), np.zeros(len(usable), np.int32)
     insert(offsets_of(counted)[lexicon.offsets], kin[roots[counted]], bits, edges, ends)

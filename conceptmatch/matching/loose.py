@@ -201,7 +201,7 @@ def search(
                                 + lexicon.offsets[entry + 1]
                                 - lexicon.offsets[entry]
                             )
-                            count = record(lexicon, tokens, entry, first, last, cost, out, count)
+                            count = record(lexicon, tokens, i64(entry), first, last, cost, out, count)
                             if count <= len(out):
                                 out[count - 1, VIA] = via
                 if count > before and not find_all:

@@ -197,7 +197,7 @@ def _judge(
             kept += 1
     _promote(out, count, kept)
     if kept == count:
-        kept = record(lexicon, tokens, i64(NO_ENTRY), at, last, LISTED * TIER - 1, out, count)
+        kept = record(lexicon, tokens, i64(NO_ENTRY), at, last, i64(LISTED * TIER - 1), out, count)
         out[count, VIA] = BY_ABBREVIATION
     return kept
 
@@ -213,7 +213,7 @@ def _inherit(
         if loose[row, START] > start:
             break
         if loose[row, END] == end:
-            count = record(lexicon, tokens, loose[row, ENTRY], at, last, loose[row, COST], out, count)
+            count = record(lexicon, tokens, i64(loose[row, ENTRY]), at, last, loose[row, COST], out, count)
             if count <= len(out):
                 out[count - 1, VIA] = BY_ABBREVIATION | loose[row, VIA]
     _promote(out, before, count)

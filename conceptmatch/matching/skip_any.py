@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import frozen, group, inlined, kernel, u64
+from conceptmatch.kernels.compiled import frozen, group, i64, inlined, kernel, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import ABSENT, Lexicon, Scratch, Tokens
@@ -103,7 +103,7 @@ def search(
     """ConceptMapper's skip-any lookup. `spare` has two rows as long as the text."""
     ids, upcoming, filed, links = tokens.ids, scratch.upcoming, scratch.filed, scratch.links
     following, present = spare[0], spare[1]
-    count = 0
+    count = i64(0)
     for sentence in range(len(tokens.sentences)):
         resume, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         for block in range(resume, stop, mode.lookahead):
@@ -127,17 +127,17 @@ def search(
                     if not _qualifies(lexicon, entry, upcoming, limit):
                         continue
                     last = _walk(lexicon, entry, scratch, following)
-                    cost = cost_of(lexicon, tokens, entry, scratch.path, at, last) if last < limit else 0
+                    cost = cost_of(lexicon, tokens, i64(entry), scratch.path, at, last) if last < limit else 0
                     if cost == REJECTED:
                         continue
                     if not mode.find_all:
                         if size > best_size or (cost, entry) < (best_cost, best):
                             best, best_size, best_last, best_cost = entry, size, last, cost
                     elif last < limit:
-                        count = record(lexicon, tokens, entry, at, last, cost, out, count)
+                        count = record(lexicon, tokens, i64(entry), at, last, cost, out, count)
                 if best >= 0:
                     if best_last < limit:
-                        count = record(lexicon, tokens, best, at, best_last, best_cost, out, count)
+                        count = record(lexicon, tokens, i64(best), at, best_last, best_cost, out, count)
                     if not mode.overlap:
                         resume = min(best_last + 1, limit)
                 upcoming[token] = following[u64(at)]

@@ -28,7 +28,7 @@ def longest(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, leas
     for size in range(length, least - 1, -1):
         node = scratch.nodes[size - 1]
         for entry in trie.entries[trie.offsets[node] : trie.offsets[node + 1]]:
-            if cost_of(lexicon, tokens, entry, path, path[0], path[size - 1]) != REJECTED:
+            if cost_of(lexicon, tokens, i64(entry), path, path[0], path[size - 1]) != REJECTED:
                 return size
     return 0
 
@@ -52,9 +52,9 @@ def report_path(
     first, last, before_gap, after_gap = place
     node = scratch.nodes[size - 1]
     for entry in trie.entries[trie.offsets[node] : trie.offsets[node + 1]]:
-        cost = cost_of(lexicon, tokens, entry, scratch.path, first, last)
+        cost = cost_of(lexicon, tokens, i64(entry), scratch.path, first, last)
         if cost != REJECTED:
-            count = record(lexicon, tokens, entry, first, last, cost, out, count)
+            count = record(lexicon, tokens, i64(entry), first, last, cost, out, count)
             if count <= len(out):
                 out[count - 1, VIA] = via
                 if before_gap < after_gap:

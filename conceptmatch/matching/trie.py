@@ -58,8 +58,9 @@ def with_entries(root: Array, seconds: Array, edges: Array, ends: Array) -> Trie
 
 
 @kernel
-def _insert(offsets: Array, ids: Array, root: Array, seconds: Array, edges: Array, ends: Array) -> None:
-    nodes = 0
+def _insert(offsets: Array, ids: Array, root: Array, seconds: Array, edges: Array, ends: Array) -> bool:
+    """False if `edges` gets over two thirds full."""
+    nodes = used = 0
     for entry in range(len(ends)):
         node = 0
         for k in range(offsets[entry], offsets[entry + 1]):
@@ -75,13 +76,19 @@ def _insert(offsets: Array, ids: Array, root: Array, seconds: Array, edges: Arra
                 if not edges[slot, 1]:
                     nodes += 1
                     edges[slot, 0], edges[slot, 1] = key, nodes
+                    used += 1
+                    if 3 * used > 2 * len(edges):
+                        return False
                 node = i64(edges[slot, 1])
         ends[entry] = node
+    return True
 
 
 def build(lexicon: Lexicon, vocabulary_size: int) -> Trie:
     root, ends = np.zeros(vocabulary_size, np.int32), np.zeros(len(lexicon.terms), np.int32)
     seconds = np.zeros(vocabulary_size, np.int64)
-    edges = empty_edges(len(lexicon.ids) - int(np.count_nonzero(np.diff(lexicon.offsets))))
-    _insert(lexicon.offsets, lexicon.ids, root, seconds, edges, ends)
+    # Entries share their beginnings, so the table starts at a third of what they could need.
+    edges = empty_edges(len(lexicon.ids) // 3 + 4)
+    while not _insert(lexicon.offsets, lexicon.ids, root, seconds, edges, ends):
+        root[:], edges = 0, empty_edges(len(edges))
     return with_entries(root, seconds, edges, ends)

@@ -58,7 +58,7 @@ def align(lexicon: Lexicon, tokens: Tokens, entry: int, first: int, length: int,
 def search(lexicon: Lexicon, bags: Trie, tokens: Tokens, scratch: Scratch, find_all: bool, out: Array) -> int:
     """As `contiguous.search`, but a window matches an entry when the two are equal as multisets."""
     ids, path = tokens.ids, scratch.path
-    count = 0
+    count = i64(0)
     for sentence in range(len(tokens.sentences)):
         first, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
         while first < stop:

@@ -61,6 +61,10 @@ class Encoded(NamedTuple):
     """The id of "s", if that is to be taken out of possessives."""
 
 
+def clitic_of(settings: AnnotatorSettings, number: Callable[[list[str]], Array]) -> int:
+    return int(number(["s"])[0]) if settings.spelling_variants else NO_CLITIC
+
+
 def encode(
     words: Words, settings: AnnotatorSettings, checks: int, number: Callable[[list[str]], Array]
 ) -> Encoded:
@@ -78,4 +82,4 @@ def encode(
         forms[:, TRAITS] = [traits(spelling, tongue) for spelling in spellings]
         if settings.is_loose:
             forms[:, ROOT] = number(normaliser.roots(normal) if settings.adjective_forms else normal)
-    return Encoded(ids, forms, int(number(["s"])[0]) if settings.spelling_variants else NO_CLITIC)
+    return Encoded(ids, forms, clitic_of(settings, number))

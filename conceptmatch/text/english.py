@@ -48,6 +48,14 @@ def _classical() -> dict[str, str]:
     return {row[0]: row[1] for row in resources.rows("classical-plurals")}
 
 
+def plural_rules() -> list[tuple[str, str]]:
+    """What `singular` does to a word that is not known, as patterns for `rewriting`."""
+    regular = {"s": "", "ss": "ss", "us": "us", "is": "is", "..ies": "y"}
+    regular |= {ending: ending[:-2] for ending in ("sses", "xes", "ches", "shes", "uses")}
+    classical = {end: one for end, one in _classical().items() if end[-1] in "aeis" and 3 < len(end) < 15}
+    return [(f"{ending}$", replacement) for ending, replacement in (regular | classical).items()]
+
+
 def _classical_singular(word: str) -> str | None:
     """A Latin or Greek plural's singular. The list holds endings, so compounds follow their last part."""
     if word[-1] in "aeis":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
@@ -45,7 +45,7 @@ class Language:
     def is_english(self) -> bool:
         return self.code == "en"
 
-    @property
+    @cached_property
     def known_words(self) -> frozenset[str]:
         """The words that a symbol must not be mistaken for."""
         return english.known_words() if self.is_english else self.function_words

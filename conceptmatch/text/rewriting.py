@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import kernel, u64
+from conceptmatch.kernels.compiled import inner, kernel, u64
 from conceptmatch.kernels.strings import PADDING, Array, encode
 from conceptmatch.runtime import resources
 
@@ -47,8 +47,8 @@ def listed_rules(name: str) -> Rules:
     return rules_of((row[0], "".join(row[1:])) for row in resources.rows(name))
 
 
-@kernel
-def _rewrite(rules: Rules, lines: Array, out: Array) -> int:
+@inner
+def rewrite_into(rules: Rules, lines: Array, out: Array) -> int:
     """Copy words that each end in a line feed, replacing the longest pattern at each place, left to right."""
     at = written = start = 0
     while at < len(lines):
@@ -71,6 +71,11 @@ def _rewrite(rules: Rules, lines: Array, out: Array) -> int:
         if lines[u64(at - 1)] == _LF:
             start = at
     return written
+
+
+@kernel
+def _rewrite(rules: Rules, lines: Array, out: Array) -> int:
+    return rewrite_into(rules, lines, out)
 
 
 def rewrite_lines(rules: Rules, lines: Array) -> Array:

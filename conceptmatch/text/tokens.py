@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.kernels.cache import stored_arrays
 from conceptmatch.kernels.compiled import byte_mask, i64, inlined, kernel, lowest_bit, u64
 from conceptmatch.kernels.strings import PADDING, Array, encode
 
@@ -41,6 +42,10 @@ def _stand_ins(tokenizer: str) -> Array:
     """Per code point, the ASCII byte that takes its place; 0 if it can be part of a token."""
     if tokenizer != "unicode":
         return np.zeros(0x110000, np.uint8)
+    return stored_arrays(_unicode_stand_ins, unicodedata.unidata_version.encode())[0]
+
+
+def _unicode_stand_ins() -> list[Array]:
     by_category = {"Zs": " ", "Zl": "\n", "Zp": "\n", "Pd": "-", "Pi": '"', "Pf": '"'}
     table = np.full(0x110000, ord("~"), np.uint8)
     # The other planes hold nothing but private and unassigned code points.
@@ -57,7 +62,7 @@ def _stand_ins(tokenizer: str) -> Array:
         (INVISIBLE, "\0"),
     ):
         table[[ord(character) for character in characters]] = ord(stand_in)
-    return table
+    return [table]
 
 
 @kernel

@@ -50,7 +50,7 @@ def _home(table: Table, head: Any, tail: Any) -> Any:
 
 
 @inner
-def _locate(table: Table, data: Array, start: int, length: int) -> Any:
+def locate(table: Table, data: Array, start: int, length: int) -> Any:
     """The slot that holds a word, or else the free one for it."""
     head, tail = _keys(data, start, length)
     rest = tail
@@ -81,7 +81,7 @@ def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done
             continue
         start = i64(spans[k, 0])
         length = i64(spans[k, 1]) - start
-        slot = _locate(table, data, start, length)
+        slot = locate(table, data, start, length)
         if not table.slots[slot]:
             new = size[0]
             at = table.offsets[new]
@@ -101,7 +101,7 @@ def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done
 @kernel
 def _find(table: Table, data: Array, offsets: Array, rows: Array) -> None:
     for k in range(len(rows)):
-        rows[k] = table.slots[_locate(table, data, offsets[k], offsets[k + 1] - offsets[k] - 1)]
+        rows[k] = table.slots[locate(table, data, offsets[k], offsets[k + 1] - offsets[k] - 1)]
 
 
 def find(table: Table, words: list[str]) -> Array:

@@ -22,11 +22,24 @@ def test_every_peer_returns_whole_word_offsets(name):
 
 def test_the_speed_benchmark_fills_its_table(run, tmp_path):
     pytest.importorskip("flashtext2", reason="needs the peers extra")
-    shown = run("--corpus", "sample", "--ontology", "CL", "--out", ".", module="benchmarks.speed").stdout
+    shown = run(
+        "--corpus",
+        "sample",
+        "--ontology",
+        "CL",
+        "--abstracts",
+        "6",
+        "--rounds",
+        "1",
+        "--out",
+        ".",
+        module="benchmarks.speed",
+    ).stdout
     rows = {row["system"]: row for row in table(tmp_path / "CL.csv")}
     assert set(PEERS) < set(rows)
     assert float(rows["ours: conceptmapper"]["strict F1"]) > float(rows["pyahocorasick"]["strict F1"]) > 0
     assert "fastest peer" in shown
+    assert all(float(row["speed"]) > 0 for row in table(tmp_path / "files.csv"))
 
 
 def test_the_ablation_has_a_row_per_option(run, tmp_path):

@@ -54,8 +54,8 @@ def test_a_change_far_away_and_a_damaged_cache_both_compile_anew(tmp_path):
     (package / "somewhere/new/middle.py").write_text("from conceptmatch.far import VALUE\n")
     (package / "user.py").write_text(KERNEL)
 
-    def answer():
-        code = "from conceptmatch.user import answer as a; print(a(), len(a.stats.cache_hits))"
+    def answer(before=""):
+        code = before + "from conceptmatch.user import answer as a; print(a(), len(a.stats.cache_hits))"
         env = os.environ | {"NUMBA_CACHE_DIR": str(store), "PYTHONPATH": ""}
         return subprocess.check_output([sys.executable, "-Bc", code], cwd=tmp_path, env=env).split()
 
@@ -68,3 +68,5 @@ def test_a_change_far_away_and_a_damaged_cache_both_compile_anew(tmp_path):
             os.truncate(path, int(path.stat().st_size * share))
         assert answer() == [b"2", b"0"]
     assert answer() == [b"2", b"1"]
+    # A filled cache is read where nothing can be written, as in an image.
+    assert answer("import tempfile; tempfile.TemporaryFile = lambda **_: open('/no/such'); ") == [b"2", b"1"]

@@ -1,0 +1,96 @@
+"""Whole processes, from gzipped PubMed XML and an OBO file to TSV."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.speed import abstracts
+from benchmarks.support import fasthpocr
+from benchmarks.support.timing import Usage, best_in_turn, watch
+from conceptmatch.report.page import Table
+
+_PARTS = 6
+_FORMATS = {"seconds": ".2f", "peak MB": ",.0f", "speed": ".2f", "share": ".2f"}
+Job = Callable[[], Usage]
+
+
+class Files:
+    """The input, made in `folder`."""
+
+    def __init__(self, folder: Path, texts: list[str], count: int, rounds: int) -> None:
+        self.folder, self.rounds, self.out = folder, rounds, folder / "out.tsv"
+        self._records: Iterator[str] = abstracts.records(texts)
+        self._members = [abstracts.packed(self._records, count // _PARTS) for _ in range(_PARTS)]
+        self.whole = abstracts.write(folder / "all.xml.gz", self._members)
+        self.one = abstracts.write(folder / "one.xml.gz", [abstracts.packed(self._records, 1)])
+
+    def _ours(self, vocabulary: Path, *arguments: Any, **how: Any) -> Job:
+        return partial(watch, "conceptmatch", "annotate", "-d", vocabulary, *arguments, "-o", self.out, **how)
+
+    def _peer(self, name: str, vocabulary: Path, source: Path) -> Job:
+        return partial(watch, "benchmarks.speed.script", name, vocabulary, source, self.out)
+
+    def _table(self, jobs: dict[str, Job], file: str) -> Table:
+        """`speed` is a multiple of the first row's."""
+        usages = best_in_turn(list(jobs.values()), self.rounds)
+        rows = [
+            {
+                "job": name,
+                "seconds": one.seconds,
+                "speed": usages[0].seconds / one.seconds,
+                "peak MB": one.resident,
+            }
+            for name, one in zip(jobs, usages, strict=True)
+        ]
+        return Table(rows, file, formats=_FORMATS)
+
+    def against_the_script(self, obo: Path) -> Table:
+        index = self.folder / "saved.index"
+        watch("conceptmatch", "build", "-d", obo, "-o", index)
+        self._ours(index, self.one)()  # Compiling stays out of the times.
+        self._ours(obo, self.one, "--preset", "conceptmapper")()
+        parts = [abstracts.write(self.folder / f"{n}.xml.gz", [one]) for n, one in enumerate(self._members)]
+        jobs = {
+            "the script, with ahocorasick-rs": self._peer("ahocorasick-rs", obo, self.whole),
+            "its parsing alone": self._peer("nothing", obo, self.whole),
+            "ours": self._ours(obo, self.whole),
+            "ours, from a saved index": self._ours(index, self.whole),
+            "ours, with the preset conceptmapper": self._ours(obo, self.whole, "--preset", "conceptmapper"),
+            "ours, six files": self._ours(obo, *parts),
+            "ours, six files on two workers": self._ours(obo, *parts, "--jobs", 2),
+        }
+        return self._table(jobs, "files.csv")
+
+    def ten_times(self, obo: Path) -> Usage:
+        return self._ours(obo, abstracts.write(self.folder / "long.xml.gz", self._members * 10))()
+
+    def against_the_annotators(self, hpo: Path, count: int) -> Table:
+        """FastHPOCR starts from its index, which takes minutes to build, and the others from the OBO."""
+        sample = abstracts.write(self.folder / "sample.xml.gz", [abstracts.packed(self._records, count)])
+        jobs = {
+            "FastHPOCR": self._peer("FastHPOCR", fasthpocr.index(hpo), sample),
+            "gilda": self._peer("gilda", hpo, sample),
+            "ours, with the preset hpo": self._ours(hpo, sample, "--preset", "hpo"),
+        }
+        return self._table(jobs, "annotators.csv")
+
+    def start_up(self, obo: Path, baseline: Path) -> Table:
+        """One abstract with each release's default and index, before its kernels are compiled and after."""
+        times = []
+        with TemporaryDirectory() as caches:
+            for number, code in enumerate((baseline, None)):
+                index, variables = self.folder / f"{number}.index", {"NUMBA_CACHE_DIR": f"{caches}/{number}"}
+                variables |= {"PYTHONPATH": str(code.resolve())} if code else {}
+                how: dict[str, Any] = {"variables": variables, "folder": code}
+                (terms := self.folder / "terms.csv").write_text("id,name\nX:1,cell\n", encoding="utf-8")
+                compiling = self._ours(terms, self.one, **how)().seconds
+                watch("conceptmatch", "build", "-d", obo.resolve(), "-o", index, **how)
+                [opening] = best_in_turn([self._ours(index, self.one, **how)], 3 * self.rounds)
+                times.append((compiling, opening.seconds))
+        rows = [
+            {"job": name, "baseline's seconds": old, "seconds": new, "share": new / old}
+            for name, old, new in zip(("the very first run", "from a saved index"), *times, strict=True)
+        ]
+        return Table(rows, "start-up.csv", formats=_FORMATS | {"baseline's seconds": ".2f"})

@@ -1,0 +1,60 @@
+"""What `english`, `traits` and the word lists know, as arrays for a kernel."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptmatch.kernels.cache import stored_arrays
+from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.runtime import resources
+from conceptmatch.text import english
+from conceptmatch.text.bits import CONJUNCTION, FUNCTION, LINK, PARTICIPLE
+from conceptmatch.text.languages import language
+from conceptmatch.text.rewriting import Rules, listed_rules, rules_of
+from conceptmatch.text.traits import MODIFIER_ENDINGS, traits
+from conceptmatch.text.wordtable import Interner, Table
+
+
+class English(NamedTuple):
+    known: Table
+    singulars: Strings
+    bits: Array
+    """Per known word, the traits that its letters do not show."""
+    plurals: Rules
+    spellings: Rules
+    endings: Rules
+    modifiers: Rules
+    """These shorten a word that ends as a modifier does."""
+    elements: Array
+    """Per capital and next letter, or 0 for none: whether they are the symbol of an element."""
+
+
+def _arrays() -> list[Array]:
+    words = sorted(word for word in english.known_words() if word.isascii() and word == word.lower())
+    interner, tongue = Interner(len(words) + 1), language("en")
+    interner.add_words(words)
+    bits = [0, *(traits(word, tongue) & (FUNCTION | CONJUNCTION | PARTICIPLE | LINK) for word in words)]
+    elements = np.zeros((128, 128), bool)
+    for symbol in resources.words("elements"):
+        elements[tuple(symbol.ljust(2, "\0").encode())] = True
+    return [
+        *interner.table(),
+        *Strings.of(["", *map(english.singular, words)]),
+        np.array(bits, np.int32),
+        *rules_of(english.plural_rules()),
+        *listed_rules("spellings"),
+        *listed_rules("word-endings"),
+        *rules_of((f"{ending}$", "") for ending in MODIFIER_ENDINGS),
+        elements,
+    ]
+
+
+@cache
+def tables() -> English:
+    lists = b"".join(path.read_bytes() for path in sorted((resources.FOLDER / "words").glob("*.txt")))
+    arrays = stored_arrays(_arrays, lists)
+    for array in arrays[:6]:
+        array.flags.writeable = False
+    rules = (Rules(*arrays[k : k + 3]) for k in range(7, 19, 3))
+    return English._make([Table(*arrays[:4]), Strings(*arrays[4:6]), arrays[6], *rules, arrays[-1]])
