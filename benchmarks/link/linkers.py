@@ -3,13 +3,14 @@
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch import Grounder, Ontology
+from conceptmatch import ConceptMatchWarning, Grounder, Ontology
 from conceptmatch.grounding.context import Context
 from conceptmatch.grounding.entries import SCOPES, Entries, gather
 from conceptmatch.settings import AnnotatorSettings
@@ -110,6 +111,7 @@ LINKERS = {"gilda": _gilda, "tfidf": _tfidf, "grounder": _ours}
 
 def measure(name: str, job: Job, rounds: int) -> Outcome:
     """Call it in a new process, since memory is the peak of that. Times are CPU times."""
+    warnings.simplefilter("ignore", ConceptMatchWarning)  # Each system would name the gold's unknown ids.
     started = time.process_time()
     link = LINKERS[name](job)
     built = time.process_time() - started

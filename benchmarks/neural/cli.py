@@ -44,7 +44,8 @@ class Study:
     def __post_init__(self) -> None:
         self.lexicons: list[Annotator] = []
         splits = "train", "dev", "test"
-        self.branches = {
+        parts = (Task(self.task.corpus, part, self.task.stand_ins) for part in self.task.parts)
+        self.branches = {id: part.name for part in parts for id in part.ontology} | {
             mention.id: part
             for part in self.task.parts
             for document in self.task.corpus.documents(part, *splits)
@@ -70,7 +71,9 @@ class Study:
             "ontology_flag": number >= 9,
         }
 
-    def run(self, model: str, embedding: str, source: str, **settings: Any) -> None:
+    def run(
+        self, model: str, embedding: str, source: str, lookup: Annotator | None = None, **settings: Any
+    ) -> None:
         """Train and score, unless the folder has the result of these very settings."""
         name = re.sub(r"[^\w.]+", "-", f"{model} {embedding} {source}".strip())
         path = self.folder / f"{name}.json"
@@ -79,7 +82,7 @@ class Study:
             return
         click.echo(f"Training {name} for {self.task.title}", err=True)
         training, sentences = self.divided
-        tagger = train(self.task.ontology, training, output=self.folder / name, **settings)._model
+        tagger = train(lookup or self.task.ontology, training, output=self.folder / name, **settings)._model
         given = [protocol.located(sentence) for sentence in sentences]
         predicted = tagger.predict(given, tagger.encode(given))
         tokens = []
@@ -123,6 +126,7 @@ def _subset(flag: str, choices: tuple[str, ...], default: list[str], help: str) 
     "--encoder", default="allenai/scibert_scivocab_uncased", show_default=True, help="The frozen one."
 )
 @click.option("--transformer", "transformers", multiple=True, help="Also fine-tune this encoder. Repeatable.")
+@click.option("--linked", is_flag=True, help="Also train the tagger that marks mentions and links them.")
 @click.option("--pos", default="en_core_web_sm", show_default=True, help="The spaCy model for M4 to M9.")
 @click.option(
     "--split",
@@ -147,6 +151,7 @@ def command(
     vectors: str,
     encoder: str,
     transformers: tuple[str, ...],
+    linked: bool,
     pos: str,
     split: str,
     units: int | None,
@@ -175,6 +180,9 @@ def command(
                 study.run(
                     model, embedding, source, units=units, **inputs[model], **sources[embedding], **settings
                 )
+        if linked:
+            lookup = as_lexicon(task.ontology, exclude_ids=task.unused_ids)
+            study.run("linked", "learned", "", lookup, link=True, units=units, **settings)
         for name in transformers:
             study.run("transformer", "fine-tuned", Path(name).name, transformer=name, **settings)
         sections.append(report(task, study.runs(), study.branches))

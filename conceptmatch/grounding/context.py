@@ -75,11 +75,13 @@ def context_of(text: str) -> Context:
 
 
 def _spelled_out(text: str, definitions: dict[str, str]) -> str:
+    lowered = text.lower()
+
     def long_form(word: re.Match[str]) -> str:
         long = definitions.get(word[0]) or definitions.get(word[0].removesuffix("s"))
         if long is None:
             return word[0] if word[0].isalnum() else _WORD.sub(long_form, word[0])
         # The text may hold the definition itself.
-        return "" if long.lower() in text.lower() else long
+        return "" if long.lower() in lowered else long
 
     return _COMPOUND.sub(long_form, text) if definitions else text

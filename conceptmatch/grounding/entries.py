@@ -15,8 +15,10 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import warn
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.grounding.context import Context
+from conceptmatch.io import names
+from conceptmatch.io.cells import as_string
 from conceptmatch.io.files import ENCODING, StrPath
-from conceptmatch.io.spreadsheets import open_table, trimmed
+from conceptmatch.io.spreadsheets import heading, open_table, trimmed
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
 from conceptmatch.settings import AnnotatorSettings
@@ -25,8 +27,10 @@ from conceptmatch.settings import AnnotatorSettings
 Examples = Any
 
 SCOPES = ("name", "exact", "narrow", "broad", "related", "example")
+# The headings of a table of examples, the likeliest first.
 _TEXT = ("text", "string", "mention", "subject_label", "label", "term", "synonym", "name")
-_ID = ("id", "object_id", "concept_id", "mapped_id", "curie", "code")
+_ID = ("object_id", "mapped_id", "concept_id", "id", "curie", "code")
+_TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 
 class Entries(NamedTuple):
@@ -53,17 +57,30 @@ def _of_documents(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
 
 
 def _of_file(path: StrPath, encoding: str) -> Iterable[tuple[str, str]]:
-    if not Path(path).is_dir():
+    """A table of two columns needs no headings that we know. One with offsets is gold."""
+    if names.suffix(Path(path)) in _TABLES and Path(path).is_file():
         with open_table(path, encoding) as table:
-            if table.has([_TEXT, _ID]):
-                return [(row["text"], row["id"]) for _, row in trimmed(table.rows([_TEXT, _ID]))]
+            if table.has([_TEXT, _ID]) and not table.has([("start", "spans")]):
+                return [(row[_TEXT[0]], row[_ID[0]]) for _, row in trimmed(table.rows([_TEXT, _ID]))]
+            if {len(row) for row in table.top()} == {2}:
+                return [(row["text"], row["id"]) for _, row in trimmed(table.rows(header=["text", "id"]))]
     return _of_documents(read_gold(path, encoding=encoding))
+
+
+def _of_frame(frame: Any) -> Iterable[tuple[str, str]]:
+    columns = {heading(str(column)): column for column in frame.columns}
+    chosen = [columns[key] for keys in (_TEXT, _ID) for key in [k for k in keys if k in columns][:1]]
+    if len(chosen := chosen if len(chosen) == 2 else list(frame.columns)) != 2:
+        raise ConceptMatchError(f"The examples need the columns text and id, and have {', '.join(columns)}.")
+    return [(as_string(text), as_string(id)) for text, id in frame[chosen].dropna().itertuples(index=False)]
 
 
 def read_examples(examples: Examples, encoding: str = ENCODING) -> list[tuple[str, str]]:
     """Pairs of string and id."""
     if isinstance(examples, str | os.PathLike):
         return list(_of_file(examples, encoding))
+    if hasattr(examples, "itertuples"):
+        return list(_of_frame(examples))
     if isinstance(examples, Mapping):
         examples = examples.items()
     pairs: list[tuple[str, str]] = []
@@ -99,7 +116,7 @@ def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[t
         {scope: SCOPES.index(scope) for scope in settings.scopes},
     )
     ids: list[str] = []
-    names: list[str] = []
+    labels: list[str] = []
     texts: list[str] = []
     concepts: list[int] = []
     scopes: list[int] = []
@@ -117,9 +134,9 @@ def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[t
             scopes += [own[text] for text in kept]
             uses += [counts.get(text, 0) for text in kept]
             ids.append(concept.id)
-            names.append(concept.name)
+            labels.append(concept.name)
     if not ids:
         raise empty_dictionary(ontology)
     below = Counter(parent for concept in ontology.concepts for parent in concept.parents)
     columns = concepts, scopes, uses, [below.get(id, 0) for id in ids]
-    return Entries(ids, names, texts, *(np.array(column, np.int32) for column in columns))
+    return Entries(ids, labels, texts, *(np.array(column, np.int32) for column in columns))

@@ -47,6 +47,7 @@ class Grounder:
     `examples` is gold documents, or strings with their ids: a table, a mapping or pairs.
     `encoder` is a sentence encoder's folder, or its name on Hugging Face.
     `filters` are the parameters that choose concepts and synonyms, such as `root`. So are a `preset`'s.
+    `language` chooses the vocabulary's names, as for `Ontology`.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Grounder:
         encoder: StrPath | None = None,
         *,
         preset: StrPath | None = None,
+        language: str | None = None,
         **filters: Any,
     ) -> None:
         for name in filters.keys() - FILTERS:
@@ -67,17 +69,14 @@ class Grounder:
         if isinstance(source, str | os.PathLike) and is_index(source):
             source = Annotator.load(source)
         if isinstance(source, Annotator):
-            pairs += [
-                (lesson.text, lesson.id)
-                for lesson in source.learned
-                if not lesson.before + lesson.after + lesson.vetoed
-            ]
+            general = (one for one in source.learned if not (one.before or one.after or one.vetoed))
+            pairs += [(lesson.text, lesson.id) for lesson in general]
             chosen, source = chosen or source.settings, source.ontology
         # Lookup must fear a loose synonym, but a ranking only puts it lower.
         inherited = {name: chosen[name] for name in Settings.parameters() if chosen} | {"synonyms": "all"}
         settings = AnnotatorSettings().replace(**inherited | filters)
         opened = None if encoder is None else SentenceEncoder(os.fspath(encoder))
-        ontology = as_ontology(source)
+        ontology = as_ontology(source, language=language or chosen.get("language"))
         with building():
             entries = gather(ontology, settings, pairs)
         # Rounded as they are stored, so that saving changes no score.

@@ -96,7 +96,7 @@ class LinkingModel(Model):
         texts = [_text(given[at][1], tokens, given[at][0]) for at, tokens, _ in spans]
         named = self.grounder.ground_many(texts, 1, [given[at][0] for at, *_ in spans])
         candidates = [
-            (at, Prediction(best.id, [tokens], chance * best.score**0.5, 0.0, best.name))
+            (at, Prediction(best.id, [tokens], chance * best.score**0.5, None, best.name))
             for (at, tokens, chance), some_named in zip(spans, named, strict=True)
             for best in some_named
         ]

@@ -30,8 +30,8 @@ class Prediction(NamedTuple):
     fragments: Fragments
     confidence: float
     """The probability of the concept, times that of the least sure tag."""
-    entropy: float
-    """Of the distribution over concepts, in nats."""
+    entropy: float | None
+    """Of the network's distribution over concepts, in nats, if it has one."""
     name: str
 
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from conceptmatch import (
@@ -117,7 +118,9 @@ def test_examples_in_every_form(tmp_path):
     (tmp_path / "pairs.csv").write_text("Mention;ID\nsugar sickness;D:3\nDM;D:3\n", encoding="utf-8")
     gold = [Document("a", "sugar sickness, DM", (Mention("D:3", ((0, 14),)), Mention("D:3", ((16, 18),))))]
     pairs = {"sugar sickness": "D:3", "DM": "D:3"}
-    for examples in tmp_path / "pairs.csv", gold, pairs, list(pairs.items()):
+    (tmp_path / "bare.tsv").write_text("sugar sickness\tD:3\nDM\tD:3\n", encoding="utf-8")
+    frame = pd.DataFrame({"ID": pairs.values(), "Label": pairs.keys(), "by": "me"})
+    for examples in tmp_path / "pairs.csv", tmp_path / "bare.tsv", frame, gold, pairs, list(pairs.items()):
         taught = Grounder(TERMS, examples)
         assert taught.ground("Sugar sicknesses", 1)[0][:3] == ("D:3", "Diabetes mellitus", "sugar sickness")
         assert first(taught, "DM") == "D:3"
