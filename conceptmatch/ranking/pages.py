@@ -14,8 +14,8 @@ from conceptmatch.grounding.words import hashes_of, words_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ranking import chain
 
-# A line that goes on in lower case was only wrapped.
-LINE_END = r"\n(?![ \t]*[a-zß-ÿ])"
+# A long line that goes on in lower case was only wrapped.
+LINE_END = r"\n(?:(?<![^\n]{40}\n)|(?![ \t]*[a-zß-ÿ]))"
 _TOKENS = re.compile(rf"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*|\S|{LINE_END}").finditer
 _REPEATS = re.compile(r"(.)\1+")
 _MARKS = hashes_of(list("\n:.;,"))

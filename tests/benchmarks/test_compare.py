@@ -44,8 +44,17 @@ def test_without_the_extra_the_other_rows_run(compare, monkeypatch, tmp_path):
     assert "Skipped gru" in shown
     assert 'pip install ".[neural]"' in shown
     assert "Skipped transformer" in (tmp_path / "report.html").read_text(encoding="utf-8")
-    (difference,) = csv.DictReader((tmp_path / "CL/differences.csv").read_text("utf-8-sig").splitlines())
+    difference, by_document = csv.DictReader(
+        (tmp_path / "CL/differences.csv").read_text("utf-8-sig").splitlines()
+    )
     assert (difference["system"], difference["clear of 0"]) == ("conceptmapper", "yes")
+    assert (difference["metric"], by_document["metric"]) == ("strict", "document")
+
+
+def test_the_means_are_also_given_without_pr(compare, tmp_path):
+    _, table = compare("--system", "default", "--ontology", "PR")
+    (means,) = csv.DictReader((tmp_path / "means.csv").read_text("utf-8-sig").splitlines())
+    assert means["strict F1 without PR"] == table["default"]["strict F1"] != means["strict F1"]
 
 
 @pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")

@@ -98,6 +98,12 @@ def test_every_copy_gives_the_same(fitted, folder):
         assert list(copy.annotate_many(texts, jobs=2)) == wanted
 
 
+def test_a_short_line_ends_a_span_and_a_wrapped_one_does_not(fitted):
+    assert not found(fitted, "We saw a pale\nleft ear today.")
+    wrapped = "The parents came in at nine. We saw a pale left\near today."
+    assert found(fitted, wrapped) == [("pale left\near", "X:pale-ear")]
+
+
 def test_only_the_given_sentences_are_read(fitted):
     text = "Heel: quite pale.\nToe: quite flat."
     assert [a.id for a in fitted.annotate(text, [(18, len(text))])] == ["X:flat-toe"]
