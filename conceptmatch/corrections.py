@@ -48,7 +48,8 @@ def named(
     corrections: Iterable[Correction], ontologies: Mapping[str, Ontology], warn: bool = True
 ) -> list[Correction]:
     """Each with its concept's own id, name and source. One that adds an unknown concept is left out."""
-    known, strangers = [], []
+    known: list[Correction] = []
+    strangers = []
     for one in corrections:
         ids = ((source, one.id and ontology.resolve(one.id)) for source, ontology in ontologies.items())
         if owners := [(source, id) for source, id in ids if id]:

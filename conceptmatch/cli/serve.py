@@ -76,9 +76,10 @@ def command(
     **flags: Any,
 ) -> None:
     """Serve a page for curators, BioPortal's Annotator protocol and a JSON API."""
-    if not all(map(find_spec, ("fastapi", "orjson", "uvicorn"))):
+    if not all(map(find_spec, ("fastapi", "httptools", "orjson", "uvicorn"))):
         raise missing_extra("Serving", "serve")
     from conceptmatch.annotations import count_workers
+    from conceptmatch.cli.remarks import mention_remarks
     from conceptmatch.service import server
     from conceptmatch.service.app import App
     from conceptmatch.service.engine import Engine
@@ -105,6 +106,8 @@ def command(
             preset=preset,
             **options.given(flags),
         )
+        for one in vocabularies:
+            mention_remarks(one.system)
         ontologies = {one.name: one.ontology for one in vocabularies}
         store = Store(corrections or Path(folder, "corrections.csv"), ontologies, corrections is not None)
         engine = Engine(vocabularies, store)

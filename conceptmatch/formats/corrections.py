@@ -76,6 +76,8 @@ def read_sheet(path: StrPath) -> Sheet:
 def write_sheet(path: Path, sheet: Sheet) -> None:
     """Write atomically. A table keeps its own columns, in their order."""
     headings = sheet.headings | {key: key for key in COLUMNS if key not in sheet.headings}
+    if len(set(headings.values())) < len(headings):
+        headings = {key: key for key in headings}
     format = _FORMATS.get(names.suffix(path), "tsv")
     cell = as_text if format == "tsv" else str  # The other writers guard against formulas themselves.
     rows = ([cell(cells.get(key, "")) for key in headings] for _, cells in sheet.rows)
@@ -141,11 +143,13 @@ def _decided(cells: dict[str, str], digests: dict[str, set[str]], where: str) ->
     place, start = cells.get("place", ""), -1
     if place and not PLACE.fullmatch(place):
         raise ConceptMatchError(f"{where}: the place {place!r} is not as it was written. Empty that cell.")
-    # A row that was copied and given other words still has the first one's place.
-    if place and verdict == "add" and _size(place) != len("".join(text.replace(" ... ", "").split())):
-        raise ConceptMatchError(f"{where}: the place is not that of {text!r}. Empty that cell.")
+    # A row that was copied or given other words still has the old place.
+    if place and _size(place) != len(
+        "".join(text.replace(" ... ", "", "+" in place).replace("\ufeff", "").split())
+    ):
+        raise ConceptMatchError(f"{where}: {text!r} is not the text of that place. Empty the cell place.")
     if not place and not everywhere:
-        if len(own := digests.get(cells.get("document", ""), ())) != 1:
+        if len(own := digests.get(cells.get("document", ""), set())) != 1:
             raise ConceptMatchError(
                 f"{where}: which mention of {text!r} is meant? Name a document that another row has, or set "
                 "the scope to everywhere. To get a sheet of mentions, run annotate with --review."

@@ -35,7 +35,7 @@ class App:
     """FastAPI, but for the routes in `direct`: its routing costs more than annotating an abstract does."""
 
     def __init__(self, engine: Engine, example: str = "") -> None:
-        self._described = _described(engine, example)
+        self.described = _described(engine, example)
         self.direct: dict[tuple[str, str], Handler] = {
             ("POST", "/api/annotate"): partial(api.annotate, engine)
         }
@@ -47,7 +47,7 @@ class App:
         if handler := self.direct.get((scope.get("method", ""), scope.get("path", ""))):
             await (await handler(Request(scope)))(scope, receive, send)
         else:
-            await self._described(scope, receive, send)
+            await self.described(scope, receive, send)
 
 
 def _described(engine: Engine, example: str) -> FastAPI:

@@ -123,12 +123,7 @@ def _render(engine: Engine, query: Query, text: str, results: Sequence[Annotatio
     for vocabulary, found in zip(query.lookup.vocabularies, results, strict=True):
         own = _matches(vocabulary, found)
         if not query.whole_word_only:
-            parts = vocabulary.substrings.annotate(text)
-            for corrections in (
-                getattr(vocabulary.system, "_corrections", None),
-                engine.store.current().get(vocabulary.name),
-            ):
-                parts = corrections.apply(parts) if corrections else parts
+            parts = vocabulary.inside_words(text, engine.store.current().get(vocabulary.name))
             unique = {match[:4]: match for match in _matches(vocabulary, parts) + own}
             own = sorted(unique.values(), key=lambda match: match[:2])
         matches += own

@@ -77,8 +77,11 @@ class Engine:
         self._waiting.setdefault(lookup, []).append((text, future := loop.create_future()))
         return render(await future)
 
-    def _flush(self) -> None:
-        """Requests that arrived together share the calls of the kernels. None waits for another to come."""
+    def _flush(self, seen: int = 0) -> None:
+        """Once a turn of the loop brings no more requests, those that wait share the calls of the kernels."""
+        if (count := sum(map(len, self._waiting.values()))) > seen:
+            asyncio.get_running_loop().call_soon(self._flush, count)
+            return
         waiting, self._waiting = self._waiting, {}
         for lookup, some in waiting.items():
             try:

@@ -9,11 +9,12 @@ Offset = Annotated[int, Field(ge=0)]
 
 
 class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    # Only a string with a limit is checked to be Unicode, without lone surrogates.
+    model_config = ConfigDict(extra="forbid", str_max_length=2**31)
 
 
 class _Chosen(_Body):
-    vocabularies: list[str] = Field(default=[], description="Their names. By default, all.")
+    vocabularies: tuple[str, ...] = Field(default=(), description="Their names. By default, all.")
 
 
 class _Lookup(_Chosen):
@@ -38,7 +39,7 @@ class Ground(_Chosen):
 
 
 class Explain(_Chosen):
-    text: Words
+    text: str = Field(max_length=5000)
     id: str | None = Field(default=None, description="A concept that you expected, or did not.")
 
 

@@ -10,11 +10,14 @@ from multiprocessing.connection import wait
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.service.guard import Access, Guard
+from conceptmatch.service.replies import refusal
 from conceptmatch.service.transfers import show_warning
 
+LONGEST_ADDRESS = 65_000
 _STOPS = signal.SIGTERM, signal.SIGINT
 
 
@@ -33,10 +36,34 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Protocol(HttpToolsProtocol):
+    """Names the cause when an address is too long for the parser, as a GET with a whole article is."""
+
+    def on_url(self, url: bytes) -> None:
+        super().on_url(url)
+        if len(self.url) > LONGEST_ADDRESS:
+            raise ValueError
+
+    def send_400_response(self, msg: str) -> None:
+        if len(getattr(self, "url", b"")) <= LONGEST_ADDRESS:
+            super().send_400_response(msg)
+            return
+        body = refusal(414, f"The address is over the limit of {LONGEST_ADDRESS:,} bytes. Use POST.").body
+        head = "HTTP/1.1 414 URI Too Long\r\ncontent-type: application/json\r\nconnection: close\r\n"
+        self.transport.write(f"{head}content-length: {len(body)}\r\n\r\n".encode() + body)
+        self.transport.close()
+
+
 def config(app: ASGIApp, access: Access) -> uvicorn.Config:
     # The access log would hold the text of every GET.
     return uvicorn.Config(
-        Guard(app, access), access_log=False, log_level="error", server_header=False, ws="none", lifespan="on"
+        Guard(app, access),
+        http=_Protocol,
+        access_log=False,
+        log_level="error",
+        server_header=False,
+        ws="none",
+        lifespan="on",
     )
 
 

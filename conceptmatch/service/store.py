@@ -14,6 +14,7 @@ from conceptmatch.formats.corrections import FORMAT_VERSION, Sheet, corrections_
 from conceptmatch.io import names
 from conceptmatch.io.spreadsheets import Row
 from conceptmatch.ontology import Ontology
+from conceptmatch.service.replies import Refusal
 
 
 class Store:
@@ -36,7 +37,12 @@ class Store:
         status = self.path.stat()
         stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         if (read := self._read)[0] != stamp:
-            rows = corrections_in(self.sheet().rows, self.path.name)
+            try:
+                rows = corrections_in(self.sheet().rows, self.path.name)
+            except ConceptMatchError as error:
+                raise Refusal(
+                    503, f"The corrections cannot be obeyed until they are mended. {error}"
+                ) from None
             own = {name: named(rows, {name: one}, warn=False) for name, one in self._ontologies.items()}
             read = self._read = stamp, {name: Corrections(some) for name, some in own.items() if some}
         return read[1]
@@ -45,6 +51,7 @@ class Store:
         """Append a row, and return its cell `decided`, by which it can be taken back."""
         row = {**cells, "format_version": str(FORMAT_VERSION)}
         corrections_in([(1, row)], "The decision")
+        self.current()  # A file that cannot be obeyed is not added to.
 
         def appended(rows: list[Row]) -> list[Row]:
             row["decided"] = datetime.now(UTC).isoformat(timespec="microseconds")

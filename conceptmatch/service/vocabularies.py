@@ -55,12 +55,14 @@ class Vocabulary:
             return self._once("grounder", lambda: Grounder(self.system))
         return self._once("grounder", lambda: Grounder(self.ontology, **self._selection))
 
-    @property
-    def substrings(self) -> System:
-        """Finds names and synonyms inside words too."""
-        return self._once(
-            "substrings", lambda: NcboAnnotator(self.ontology, whole_word_only=False, **self._selection)
-        )
+    def inside_words(self, text: str, corrections: Corrections | None) -> Annotations:
+        """Every literal occurrence of a name or synonym, whole word or not."""
+        found = self._once(
+            "literal", lambda: NcboAnnotator(self.ontology, whole_word_only=False, **self._selection)
+        ).annotate(text)
+        for some in filter(None, (getattr(self.system, "_corrections", None), corrections)):
+            found = some.apply(found)
+        return found
 
     def annotate(
         self,

@@ -55,10 +55,10 @@ function reason({ scope, synonym, rule }) {
   return `It matches ${kind} “${synonym}”${rule ? `, by ${rule.replaceAll("+", " and ").replaceAll("_", " ")}` : ""}.`;
 }
 
-function scopeChoice(words) {
+function scopeChoice() {
   const box = element("input", { type: "checkbox", id: "everywhere" });
   box.dataset.key = "e";
-  return element("label", {}, box, ` Everywhere that “${words}” stands `, element("kbd", {}, "E"));
+  return element("label", {}, box, " Everywhere, in every text ", element("kbd", {}, "E"));
 }
 
 // Ranked concepts for some words, with a box to search by other words or by id.
@@ -90,7 +90,7 @@ export function mentionPanel(mention, others, { vocabularies, decide, pick }) {
   const choices = element("div"), { id, source, text } = mention;
   const change = () => choices.replaceChildren(
     heading("Change it to"), candidates(text, vocabularies, new_id => decide("change", id, new_id), id));
-  const scope = scopeChoice(text);
+  const scope = scopeChoice();
   scope.control.checked = mention.everywhere;
   return [
     element("h2", {}, mention.name),
@@ -111,7 +111,7 @@ export function mentionPanel(mention, others, { vocabularies, decide, pick }) {
 
 export function wordsPanel(words, { vocabularies, decide }) {
   return [
-    element("h2", {}, `“${words}”`), scopeChoice(words),
+    element("h2", {}, `“${words}”`), scopeChoice(),
     heading("Add it as"), candidates(words, vocabularies, id => decide("add", id)),
     heading("What lookup sees"), explanation("Its words, and the nearest entries", { text: words, vocabularies }),
   ];
