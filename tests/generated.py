@@ -1,4 +1,4 @@
-"""The two files that follow from the code. `python tests/generated.py` brings them up to date.
+"""The two files that follow from the code. `python -m tests.generated` brings them up to date.
 
 The record of promises only ever gains lines: one that the code no longer offers stays, and fails its test.
 """

@@ -13,7 +13,9 @@ from tests.gold import lay_out
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/fit.md", "docs/parameters.md", "docs/vocabularies.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/fit.md", "docs/parameters.md", "docs/python.md", "docs/vocabularies.md"]
+)
 def test_the_examples_run(page, run, tmp_path, monkeypatch):
     lay_out(tmp_path)
     monkeypatch.chdir(tmp_path)
@@ -33,7 +35,9 @@ def test_the_examples_run(page, run, tmp_path, monkeypatch):
 
 
 def test_the_parameter_reference_is_current():
-    assert generated.REFERENCE.read_text(encoding="utf-8") == generated.reference(), "Run tests/generated.py."
+    assert generated.REFERENCE.read_text(encoding="utf-8") == generated.reference(), (
+        "Run python -m tests.generated."
+    )
 
 
 def test_links_lead_somewhere():

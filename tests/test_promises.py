@@ -41,7 +41,7 @@ def found(annotator):
 def test_names_signatures_flags_and_presets_are_as_promised():
     recorded, offered = set(generated.PROMISES.read_text(encoding="utf-8").splitlines()), generated.promises()
     assert not recorded - offered, "A release offered these, and so must every later one."
-    assert not offered - recorded, "If these are to be promised for good, run python tests/generated.py."
+    assert not offered - recorded, "If these are to be promised for good, run python -m tests.generated."
 
 
 @pytest.mark.parametrize("name", OPEN)

@@ -43,16 +43,20 @@ def _unqualified(text: str) -> Iterator[str]:
         yield plain
     for short in _BRACKETED.finditer(plain):
         before, after = plain[: short.start()], plain[short.end() :]
-        letters = re.findall(r"[^\W_]", short[1].removesuffix("s"))
-        pattern = r"(?i)(.*)\b" + "[^()]{0,25}?".join(letters) + r"[^ ]*(?: [^ ]+)?"
-        if (
-            sum(map(str.isupper, letters)) > 1
-            and len(before) < 120
-            and (long := re.fullmatch(pattern, before))
-        ):
+        if sum(map(str.isupper, short[1])) > 1 and (start := _long_form(short[1], before)) >= 0:
             yield before + after
-            if long[1] or after:
-                yield long[1] + short[1] + after
+            if start or after:
+                yield before[:start] + short[1] + after
+
+
+def _long_form(short: str, before: str) -> int:
+    """Where the words start that hold a short form's letters in order, the first as an initial; or -1."""
+    first, *rest = filter(str.isalnum, short.removesuffix("s").lower())
+    lower, at = "".join(c.lower()[0] for c in before), len(before)
+    for letter in reversed(rest):
+        at = max(lower.rfind(letter, 0, at), 0)
+    starts = (word.start() for word in re.finditer(r"[^\W_]+", lower[:at]) if word[0][0] == first)
+    return max(starts, default=-1)
 
 
 def numerals(text: str) -> list[str]:

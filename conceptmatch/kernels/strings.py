@@ -45,7 +45,8 @@ class Strings(NamedTuple):
         return len(self.offsets) - 1
 
     def get(self, row: int) -> str:
-        return decode(self.pool[self.offsets[row] : self.offsets[row + 1] - 1])
+        start, stop = self.offsets[row : row + 2].tolist()
+        return str(self.pool.data[start : stop - 1], "utf-8", "surrogatepass")
 
     def take(self, rows: Array) -> list[str]:
         return [self.get(row) for row in rows.tolist()]

@@ -6,7 +6,7 @@ from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.arrays import FOLDED, ROOT, SPELLING, TRAITS
 from conceptmatch.text import bits
-from conceptmatch.text.rewriting import Rules, rewrite_into
+from conceptmatch.text.rewriting import Rules, longest_ending, replace_ending, rewrite_into
 from conceptmatch.text.tables import English
 from conceptmatch.text.tokens import is_digit, is_upper
 from conceptmatch.text.wordtable import Table, locate
@@ -15,7 +15,7 @@ from conceptmatch.text.wordtable import Table, locate
 LEFT = -9
 LONGEST = 60
 # Each rewriting may double a word, and the table reads a little past it.
-ROOM = 64 * LONGEST
+ROOM = 8 * LONGEST
 _LF, _S = b"\ns"
 
 
@@ -103,26 +103,27 @@ def encode(
         known = _row(english.known, other, size)
         traits = _shape(word, size, english.elements, known > 0)
         traits |= english.bits[known] & ~(0 if traits & bits.LOWER_WORD else bits.CONJUNCTION)
-        other[size] = _LF
-        if size > 4 and rewrite_into(english.modifiers, other[: size + 1], spare) <= size:
+        if size > 4 and longest_ending(english.modifiers, other, size)[0]:
             traits |= bits.MODIFIER
-        forms[n, TRAITS] = traits
+        forms[n, TRAITS], lower = traits, size
         for k in range(size):
             word[k] = other[k]
-        forms[n, FOLDED] = _row(
-            vocabulary, other, _rewritten(english.spellings, other, size, spare) if mode.respell else size
-        )
         if mode.plurals and known:
             start = english.singulars.offsets[known]
             size = english.singulars.offsets[known + 1] - start - 1
             for k in range(size):
                 word[k] = english.singulars.pool[start + k]
         elif mode.plurals and letters and size > 3:
-            size = _rewritten(english.plurals, word, size, spare)
+            size = replace_ending(english.plurals, word, size)
+        inflected = size != lower
+        for k in range(min(size, lower)):
+            inflected |= word[k] != other[k]
         if mode.respell:
             size = _rewritten(english.spellings, word, size, spare)
+            lower = _rewritten(english.spellings, other, lower, spare) if inflected else lower
         ids[n] = _row(vocabulary, word, size)
+        forms[n, FOLDED] = _row(vocabulary, other, lower) if inflected else ids[n]
         for _ in range(mode.cuts):
-            size = _rewritten(english.endings, word, size, spare)
+            size = replace_ending(english.endings, word, size)
         forms[n, ROOT] = _row(vocabulary, word, size) if mode.cuts >= 0 else 0
     return left

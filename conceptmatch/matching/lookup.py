@@ -81,7 +81,8 @@ class Lookup:
         if settings.is_loose:
             allowed = BY_ANY_ORDER * settings.any_order | BY_ADJECTIVE * settings.adjective_forms
             allowed |= BY_WORD_SYNONYM * settings.word_synonyms
-            how = allowed, settings.find_all_matches, self._scratch.path, self._out[:direct]
+            starts = np.empty(len(tokens.ids) + 1, np.int32)
+            how = allowed, settings.find_all_matches, self._scratch.path, starts, self._out[:direct]
             count = self._run(
                 partial(loose.search, lexicon, self.index.structure("loose"), tokens, *how), count
             )

@@ -22,6 +22,8 @@ from conceptmatch.text.bits import FUNCTION, LINK, MODIFIER, PARTICIPLE
 LINKING = -1
 # The most words of an entry that count, and the most linking words in a row.
 LONGEST, _LINKS = 6, 3
+# What a loose match costs beyond its entry, its flags and its entry's length.
+_COST = 16
 _JOINS = np.array([byte in b" \t\r\n-'\"sS\xff" for byte in range(256)], np.uint8)
 _HYPHEN = ord("-")
 
@@ -154,6 +156,20 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
     return via if via and words == length else REJECTED
 
 
+@inlined
+def _find_starts(pairs: Array, words: Array, forms: Array, first: int, stop: int, starts: Array) -> int:
+    """Write the tokens that share an entry with the next that counts. With no branch, its loads overlap."""
+    count, before, head = u64(0), u64(0), u64(0)
+    for at in range(u64(first), u64(stop)):
+        kin = forms[words[at], KIN]
+        own = hashed(kin) * u64(kin > 0)
+        bit = _pair(pairs, head, own)
+        starts[count] = before
+        count += u64(pairs[bit >> u64(3)]) >> (bit & u64(7)) & head & own & u64(1)
+        head, before = head if kin == LINKING else own, before if kin == LINKING else at
+    return i64(count)
+
+
 @kernel
 def search(
     lexicon: Lexicon,
@@ -162,6 +178,7 @@ def search(
     allowed: int,
     find_all: bool,
     path: Array,
+    starts: Array,
     direct: Array,
     out: Array,
 ) -> int:
@@ -169,11 +186,11 @@ def search(
     count = i64(0)
     for sentence in range(len(tokens.sentences)):
         resume, stop = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
-        for first in range(resume, stop - 1):
-            kin = tokens.forms[tokens.words[u64(first)], KIN]
-            if kin <= 0 or first < resume:
+        for number in range(_find_starts(loose.pairs, tokens.words, tokens.forms, resume, stop, starts)):
+            first = i64(starts[number])
+            if first < resume:
                 continue
-            head, length, at, last = hashed(kin), i64(1), first + 1, first
+            head, length, at, last = hashed(tokens.forms[tokens.words[first], KIN]), i64(1), first + 1, first
             while at < stop and length < LONGEST and at - last <= _LINKS + 1:
                 kin = tokens.forms[tokens.words[u64(at)], KIN]
                 if kin != LINKING:
@@ -194,13 +211,8 @@ def search(
                     for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
                         via = _compare(lexicon, loose, tokens, entry, path, length)
                         if via != REJECTED and not via & ~allowed:
-                            cost = (
-                                lexicon.terms[entry, RANK]
-                                + 16
-                                + via
-                                + lexicon.offsets[entry + 1]
-                                - lexicon.offsets[entry]
-                            )
+                            size = lexicon.offsets[entry + 1] - lexicon.offsets[entry]
+                            cost = i64(lexicon.terms[entry, RANK]) + _COST + via + size
                             count = record(lexicon, tokens, i64(entry), first, last, cost, out, count)
                             if count <= len(out):
                                 out[count - 1, VIA] = via

@@ -28,13 +28,13 @@ _LEAD = 3
 _NEIGHBOURS = 500
 _OPEN, _CLOSE, _S = b"()s"
 _NEXT = 4  # The column that chains the definitions of one bucket.
-_FILTER = 256
+_FILTER = 4096
 
 
 def work_space(tokens: Tokens) -> tuple[Array, Array, Array]:
     """Room for the definitions, buckets that find them, and a mark for how their first tokens start."""
     most = len(tokens.ids) // 2 + 1
-    return np.empty((most, 5), np.int32), np.empty(2 * most, np.int32), np.empty(_FILTER, np.uint8)
+    return np.empty((most, 5), np.int32), np.empty(2 * most, np.int32), np.zeros(_FILTER, np.uint8)
 
 
 @inlined
@@ -42,7 +42,7 @@ def _mark(tokens: Tokens, at: Any) -> Any:
     """By a token's first eight bytes, without a final s."""
     start, end = i64(tokens.spans[u64(at), 0]), i64(tokens.spans[u64(at), 1])
     length = min(end - start - ((tokens.data[u64(end - 1)] == _S) & (end - start > 1)), 8)
-    return (load8(tokens.data, start) << u64(64 - 8 * length)) * u64(0x9E3779B97F4A7C15) >> u64(56)
+    return (load8(tokens.data, start) << u64(64 - 8 * length)) * u64(0x9E3779B97F4A7C15) >> u64(52)
 
 
 @inlined
@@ -256,8 +256,6 @@ def search(
         buckets = space[1][: 2 * found]
         for slot in range(len(buckets)):
             buckets[slot] = -1
-        for slot in range(_FILTER):
-            marks[slot] = 0
         for number in range(found):
             first, last = i64(definitions[number, SHORT_FIRST]), i64(definitions[number, SHORT_LAST])
             if _definition_at(tokens, first, len(tokens.ids), definitions, buckets) < 0:
@@ -278,4 +276,6 @@ def search(
                         count = _inherit(lexicon, tokens, loose, definition, at, out, count)
                     if count == before:
                         count = _judge(lexicon, trie, tokens, scratch, words, definition, at, out, count)
+        for number in range(found):
+            marks[_mark(tokens, i64(definitions[number, SHORT_FIRST]))] = 0
     return count

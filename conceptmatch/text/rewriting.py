@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import inner, kernel, u64
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import PADDING, Array, encode
 from conceptmatch.runtime import resources
 
@@ -42,9 +42,18 @@ def rules_of(pairs: Iterable[tuple[str, str]]) -> Rules:
     return rules
 
 
+def endings_of(pairs: Iterable[tuple[str, str]]) -> Rules:
+    """For `replace_ending`, rules whose patterns all end in `$`."""
+    return rules_of(("." * end.count(".") + end.strip(".$")[::-1], new) for end, new in pairs)
+
+
+def listed(name: str) -> list[tuple[str, str]]:
+    return [(row[0], "".join(row[1:])) for row in resources.rows(name)]
+
+
 @cache
 def listed_rules(name: str) -> Rules:
-    return rules_of((row[0], "".join(row[1:])) for row in resources.rows(name))
+    return rules_of(listed(name))
 
 
 @inner
@@ -71,6 +80,27 @@ def rewrite_into(rules: Rules, lines: Array, out: Array) -> int:
         if lines[u64(at - 1)] == _LF:
             start = at
     return written
+
+
+@inlined
+def longest_ending(endings: Rules, word: Array, size: int) -> tuple[int, int]:
+    """The node of the rule for a word's longest ending, or 0, and where that starts."""
+    node, at, best, start = u64(1), size, u64(0), size
+    while at and node:
+        at -= 1
+        node = u64(endings.following[node, _COLUMNS[word[u64(at)]]])
+        if 0 <= endings.least[node] <= at:
+            best, start = node, at
+    return i64(best), start
+
+
+@inner
+def replace_ending(endings: Rules, word: Array, size: int) -> int:
+    """As `rewrite_into` would with the same rules, but in place. Returns the word's new size."""
+    node, start = longest_ending(endings, word, size)
+    for k in range(endings.replacements[node, 0]):
+        word[start + k] = endings.replacements[node, k + 1]
+    return int(start + endings.replacements[node, 0])
 
 
 @kernel

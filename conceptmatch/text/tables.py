@@ -11,7 +11,7 @@ from conceptmatch.runtime import resources
 from conceptmatch.text import english
 from conceptmatch.text.bits import CONJUNCTION, FUNCTION, LINK, PARTICIPLE
 from conceptmatch.text.languages import language
-from conceptmatch.text.rewriting import Rules, listed_rules, rules_of
+from conceptmatch.text.rewriting import Rules, endings_of, listed, listed_rules
 from conceptmatch.text.traits import MODIFIER_ENDINGS, traits
 from conceptmatch.text.wordtable import Interner, Table
 
@@ -25,7 +25,6 @@ class English(NamedTuple):
     spellings: Rules
     endings: Rules
     modifiers: Rules
-    """These shorten a word that ends as a modifier does."""
     elements: Array
     """Per capital and next letter, or 0 for none: whether they are the symbol of an element."""
 
@@ -42,10 +41,10 @@ def _arrays() -> list[Array]:
         *interner.table(),
         *Strings.of(["", *map(english.singular, words)]),
         np.array(bits, np.int32),
-        *rules_of(english.plural_rules()),
+        *endings_of(english.plural_rules()),
         *listed_rules("spellings"),
-        *listed_rules("word-endings"),
-        *rules_of((f"{ending}$", "") for ending in MODIFIER_ENDINGS),
+        *endings_of(listed("word-endings")),
+        *endings_of((f"{ending}$", "") for ending in MODIFIER_ENDINGS),
         elements,
     ]
 

@@ -37,6 +37,21 @@ def test_texts_with_no_end_of_sentence_word_or_bracket(tmp_path):
     assert capped(code, tmp_path) == ["0", "1000000"] * 4
 
 
+def test_many_short_forms_synonyms_and_marks_take_linear_time(tmp_path):
+    code = """
+        annotator, size = Annotator(TERMS), 200_000
+        annotator.annotate("A β-mast cell (MC) and MC cells")
+        many = Annotator({"X:1": ["ABC", *(f"word{n} thing" for n in range(size // 4))]}, preset="general-1")
+        used = resource.getrusage(resource.RUSAGE_SELF).ru_utime
+        resource.setrlimit(resource.RLIMIT_CPU, (int(used) + 40, 240))
+        print(len(annotator.annotate(" ".join(f"ax bx {n}x (AB-{n})." for n in range(size)))))
+        print(len(many.annotate("a big cat (ABC). " + "ABC. " * (size // 4))))
+        marks = "a" + "\\u0301\\u0316" * size
+        print(len(annotator.annotate(marks)), len(Annotator(TERMS, language="de").annotate(marks)))
+    """
+    assert capped(code, tmp_path) == ["0"] * 4
+
+
 def test_a_document_at_the_limit_and_a_million_entries(tmp_path):
     code = """
         print(len(Annotator(TERMS).annotate("A mast cell is here " * 5_000_000)))
