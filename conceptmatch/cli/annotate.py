@@ -1,5 +1,6 @@
 """`conceptmatch annotate`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -154,6 +155,7 @@ def command(
 
         loaded = loading.load(dictionaries, system=system, preset=preset, encoding=encoding, **parameters)
         mention_remarks(loaded)
+        gc.freeze()  # The collector would otherwise go through the whole ontology again and again.
         return loaded
 
     run = Run(
