@@ -116,12 +116,16 @@ class _Explainer:
     def changes(self) -> Iterator[dict[str, Any]]:
         for name, definition in self.settings.parameters().items():
             value = getattr(self.settings, name)
-            if isinstance(value, bool):
-                yield {name: not value}
+            if name in ("language", "classifier"):
+                continue
+            if isinstance(value, bool | int) and name != "min_length":
+                yield {name: type(value)(not value)}
             elif name == "min_length":
                 yield {name: 1}
             elif definition.choices:
-                yield from ({name: choice} for choice in definition.choices if choice != value)
+                yield from (
+                    {name: choice} for choice in definition.choices if choice not in (value, "language")
+                )
             elif value and name not in _EVERY_CONCEPT:
                 yield {name: ()}
 
@@ -154,7 +158,10 @@ class _Explainer:
         singles = list(self.changes())
         working = [] if works({}) else list(filter(works, singles))
         if pairs and not working and not works({}):
-            doubles = (a | b for a, b in combinations(singles, 2) if a.keys() != b.keys())
+            # Switching off a rule that adds entries is never half of a remedy.
+            adding = [{name: False} for name in self.settings.of_stage("entries")]
+            halves = [change for change in singles if change not in adding]
+            doubles = (a | b for a, b in combinations(halves, 2) if a.keys() != b.keys())
             working = [change for change, _ in zip(filter(works, doubles), range(3), strict=False)]
         return [
             " with ".join(f"{name}={spell(value)}" for name, value in change.items()) for change in working

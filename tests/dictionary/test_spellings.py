@@ -115,6 +115,7 @@ def test_every_acronym_can_need_support():
 
 def test_explain_names_the_option():
     assert "spelling_variants=true" in explain({"X:1": "tumor"}, "tumour", "X:1", preset="general-1")
+    assert "match with: typos=1." in explain({"X:1": "microcephaly"}, "microcephally", "X:1")
     assert "by any_order and adjective_forms" in explain({"X:1": "retinal cyst"}, "cyst of the retina")
 
 
