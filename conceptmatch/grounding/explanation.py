@@ -31,6 +31,9 @@ _EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
 
 
 class _Explainer:
+    pairs = True
+    """Whether to try changing two settings at once, which takes seconds if none works."""
+
     def __init__(
         self, annotator: Annotator, ontology: Ontology | None, text: str, grounder: Grounder | None = None
     ) -> None:
@@ -226,11 +229,11 @@ class _Explainer:
                     lesson.before
                 ) + f" before {lesson.after!r}" * bool(lesson.after)
                 yield f"  A row of the learned table {action}{context}."
-        remedies = self.remedies(id, lambda found: any(a.id == id for a in found), True)
+        remedies = self.remedies(id, lambda found: any(a.id == id for a in found), self.pairs)
         if remedies:
             yield f"  It would match with: {'; '.join(remedies)}."
         elif not self.annotator._ranker:
-            yield "  No change of one or two settings matches it."
+            yield f"  No change of {'one or two settings' if self.pairs else 'one setting'} matches it."
 
     def lines(self, id: str | None) -> Iterator[str]:
         yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")

@@ -42,6 +42,8 @@ def to_json(a: Annotation, source: str) -> dict[str, Any]:
 
 def described(errors: Sequence[Any]) -> str:
     """Pydantic's complaints, without the input that it would quote."""
+    if errors[0]["type"] == "json_invalid":
+        return f"The body is not JSON in UTF-8: {errors[0]['ctx']['error']}."
     places = (".".join(str(part)[:40] for part in e["loc"] if part != "body") or "The body" for e in errors)
     return " ".join(f"{place}: {error['msg']}." for place, error in zip(places, errors[:5], strict=False))
 
@@ -111,6 +113,7 @@ def routes(engine: Engine) -> APIRouter:
                 if not isinstance(one.system, Annotator):
                     raise ConceptMatchError(f"{one.name} is served by a system that cannot be explained.")
                 explainer = _Explainer(one.system, one.ontology, body.text, None if id else one.grounder)
+                explainer.pairs = body.pairs
                 explanations[one.name] = "\n".join(explainer.lines(id))
             return reply({"explanations": explanations})
 

@@ -41,6 +41,7 @@ class Ground(_Chosen):
 class Explain(_Chosen):
     text: str = Field(max_length=5000)
     id: str | None = Field(default=None, description="A concept that you expected, or did not.")
+    pairs: bool = Field(default=True, description="Try two settings at once for a miss. It takes seconds.")
 
 
 class Document(_Body):

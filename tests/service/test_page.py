@@ -112,7 +112,7 @@ def test_a_token_a_dropped_file_the_mouse_and_two_tabs(serving, tmp_path, open_t
             tab.keyboard.type("jr")
             expect(tab.locator("#counts")).to_contain_text("1 rejected")
         box = tabs[0].locator("#text").bounding_box()
-        tabs[0].mouse.dblclick(box["x"] + 15, box["y"] + 50)
+        tabs[0].mouse.dblclick(box["x"] + 15, box["y"] + 45)
         expect(tabs[0].locator("#panel h2")).to_have_text("“pians”")
     assert [(one.text, one.keep) for one in read_corrections(site.corrections)] == [
         ("pain", 0),

@@ -24,6 +24,24 @@ function lanesOf(mentions, size) {
   return lanes;
 }
 
+// The text, cut at each line end and wherever a mention starts or ends.
+function piecesOf(points, mentions) {
+  const starting = new Map([[0, []], [points.length, []]]);
+  points.forEach((point, k) => point === "\n" && starting.set(k + 1, []));
+  for (const mention of mentions) {
+    for (const [start, end] of mention.spans) {
+      for (const edge of [start, end]) if (!starting.has(edge)) starting.set(edge, []);
+      starting.get(start).push({ mention, end });
+    }
+  }
+  const edges = [...starting.keys()].sort((a, b) => a - b);
+  let open = [];
+  return edges.slice(0, -1).map((start, k) => {
+    open = [...open.filter(one => one.end > start), ...starting.get(start)];
+    return { start, end: edges[k + 1], mentions: open.map(one => one.mention) };
+  });
+}
+
 export class TextView {
   constructor(box, colourOf, onPick) {
     Object.assign(this, { box, colourOf, pieces: [], points: [] });
@@ -33,29 +51,43 @@ export class TextView {
     });
   }
 
+  // Only the paragraphs that look different are drawn again, so a decision in a long text is quick.
   show(text, mentions) {
-    this.points = Array.from(text);
-    const lanes = lanesOf(mentions, this.points.length), starting = new Map([[0, []], [this.points.length, []]]);
-    for (const mention of mentions) {
-      for (const [start, end] of mention.spans) {
-        for (const edge of [start, end]) if (!starting.has(edge)) starting.set(edge, []);
-        starting.get(start).push({ mention, end });
-      }
+    if (text !== this.text) {
+      Object.assign(this, { text, points: Array.from(text), paragraphs: [] });
+      this.box.replaceChildren();
+      this.box.scrollTop = 0;
     }
-    const edges = [...starting.keys()].sort((a, b) => a - b), all = document.createDocumentFragment();
-    let open = [], deepest = 1;
-    this.pieces = edges.slice(0, -1).map((start, k) => {
-      open = [...open.filter(one => one.end > start), ...starting.get(start)];
-      const end = edges[k + 1], over = open.map(one => one.mention).sort((a, b) => lanes.get(a) - lanes.get(b));
-      const node = all.appendChild(element("span", {}, this.words(start, end)));
-      if (over.length) {
-        this.underline(node, start, end, over, lanes);
-        deepest = Math.max(deepest, lanes.get(over.at(-1)) + 1);
-      }
-      return { start, end, node, mentions: over };
+    const lanes = lanesOf(mentions, this.points.length), groups = [[]];
+    this.pieces = piecesOf(this.points, mentions);
+    for (const piece of this.pieces) {
+      piece.mentions.sort((a, b) => lanes.get(a) - lanes.get(b));
+      groups.at(-1).push(piece);
+      if (this.points[piece.end - 1] === "\n") groups.push([]);
+    }
+    this.paragraphs = groups.map((pieces, k) => {
+      const look = JSON.stringify(pieces.map(({ end, mentions }) =>
+        [end, mentions.map(one => [one.id, one.source, one.spans, one.verdict, tagsOf(one), lanes.get(one)])]));
+      const old = this.paragraphs[k], node = old?.look === look ? old.node : this.paragraph(pieces, lanes);
+      if (!old) this.box.append(node);
+      else if (node !== old.node) old.node.replaceWith(node);
+      let child = node.firstChild;
+      for (const piece of pieces) [piece.node, child] = [child, child.nextSibling];
+      return { look, node };
     });
-    this.box.style.setProperty("--lanes", deepest);
-    this.box.replaceChildren(all);
+  }
+
+  paragraph(pieces, lanes) {
+    const paragraph = element("div");
+    let deepest = 0;
+    for (const { start, end, mentions } of pieces) {
+      const node = paragraph.appendChild(element("span", {}, this.words(start, end)));
+      if (!mentions.length) continue;
+      this.underline(node, start, end, mentions, lanes);
+      deepest = Math.max(deepest, lanes.get(mentions.at(-1)) + 1);
+    }
+    paragraph.style.setProperty("--lanes", deepest);
+    return paragraph;
   }
 
   underline(node, start, end, over, lanes) {
@@ -116,7 +148,7 @@ export class TextView {
 
   // The next place of some words, in any case, from an offset on and then from the top.
   find(words, from) {
-    const text = this.points.join("");
+    const { text } = this;
     const pattern = new RegExp(words.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "giu");
     pattern.lastIndex = this.words(0, from).length;
     const match = pattern.exec(text) ?? pattern.exec(text);
