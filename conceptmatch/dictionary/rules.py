@@ -155,6 +155,7 @@ def chosen(settings: AnnotatorSettings, entries: Sequence[Entry]) -> list[tuple[
         ("capitals", spellings.capitals(entries if settings.capitals else (), language(settings.language))),
         ("drop_qualifiers", spellings.drop_qualifiers(entries if settings.drop_qualifiers else ())),
         ("drop_tags", drop_tags),
+        ("any_order", spellings.moved_label),
         ("spelling_variants", spellings.numerals),
         ("optional_heads", optional_heads(settings.optional_heads)),
         ("optional_modifiers", optional_modifiers(settings.optional_modifiers)),

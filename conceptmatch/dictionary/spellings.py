@@ -28,6 +28,9 @@ _BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
 _COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
 _ROMAN = re.compile(rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))")
 _ARABIC = re.compile(rf"\b(?i:{_COUNTED})[ -](1|5|10)(?=[A-Ca-c]?(?:$|[ ,]))")
+_LABEL = r"((?i:type|grade|stage|class) (?:[IVX]+|[A-Z]?[0-9]{1,2}|[A-Z])[A-Da-d]?)"
+_LABEL_FIRST = re.compile(rf"{_LABEL} ((?:[^ ,]+ ){{0,3}}[^ ,]+)").fullmatch
+_LABEL_LAST = re.compile(rf"((?:[^ ,]+ ){{0,3}}[^ ,]+),? {_LABEL}").fullmatch
 _NUMERALS = {"I": "1", "V": "5", "X": "10", "1": "I", "5": "V", "10": "X"}
 _NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
 
@@ -64,6 +67,16 @@ def numerals(text: str) -> list[str]:
     if not _NUMERAL(text):
         return []
     return [form.sub(lambda m: m[0][: -len(m[1])] + _NUMERALS[m[1]], text) for form in (_ROMAN, _ARABIC)]
+
+
+def moved_label(text: str) -> list[str]:
+    """ "Type 2 diabetes" is "diabetes type 2", and the other way round. Lookup would keep the head last."""
+    if "ype " not in text and "rade " not in text and "tage " not in text and "lass " not in text:
+        return []
+    if first := _LABEL_FIRST(text):
+        return [f"{first[2]} {first[1]}", f"{first[2]}, {first[1]}"]
+    last = _LABEL_LAST(text)
+    return [f"{last[2]} {last[1]}", f"{last[1]} {last[2]}", f"{last[1]}, {last[2]}"] if last else []
 
 
 def capitals(entries: Sequence[Entry], language: Language) -> Rule:

@@ -91,12 +91,13 @@ def _goes_on(tokens: Tokens, last: int, stop: int) -> bool:
 
 
 @inlined
-def _clashes(direct: Array, start: int, end: int) -> bool:
+def _clashes(direct: Array, start: int, end: int, may_cross: bool) -> bool:
     """Whether a span is that of a direct match, or crosses one. Those are ordered by start."""
     low = first_from(direct, end)
     for row in range(low - 1, max(low - 32, -1), -1):
         left, right = direct[row, START], direct[row, END]
-        if (left == start and right == end) or left < start < right < end or start < left < end < right:
+        crosses = left < start < right < end or start < left < end < right
+        if (left == start and right == end) or (crosses and not may_cross):
             return True
     return False
 
@@ -105,7 +106,7 @@ def _clashes(direct: Array, start: int, end: int) -> bool:
 def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: Array, length: int) -> int:
     """The flags that say how the tokens of `path` differ from an entry, or `REJECTED`."""
     via = taken = words = 0
-    head = False
+    head = nouns = False
     linked = path[length - 1] - path[0] >= length
     offset, size = lexicon.offsets[entry], lexicon.offsets[entry + 1] - lexicon.offsets[entry]
     for k in range(offset, offset + size):
@@ -128,10 +129,8 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
             return REJECTED
         if at - path[0] != k - offset:
             via |= BY_ANY_ORDER
-        # Two nouns of one root, such as "fat" and "fate", are seldom one thing.
         either = wanted[TRAITS] | found[TRAITS]
-        if tokens.ids[at] != lexicon.ids[k] and found[ROOT] == loose.roots[k] and not either & MODIFIER:
-            return REJECTED
+        nouns |= tokens.ids[at] != lexicon.ids[k] and found[ROOT] == loose.roots[k] and not either & MODIFIER
         if place == length - 1:
             head = (
                 k - offset == size - 1
@@ -150,7 +149,8 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
             via |= BY_ANY_ORDER
     # "Binding protein" is no "protein binding". Another word may come last only behind a link, or where an
     # adjective follows or takes the place of its noun, as in "hypoplastic thumb" for "thumb hypoplasia".
-    if not (head or linked):
+    # Nor is "cell fate" a "fat cell", though behind a link "shortening of" stands for "short".
+    if not linked and (nouns or not head):
         return REJECTED
     # With no difference, the direct lookup has passed this entry over for a reason.
     return via if via and words == length else REJECTED
@@ -207,7 +207,7 @@ def search(
                 node = i64(loose.edges[slot_of(loose.edges, key), 1])
                 start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
                 whole = node > 0 and _joined(tokens, first, last) and not _goes_on(tokens, last, stop)
-                if whole and not _clashes(direct, start, end):
+                if whole and not _clashes(direct, start, end, find_all):
                     for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
                         via = _compare(lexicon, loose, tokens, entry, path, length)
                         if via != REJECTED and not via & ~allowed:

@@ -1,13 +1,16 @@
 """The strings of a vocabulary that an index lacks, or matches less freely than their owner may expect."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import UNSURE_RULE, Exclusions
+from conceptmatch.dictionary.entries import SCOPES, UNSURE_RULE, Exclusions
+from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FLAGS, LOOSE, PER_ENTRY, TRAITS
 from conceptmatch.matching.index import Index, by_rule
+from conceptmatch.matching.runs import distinct
 from conceptmatch.ontology import Concept
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.bits import ACRONYM, COMPOUND, HOMOGRAPH
@@ -21,14 +24,18 @@ class Remark(NamedTuple):
     remedy: str
 
 
-def _strings(index: Index, entries: np.ndarray) -> set[tuple[str, str]]:
-    ids, synonyms = index.labels.ids.tolist(), index.labels.synonyms.tolist()
-    return {
-        (ids[concept], synonyms[synonym]) for concept, synonym in index.labels.codes[entries, :2].tolist()
-    }
+def _pairs(index: Index, entries: Array) -> Array:
+    """The concept and the string of each of these entries as one number, in order and once each."""
+    codes = index.labels.codes
+    return distinct(codes[entries, 0].astype(np.int64) << 32 | codes[entries, 1])
 
 
-def _exact_in_case(index: Index) -> np.ndarray:
+def _strings(index: Index, pairs: Array) -> set[tuple[str, str]]:
+    ids, synonyms = index.labels.ids.take(pairs >> 32), index.labels.synonyms.take(pairs & 0xFFFFFFFF)
+    return set(zip(ids, synonyms, strict=True))
+
+
+def _exact_in_case(index: Index) -> Array:
     lexicon = index.lexicon
     if not lexicon.checks & PER_ENTRY:
         return np.zeros(0, np.int64)
@@ -40,10 +47,26 @@ def _exact_in_case(index: Index) -> np.ndarray:
 
 def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept]) -> Iterator[Remark]:
     """Of the strings of these concepts, apart from those that the user excluded by name."""
-    kept, excluded = _strings(index, np.diff(index.lexicon.offsets) > 0), Exclusions(settings.exclude)
-    unsure = _strings(index, by_rule(index.labels, UNSURE_RULE))
-    exact = _strings(index, _exact_in_case(index)) - _strings(index, by_rule(index.labels, "capitals"))
+    own_strings = index.labels.codes[:, 2] != SCOPES.index("learned")
+    live, excluded = (
+        _pairs(index, (np.diff(index.lexicon.offsets) > 0) & own_strings),
+        Exclusions(settings.exclude),
+    )
+    unsure, recased = (
+        _strings(index, _pairs(index, by_rule(index.labels, r))) for r in (UNSURE_RULE, "capitals")
+    )
+    exact = _strings(index, _pairs(index, _exact_in_case(index))) - recased
+    strict, numbers = {id for id, _ in unsure | exact}, dict(zip(index.labels.ids.tolist(), count()))
+    bounds = np.searchsorted(live >> 32, np.arange(len(numbers) + 2)).tolist()
     for concept in concepts:
+        number = numbers.get(concept.id, len(numbers))
+        own = live[bounds[number] : bounds[number + 1]]
+        if (
+            len(own) == len({concept.name, *(text for text, _ in concept.synonyms)})
+            and concept.id not in strict
+        ):
+            continue
+        kept = _strings(index, own)
         for text, scope in () if concept.obsolete else ((concept.name, "name"), *concept.synonyms):
             key = concept.id, text
             if key in unsure:

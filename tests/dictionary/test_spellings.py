@@ -48,6 +48,8 @@ def found(terms, text, **parameters):
         ("drop_qualifiers", "Asthma, unspecified", "asthma"),
         ("drop_qualifiers", "High thyroid-stimulating hormone (TSH) level", "high TSH level"),
         ("any_order", "Leukemia, Myeloid, Acute", "acute myeloid leukemia"),
+        ("any_order", "Type 2 diabetes", "diabetes type 2"),
+        ("any_order", "Neurofibromatosis, Type 1", "type 1 neurofibromatosis"),
         ("any_order", "high palate", "palate is high"),
         ("adjective_forms", "hypotonia", "hypotonic"),
         ("adjective_forms", "development delay", "developmental delay"),
@@ -206,6 +208,9 @@ def test_a_loose_match_keeps_the_head_of_its_term():
     )
     assert found(["thumb hypoplasia", "undescended testis"], "hypoplastic thumbs, testes undescended") == [
         *("hypoplastic thumbs", "testes undescended")
+    ]
+    assert found(["short thumb", "fat cell"], "shortening of the thumbs, cell fate") == [
+        "shortening of the thumbs"
     ]
     assert found([["nitric oxide synthase", "neuronal NOS"]], "neuronal") == []
 
