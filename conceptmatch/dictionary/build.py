@@ -80,6 +80,19 @@ def _specific(entries: list[Entry]) -> list[Entry]:
     ]
 
 
+def _with_former_names(entries: list[Entry], ontology: Ontology) -> Iterator[Entry]:
+    """After each concept's entries, the names of the obsolete concepts that it replaces."""
+    former = defaultdict(list)
+    for concept in ontology.concepts:
+        if concept.obsolete and concept.name:
+            former[ontology.resolve(concept.id)].append(re.sub(r"(?i)^obsolete:? ", "", concept.name))
+    for id, group in groupby(entries, attrgetter("concept.id")):
+        own = list(group)
+        new = [name for name in former.get(id, ()) if all(name != entry.text for entry in own)]
+        yield from own
+        yield from (Entry(name, own[0].concept, "exact", name, "former_names") for name in new)
+
+
 def _with_variants(
     entries: list[Entry], chosen: list[tuple[str, Rule]], taxonomies: tuple[str, ...]
 ) -> Iterator[Entry]:
@@ -140,9 +153,14 @@ def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry
     entries = plain_entries(ontology, settings, settings.scopes, shortest, settings.match_obsolete)
     if settings.synonyms == "specific":
         entries = _specific(entries)
+    if settings.former_names:
+        entries = list(_with_former_names(entries, ontology))
     short = [entry for entry in entries if len(entry.text) < settings.min_length and _ACRONYM(entry.text)]
     chosen, exclusions = rules.chosen(settings, entries), Exclusions(settings.exclude)
-    if not chosen and settings.common_words == "keep" and settings.acronym_support == "none":
+    if not (chosen or settings.former_names) and (settings.common_words, settings.acronym_support) == (
+        "keep",
+        "none",
+    ):
         return entries
     taxonomies = rules.taxonomies(entries) if settings.common_words == "wary" else ()
     genera = rules.genera(entries, taxonomies)

@@ -48,6 +48,7 @@ def _exact_in_case(index: Index) -> Array:
 def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept]) -> Iterator[Remark]:
     """Of the strings of these concepts, apart from those that the user excluded by name."""
     own_strings = index.labels.codes[:, 2] != SCOPES.index("learned")
+    own_strings &= ~by_rule(index.labels, "former_names")
     live, excluded = (
         _pairs(index, (np.diff(index.lexicon.offsets) > 0) & own_strings),
         Exclusions(settings.exclude),

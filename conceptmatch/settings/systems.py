@@ -175,6 +175,9 @@ class AnnotatorSettings(Settings):
     drop_qualifiers: bool = parameter(
         False, 'Also match an entry without ", NOS" and its kin, or without its own abbreviation in brackets.'
     )
+    former_names: bool = parameter(
+        False, "Match the name of an obsolete concept as the one that replaces it."
+    )
     any_order: bool = parameter(
         False, 'Match an entry\'s words in any order, whatever words such as "of the" link them.'
     )

@@ -246,3 +246,11 @@ def test_the_presets_for_phenotypes_and_diseases():
     assert found(["Disease", "Wilson Disease"], "this disease, Wilson's disease", preset="disease") == [
         "Wilson's disease"
     ]
+
+
+def test_a_former_name_finds_the_replacement(tmp_path):
+    old = "[Term]\nid: X:2\nname: obsolete Worn joints\nis_obsolete: true\nreplaced_by: X:1\n"
+    (tmp_path / "x.obo").write_text(f"[Term]\nid: X:1\nname: Arthrosis\n\n{old}")
+    assert not Annotator(tmp_path / "x.obo").annotate("a worn joint")
+    [a] = Annotator(tmp_path / "x.obo", former_names=True).annotate("a worn joint")
+    assert (a.id, a.rule) == ("X:1", "former_names")
