@@ -20,11 +20,13 @@ from conceptmatch.version import __version__
 _PRESETS = ("conceptmapper", "general-1", "general", "high-precision", "high-recall")
 
 
-def _variants(source: Corpus, name: str, only: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Options are switched off in the corpus's own preset, or else in the default."""
+def _variants(
+    source: Corpus, name: str, only: tuple[str, ...], ablated: str | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Options are switched off in the preset `ablated`, or else in the corpus's own or the default."""
     for preset in dict.fromkeys(map(presets.shipped_name, _PRESETS)):
         yield str(preset), {"preset": preset}
-    label = base = str(presets.shipped_name(source.preset or presets.DEFAULT))
+    label = base = str(presets.shipped_name(ablated or source.preset or presets.DEFAULT))
     label += "".join(f", {key}={spell(value)}" for key, value in source.conventions.items())
     start = {"preset": base, **source.conventions}
     if len(source.ontologies) > 1:
@@ -52,6 +54,9 @@ def _variants(source: Corpus, name: str, only: tuple[str, ...]) -> Iterator[tupl
     metavar="NAME|none",
     help="Switch off only this one. Repeatable.",
 )
+@click.option(
+    "--preset", type=click.Choice(presets.names()), metavar="NAME", help="Switch options off in this."
+)
 @click.option("--metric", type=click.Choice(["strict", "document"]), default="strict", show_default=True)
 @options.dictionary
 @options.out("results/ablation")
@@ -60,6 +65,7 @@ def command(
     corpus: str,
     splits: tuple[str, ...],
     only: tuple[str, ...],
+    preset: str | None,
     metric: str,
     dictionaries: tuple[str, ...],
     out: Path,
@@ -70,7 +76,7 @@ def command(
         ontology = source.ontology(name, stand_ins.get(name))
         gold = resolve_ids(source.documents(name, *splits), ontology).documents
         selection = source.selection(name, ontology)
-        for label, parameters in progress_bar(list(_variants(source, name, only)), desc=name):
+        for label, parameters in progress_bar(list(_variants(source, name, only, preset)), desc=name):
             own = presets.resolve(AnnotatorSettings, parameters.get("preset"), {})
             chosen: dict[str, Any] = selection | {
                 "exclude_ids": [*selection["exclude_ids"], *own.exclude_ids]
