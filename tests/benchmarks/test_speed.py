@@ -43,7 +43,17 @@ def test_the_speed_benchmark_fills_its_table(run, tmp_path):
 
 
 def test_the_ablation_has_a_row_per_option(run, tmp_path):
-    run("--corpus", "sample", "--ontology", "all", "--out", ".", module="benchmarks.ablation")
+    run(
+        "--corpus",
+        "sample",
+        "--ontology",
+        "all",
+        "--preset",
+        "general-1",
+        "--out",
+        ".",
+        module="benchmarks.ablation",
+    )
     scores = {row["settings"]: float(row["mean F1"]) for row in table(tmp_path / "ablation.csv")}
     assert scores["general-1"] > scores["general-1 with derivations=none"] > 0
     assert scores["general-1"] > scores["conceptmapper"]
