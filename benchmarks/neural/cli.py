@@ -168,7 +168,11 @@ def command(
     torch.set_num_threads(count_workers(jobs))
     click.get_current_context().with_resource(remembering())
     out = out if split == "articles" else out / split
-    sources = {"learned": {}, "static": {"vectors": vectors}, "contextual": {"encoder": encoder}}
+    sources: dict[str, dict[str, Any]] = {
+        "learned": {},
+        "static": {"vectors": vectors},
+        "contextual": {"encoder": encoder},
+    }
     sections = []
     for task in tasks.tasks_of(corpus, names, dictionaries):
         study = Study(task, split, out / task.name)

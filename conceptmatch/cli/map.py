@@ -66,10 +66,11 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
         while name in columns or (number > 1 and name in sheet.headings):
             name = f"{written}_{(number := number + 1)}"
         columns[name] = kind
+    unmatched: list[Any] = [[None] * len(_ADDED)]
     rows = (
         [*row, *cells]
         for row, candidates in zip(sheet.rows, found, strict=True)
-        for cells in [(*one, rank) for rank, one in enumerate(candidates, 1)] or [(None,) * len(_ADDED)]
+        for cells in [(*one, rank) for rank, one in enumerate(candidates, 1)] or unmatched
     )
     write_rows(path, columns, rows, format)
 
@@ -127,7 +128,7 @@ def command(
     from conceptmatch.grounding.sheet import read_sheet
     from conceptmatch.grounding.sssom import write_sssom
 
-    for path in filter(None, (output, save)):
+    for path in output, Path(save or output):
         options.refuse_overwrite(path, table, *dictionaries, *examples, flags["preset"])
     if save and Path(save).resolve() == output.resolve():
         raise click.UsageError("--save and --output must be two files.")

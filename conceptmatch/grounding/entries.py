@@ -115,6 +115,7 @@ def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[t
         Exclusions(settings.exclude),
         {scope: SCOPES.index(scope) for scope in settings.scopes},
     )
+    untaught: Counter[str] = Counter()
     ids: list[str] = []
     labels: list[str] = []
     texts: list[str] = []
@@ -122,7 +123,7 @@ def gather(ontology: Ontology, settings: AnnotatorSettings, examples: Iterable[t
     scopes: list[int] = []
     uses: list[int] = []
     for concept in select(ontology, settings):
-        own, counts = {concept.name: 0}, taught.get(concept.id, {})
+        own, counts = {concept.name: 0}, taught.get(concept.id, untaught)
         for text, scope in concept.synonyms:
             if scope in wanted:
                 own[text] = min(wanted[scope], own.get(text, len(SCOPES)))

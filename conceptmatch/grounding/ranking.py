@@ -56,7 +56,8 @@ class Ranker:
 
     def measured(self, texts: list[str], phrases: Phrases, top: int) -> tuple[Array, Array, Array]:
         """Each string's likely concepts, their best entries, and all that is weighed of them."""
-        extra, nearness = np.empty((len(texts), 0), np.int32), None
+        extra: Array = np.empty((len(texts), 0), np.int32)
+        nearness = None
         if self.encoder and self.vectors is not None:
             asked, step = self.encoder(texts), max(1, 2**24 // len(self.vectors))
             blocks = (asked[at : at + step] @ self.vectors.T for at in range(0, len(texts), step))

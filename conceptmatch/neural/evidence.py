@@ -101,8 +101,8 @@ class Evidence:
         """Count the strings of sentences, each given with its document and with which runs are mentions."""
         documents = []
         for text, group in groupby(marked, lambda sentence: sentence[0]):
-            _, sentences, marks = zip(*group, strict=True)
-            documents.append((text, runs_of(sentences, Context(text)), np.concatenate(marks)))
+            _, sentences, parts = zip(*group, strict=True)
+            documents.append((text, runs_of(sentences, Context(text)), np.concatenate(parts)))
         tagged = np.concatenate([runs.stems[marks] for _, runs, marks in documents])
         wanted = Table.of(np.r_[tagged, self._stems.keys], np.ones((len(tagged) + len(self._stems.keys), 1)))
         totals: dict[int, tuple[str, float, float]] = {}
@@ -128,7 +128,7 @@ class Evidence:
         named = self._stems.at(runs.stems)[..., 0] > 0
         signs = [*np.moveaxis(self._names.at(runs.words) > 0, 2, 0), named, runs.words > 0]
         counts = [table.at(keys) for table, keys in zip(self._recalled, runs[:2], strict=True)]
-        for count, table, keys in zip(counts, self._own.pop(document, ()), runs, strict=False):
+        for count, table, keys in zip(counts, self._own.pop(document, ()), runs[:2], strict=False):
             count -= table.at(keys)
         # A string that only this document tags would not be remembered without it.
         remembered, best = named | (counts[1][..., 0] > 1e-3), np.zeros(named.shape)
@@ -136,7 +136,7 @@ class Evidence:
             right, seen = np.moveaxis(count.clip(0), 2, 0) * remembered
             signs += [(right + 0.4 * named) / (seen + 1), seen / (seen + 3)]
             best = np.maximum(best, signs[-2])
-        around, within = np.zeros((2, *best.shape))
+        around, within = np.zeros_like(best), np.zeros_like(best)
         for width in range(1, WIDTH):
             longer, shorter = np.maximum(best, around)[:, -width], np.maximum(best, within)[:, width - 1]
             around[:, -width - 1] = np.maximum(longer, np.r_[0, longer[:-1]])

@@ -75,7 +75,7 @@ class LinkingModel(Model):
         for document, group in groupby(zip(given, encoded, strict=True), lambda pair: pair[0][0]):
             parts = [part for _, part in group]
             words: list[Words] = [part.words for part in parts]
-            signs = torch.from_numpy(self.evidence.of(words, document)).split(list(map(len, words)))
+            signs = torch.split(torch.from_numpy(self.evidence.of(words, document)), list(map(len, words)))
             whole += [part._replace(signs=own) for part, own in zip(parts, signs, strict=True)]
         return whole
 

@@ -68,7 +68,7 @@ class Spans(nn.Module):
         room = torch.cat([torch.arange(len(sentence.words), 0, -1) for sentence in batch]).to(states.device)
         beyond = torch.arange(WIDTH, device=states.device) >= room[:, None]
         logits: Tensor = self.out(hidden)[..., 0] + signs[..., 0]
-        return logits.masked_fill(beyond, -100)
+        return logits.masked_fill(beyond, -30)
 
 
 class Network(nn.Module):

@@ -34,6 +34,7 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         units = weight.shape[2]
+        states: Tensor
         gates, (fresh, before, states) = (
             torch.empty_like(inputs),
             inputs.new_empty(3, *inputs.shape[:2], units),
