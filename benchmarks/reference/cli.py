@@ -5,6 +5,7 @@ import hashlib
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,7 +34,7 @@ def digest(
     recorded: dict[str, str], ontology: Ontology, documents: list[Document], sentences: dict[str, list[Span]]
 ) -> str:
     """Our hash for the settings of one recorded run."""
-    settings = {name: recorded[name] for name in AnnotatorSettings.grid()}
+    settings: dict[str, Any] = {name: recorded[name] for name in AnnotatorSettings.grid()}
     selection = CORPORA["craft-2012"].selection(recorded["ontology"], ontology)
     annotator = Annotator(ontology, preset="conceptmapper", **settings, **selection)
     lines = [

@@ -98,13 +98,14 @@ def labels_of(entries: Sequence[Entry]) -> Labels:
         concepts, own, made = column("concept.id"), column("synonym"), column("rule")
         names = dict(zip(concepts, column("concept.name"), strict=True))
         order = sorted(names)
-        (ids, synonyms, scopes, rules), codes = zip(
+        columns = [
             _numbered(concepts, order),
             _numbered(own, dict.fromkeys(own)),
             _numbered(column("scope"), SCOPES),
             _numbered(made, sorted(set(made))),
-            strict=True,
-        )
+        ]
+        ids, synonyms, scopes, rules = (strings for strings, _ in columns)
+        codes = [numbers for _, numbers in columns]
         return Labels(
             ids, Strings.of([names[id] for id in order]), synonyms, scopes, rules, np.stack(codes, axis=1)
         )

@@ -30,7 +30,8 @@ class Layout:
 
     def __init__(self, texts: Sequence[str]) -> None:
         parts: list[str] = []  # Each piece of a text, and then what is put after it.
-        owns, firsts = [], []
+        owns: list[int] = []
+        firsts = []
         for text in texts:
             firsts.append(len(owns))
             start = 0

@@ -122,7 +122,8 @@ class Chances:
         lasts = stops - 1
         middle = np.exp(np.minimum(self._going[lasts] - self._going[firsts + 1], 0))
         longer = self.tags[firsts, BEGIN] * middle * self._ending[lasts]
-        return np.where(firsts == lasts, self.tags[firsts, ALONE], longer)
+        chances: Array = np.where(firsts == lasts, self.tags[firsts, ALONE], longer)
+        return chances
 
     def likely(self, least: float) -> list[tuple[int, int, float]]:
         """Every span of at least this chance."""
