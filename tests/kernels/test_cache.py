@@ -70,3 +70,13 @@ def test_a_change_far_away_and_a_damaged_cache_both_compile_anew(tmp_path):
     assert answer() == [b"2", b"1"]
     # A filled cache is read where nothing can be written, as in an image.
     assert answer("import tempfile; tempfile.TemporaryFile = lambda **_: open('/no/such'); ") == [b"2", b"1"]
+
+
+def test_after_the_compile_command_a_run_compiles_nothing(run, tmp_path):
+    folder = run("compile").stderr.strip().removesuffix(".").split(" is under ")[1]
+    assert list(Path(folder).rglob("*.nbc"))
+    (tmp_path / "terms.csv").write_text("id,name\nX:1,fever\n")
+    done = run("annotate", "-d", "terms.csv", "--assertions", stdin="No fever.")
+    assert "X:1" in done.stdout
+    assert "Compiling" not in done.stderr
+    assert "no-such" in run("compile", "--preset", "no-such", ok=False).stderr
