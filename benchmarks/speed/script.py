@@ -50,9 +50,11 @@ def _gilda(path: str) -> Finder:
         if normalize(text).strip()
     ]
     grounder, annotate = gilda.Grounder(terms), import_module("gilda.ner").annotate
+    # Its models of word senses know only its own lexicon's ids, and it would download them.
+    grounder.adeft_disambiguators, grounder.gilda_disambiguators = {}, {}
     return lambda text: [
         (a.start, a.end, f"{a.matches[0].term.id}\t{a.matches[0].term.entry_name}")
-        for a in annotate(text, grounder)
+        for a in annotate(text, grounder=grounder)
     ]
 
 
