@@ -21,6 +21,8 @@ Row = tuple[int, dict[str, str]]
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _SEPARATORS = "\t,;|"
+# A first line that only tells Excel the separator.
+_HINT = re.compile(r'"?sep=."?\s*')
 _LINES_ABOVE_HEADER = 30
 
 
@@ -66,6 +68,7 @@ class Table:
         """Each column's key and its heading as written, in order, once `rows` or `cells` is called."""
         self._stream, self._encoding = stream, encoding
         self._lines: list[str] | None = None
+        self._hints = 0
         self._sheets: dict[str, tuple[list[Cells], Iterator[Cells]]] = {}
         if is_binary(head):
             is_parquet = head.startswith(cells.PARQUET)
@@ -77,6 +80,8 @@ class Table:
         else:
             text = io.StringIO(head.decode(encoding, "replace"), newline="")
             self._lines = list(islice(text, _LINES_ABOVE_HEADER))
+            if self._lines and _HINT.fullmatch(self._lines[0]):
+                self._lines[0], self._hints = "\n", 1
 
     def top(self, separator: str | None = None, columns: Sequence[Column] = ()) -> list[list[str]]:
         """The first rows that are not empty, to judge a table by. With `columns`, from their header on."""
@@ -115,7 +120,7 @@ class Table:
             line, written, body = self._sheet(columns, header)
         elif header:
             line, written, separator = 0, list(header), separator or self._separator()
-            body = self._text(0, separator, len(header), self._lines[0] if self._lines else "")
+            body = self._text(self._hints, separator, len(header), next(filter(str.strip, self._lines), ""))
         elif found := find_header(self._lines, columns, separator or _SEPARATORS):
             above, separator, _ = found
             line, written = above + 1, _split(self._lines[above], separator)

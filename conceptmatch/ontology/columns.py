@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, unknown
@@ -84,15 +84,21 @@ def layout_of(table: Table, columns: Columns | None, prefers_words: bool = False
         raise unknown(f"column of {table.name}", absent, headings)
     if not named and table.has([_IDS, _NAMES]):
         return _with_header(table, [_IDS, _NAMES], given, ids, names)
-    first = set(map(heading, next(iter(table.top()), [])))
     synonyms = tuple(key for key in keys if _role(key) in SYNONYM_SCOPES)
     # A lone word further down, such as "label", is a term of a word list.
     for needed in [named] if named else ([ids, names], *[[names, synonyms]] * bool(synonyms)):
         if table.has(needed):
             return _with_header(table, needed, given, ids, names)
-    if first & set(names[:-2]) and not any(map(_ID, next(iter(table.top()), []))):
-        return _with_header(table, [tuple(first & set(names[:-2]))], given, ids, names)
+    for row in table.top():
+        if (found := set(map(heading, row)) & set(names[:-2])) and not any(map(_ID, row)):
+            return _with_header(table, [tuple(found)], given, ids, names)
+        if not _is_comment(row):
+            break
     return _without_header(table, given, "name" in roles, prefers_words)
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith("# ")
 
 
 def _check_encoding(table: Table) -> None:
@@ -186,28 +192,30 @@ def _without_header(
     usual = (s for s in ",;|" if 2 * sum(len(row) > 1 for row in table.top(s)) > len(table.top(s)))
     separator = None if tabbed or prefers_words else next(usual, None)
     top = table.top(separator)
+    titles = len(list(takewhile(_is_title, top[:-1])))
     width = max(map(len, top), default=1)
-    id = next((k for k in range(min(width, 2)) if width > 1 and _are_ids(top[1:] or top, k)), None)
+    below = top[titles + 1 :] or top[titles:]
+    id = next((k for k in range(min(width, 2)) if width > 1 and _are_ids(below, k)), None)
     if not is_given and id is None:
         if width > 1 and (tabbed or not prefers_words):
-            _check_encoding(table)
-            raise ConceptMatchError(
-                f"{table.name} has no header row with a column called name, and no column of ids. "
-                f"It starts with {', '.join(top[0])[:80]!r}. Say what the columns hold with {REMEDY}, "
-                "as in name=Drug or name=1."
-            )
+            raise _unclear(table, top[0], "no column of ids")
         return _word_list(table, given)
+    if not is_given and id is not None and width > 2 and _are_marks(top[titles:], 1 - id):
+        raise _unclear(table, top[titles], "no names beside its ids")
     # A comma inside a name must not pass for a further column, but a tab is never inside one.
     ragged = tabbed and len({len(row) for row in top}) > 1
-    width = max(width, 64) if ragged else width if tabbed else next((len(r) for r in top if len(r) > 1), 1)
+    first = next((len(row) for row in (*top[titles:], *top) if len(row) > 1), 1)
+    width = max(width, 64) if ragged else width if tabbed else first
     headings = [f"column {k + 1}" for k in range(width)]
     roles = [""] * width
     if not is_given and id is not None:
-        roles = ["exact" if _are_names(top, k) else "" for k in range(width)]
+        roles = ["exact" if _are_names(top[titles:], k) else "" for k in range(width)]
         roles[id], roles[1 - id] = "id", "name"
     _assign(roles, given, (), table.name)
     rows = table.cells(header=headings, separator=separator)
     place = roles.index("id") if "id" in roles else None
+    if place is not None:
+        rows, top = islice(rows, titles, None), top[titles:]
     if (
         skipped := place is not None
         and len(top) > 1
@@ -216,10 +224,9 @@ def _without_header(
     ):
         next(rows)
         headings[: len(top[0])] = top[0]
-    if not is_given and (skipped or id or "exact" in roles[: max(map(len, top))]):
-        said = [
-            f"{headings[k]} as {_SAID[role]}" for k, role in enumerate(roles[: max(map(len, top))]) if role
-        ]
+    filled = sorted({k for row in top for k, cell in enumerate(row[:width]) if cell.strip()})
+    if not is_given and (skipped or id or any(roles[k] == "exact" for k in filled)):
+        said = [f"{headings[k]} as {_SAID[roles[k]]}" for k in filled if roles[k]]
         warn(f"{table.name} has no known headings. Read {', '.join(said)}. To change that, use {REMEDY}.")
     # Nothing says that a cell holds several names, so a semicolon is part of one.
     return Layout(roles, headings, rows, dict.fromkeys(range(width), "|"))
@@ -230,6 +237,27 @@ _SAID = {"id": "ids", "name": "names", "exact": "synonyms"} | {
 }
 
 
+def _is_title(row: list[str]) -> bool:
+    """Whether a row above the others has one cell, and that is no id."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return _is_comment(row) or (len(filled) == 1 and not _ID(filled[0]))
+
+
+def _unclear(table: Table, row: list[str], lack: str) -> ConceptMatchError:
+    _check_encoding(table)
+    return ConceptMatchError(
+        f"{table.name} has no header row with a column called name, and {lack}. It starts with "
+        f"{', '.join(row)[:80]!r}. If a spreadsheet saved a publisher's file again, give the original. "
+        f"Or say what the columns hold with {REMEDY}, as in name=Drug or name=1."
+    )
+
+
+def _are_marks(rows: list[list[str]], column: int) -> bool:
+    """Whether a column that should hold names has no letters, or a few values over and over."""
+    cells = [row[column].strip() for row in rows if column < len(row)]
+    return not any(map(str.isalpha, "".join(cells))) or 2 * len(set(cells)) < len(cells)
+
+
 def _are_names(rows: list[list[str]], column: int) -> bool:
     """Whether a column's cells could be synonyms, as opposed to ids, numbers or a few kinds."""
     cells = [row[column].strip() for row in rows if column < len(row) and row[column].strip()]
@@ -238,7 +266,7 @@ def _are_names(rows: list[list[str]], column: int) -> bool:
 
 
 def _word_list(table: Table, given: list[tuple[str, str | int]]) -> Layout:
-    lines = [row[0].strip() for row in table.top("\t") if not row[0].startswith("# ")]
+    lines = [row[0].strip() for row in table.top("\t") if not _is_comment(row)]
     sentences = sum(len(line.split()) > 3 and line.endswith((".", "?", "!")) for line in lines)
     if 2 * sentences > len(lines) or any(len(line.split()) > 60 or "\0" in line for line in lines):
         _check_encoding(table)
@@ -246,8 +274,13 @@ def _word_list(table: Table, given: list[tuple[str, str | int]]) -> Layout:
             f"{table.name} is not an ontology, a table or a list with a term on each line: it reads like a "
             "document. If it is a list, put the heading name on its first line."
         )
+    if word := next((line for line in lines[1:3] if heading(line) in _NAMES), None):
+        warn(
+            f"{table.name}: {word!r} and what stands above it are read as terms. If it is the heading, "
+            "put it on the first line."
+        )
     roles = ["name"]
     _assign(roles, given, (), table.name)
     rows = table.cells(header=["name"], separator="\t")
-    terms = (row for row in rows if isinstance(row, ConceptMatchError) or not row[1][0].startswith("# "))
+    terms = (row for row in rows if isinstance(row, ConceptMatchError) or not _is_comment(row[1]))
     return Layout(roles, ["column 1"], terms, {})

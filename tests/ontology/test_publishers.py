@@ -63,7 +63,9 @@ DUMP = {
     }.items()
 }
 GENES = (
-    "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\tdbXrefs\tchromosome\tmap_location\tdescription\n"
+    "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\tdbXrefs\tchromosome\tmap_location\tdescription\t"
+    "type_of_gene\tSymbol_from_nomenclature_authority\tFull_name_from_nomenclature_authority\t"
+    "Nomenclature_status\tOther_designations\tModification_date\tFeature_type\n"
     "9606\t7157\tTP53\t-\tLFS1|P53\tMIM:191170|HGNC:HGNC:11998\t17\t17p\ttumor protein p53\tprotein-coding\t"
     "TP53\ttumor protein p53\tO\tantigen NY-CO-13\t20240101\t-\n"
     "9606\t1\tNEWENTRY" + "\t-" * 13 + "\n"
@@ -155,8 +157,31 @@ def test_the_taxonomy(read, tmp_path):
         assert ontology[ontology.resolve("63221")][3:5] == ("species", ("NCBITaxon:1",))
 
 
-def test_gene_info(read):
-    ontology = read(GENES)
+def test_a_release_that_a_spreadsheet_saved_is_refused(read):
+    for content in *list(DUMP.values())[:2], UMLS["MRCONSO.RRF"].replace("|", "\t"):
+        with pytest.raises(ConceptMatchError, match=r"no names beside its ids.*give the original"):
+            read(content.replace("\t", ","))
+
+
+def test_some_columns_of_gene_info(read):
+    table = "tax_id\tOrg_name\tGeneID\tSymbol\tAliases\t\n9606\tHomo sapiens\t7157\tTP53\tLFS1, P53\t\n"
+    assert strings(read(table)) == {"NCBIGene:7157": ["TP53", "LFS1", "P53"]}
+    assert list(read(table, columns={"id": "Symbol", "name": "Aliases", "ignore": [1, 2, 3]})) == ["TP53"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GENES,
+        GENES * 2,
+        "Our genes\n\n" + GENES.replace("\t", ";").replace("GeneID", "GENE ID"),
+        "\n".join(",".join(line.split("\t")[::-1]) for line in GENES.splitlines()),
+        "#Format: " + GENES[1:].replace("\t", " ", 15),
+    ],
+    ids=["published", "joined", "titled", "reordered", "older"],
+)
+def test_gene_info(read, content):
+    ontology = read(content)
     assert strings(ontology) == {
         "NCBIGene:7157": ["TP53", "LFS1", "P53", "tumor protein p53", "antigen NY-CO-13"]
     }

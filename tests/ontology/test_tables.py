@@ -66,7 +66,10 @@ def test_unused_columns_are_named_and_can_be_used_or_dismissed(read):
 @pytest.mark.parametrize(
     ("content", "terms"),
     [
-        ("aspirin\n\n2,3-diol\n# a remark\nlabel\nIL2\n", ["aspirin", "2,3-diol", "label", "IL2"]),
+        ("aspirin\n\n2,3-diol\n# a remark\nIL2\nlabel\n", ["aspirin", "2,3-diol", "IL2", "label"]),
+        ("# Ours\n# Of 2020\nname\nTP53\n", ["TP53"]),
+        ("sep=,\r\nname\r\nTP53\r\n", ["TP53"]),
+        ("sep=;\nTP53\n", ["TP53"]),
         ("Diabetes, type 2\nAnemia, aplastic\n", ["Diabetes, type 2", "Anemia, aplastic"]),
         ('Term\n"Diabetes, type 2"\nTP53\n', ["Diabetes, type 2", "TP53"]),
         ("TP53\nBRCA1", ["TP53", "BRCA1"]),
@@ -74,6 +77,30 @@ def test_unused_columns_are_named_and_can_be_used_or_dismissed(read):
 )
 def test_a_word_list_has_its_words_for_ids(read, content, terms):
     assert strings(read(content, "words.txt")) == {term: [term] for term in terms}
+
+
+def test_a_heading_that_could_be_a_term_is_warned_of(read):
+    with pytest.warns(ConceptMatchWarning, match="'Name' and what stands above it are read as terms"):
+        assert list(read("My list\n\nName\naspirin\n")) == ["My list", "Name", "aspirin"]
+
+
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Our cells,\n,\n", "# Of 2020\n# By us, at last, now\n"])
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_titles_and_empty_columns_around_a_table_without_a_header(read, above, end):
+    content = above + "".join(f"CL:1,{name}{end}" for name in MAST["CL:1"])
+    assert strings(read(content, "cells.csv")) == MAST
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('// Saved\n{\n "graphs": [\n ]\n}\n', "line 1: this is not valid JSON"),
+        ('Saved\n<?xml version="1.0"?>\n<a>\n</a>\n', "something stands before its XML"),
+    ],
+)
+def test_markup_under_a_stray_line_is_no_word_list(read, content, cause):
+    with pytest.raises(ConceptMatchError, match=cause):
+        read(content)
 
 
 def test_tables_without_ids_or_a_header(read):
