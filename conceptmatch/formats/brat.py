@@ -15,7 +15,7 @@ from conceptmatch.formats.plain import text_beside
 from conceptmatch.io import names
 from conceptmatch.io.files import open_bytes, with_head
 
-_ENTITY = re.compile(r"(T\S*)\s+(\S+) +([0-9; ]+?)(?:\t(.*))?")
+_ENTITY = re.compile(r"(T\S*)\s+(\S+) ++([0-9; ]++)(?:\t(.*))?")
 _NORMALISATION = re.compile(r"N\S*\s+\S+ +(?:Annotation:)?(\S+) +(?:Referent:)?([^\t]+)(?:\t.*)?")
 _CODE = r"(?=[^\s|;+,]*[0-9])[\w.:/-]{3,}"
 _CODED_NOTE = re.compile(rf"#\S*\s+AnnotatorNotes +(T\S*)\s+({_CODE}(?: *[|;+,] *{_CODE})*)")

@@ -1,9 +1,8 @@
 """A fitted dictionary's classifier as it is kept: named arrays, in an index or beside a table."""
 
+import io
 import re
 import warnings
-import zipfile
-import zlib
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -56,11 +55,12 @@ def read_classifier(table: StrPath) -> Section | None:
     if not path.is_file():
         _warn(f"{table} was learned with {path}, which is missing. Keep the two files together.")
         return None
+    data = io.BytesIO(path.read_bytes())
     try:
-        with np.load(path, allow_pickle=False) as stored:
+        with np.load(data, allow_pickle=False) as stored:
             arrays = dict(stored)
         section = Section(int(arrays.pop("version")), arrays)
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # NumPy passes on whatever zipfile and its parser of headers raise.
         raise ConceptMatchError(f"The classifier {path} is damaged. Copy it again, or fit again.") from None
     return Contents({}, {}, {SECTION: section}).section(SECTION, FORMAT_VERSION)
 

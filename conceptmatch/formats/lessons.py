@@ -41,15 +41,14 @@ def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:
     for word in filter(None, (before, after)):
         if tokenize(word, tokenizer).tolist() != [[0, len(word)]]:
             raise ConceptMatchError(f"before and after take one word, without punctuation, not {word!r}.")
-    right, wrong = (
-        int(cell) if (cell := cells.get(key, "")).isdecimal() else 0 for key in ("right", "wrong")
-    )
+    counts = (re.fullmatch(r"(\d{1,18})(?:\.0)?", cells.get(key, "")) for key in ("right", "wrong"))
+    right, wrong = (int(count[1]) if count else 0 for count in counts)
     return Lesson(text, NOT + id if id and action == "suppress" else id, before, after, right, wrong)
 
 
 def read_lessons(path: StrPath, ontology: Ontology, tokenizer: str, encoding: str = ENCODING) -> list[Lesson]:
     with open_text(path, encoding) as lines:
-        title = re.search(r"learned table\W+format (\d+)", lines.readline())
+        title = re.search(r"learned table\W+format (\d{1,18})", lines.readline())
     if title and int(title[1]) > FORMAT_VERSION:
         raise ConceptMatchError(
             f"{path} has format {title[1]}, newer than this release. Upgrade conceptmatch."

@@ -3,7 +3,6 @@
 import re
 import shutil
 import tarfile
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import IO, Self
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import Limited, damage_named, open_bytes, zip_member
 from conceptmatch.io.names import is_hidden
+from conceptmatch.io.temporary import naming, scratch_folder
 from conceptmatch.runtime import limits
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
@@ -87,10 +87,10 @@ def members(archive: Path, below: Path) -> Iterator[tuple[Path, Limited]]:
 @contextmanager
 def extracted(archive: Path) -> Iterator[Path]:
     """A temporary folder with the archive's files, for formats whose files refer to each other."""
-    with tempfile.TemporaryDirectory(prefix="conceptmatch-") as folder:
+    with scratch_folder() as folder:
         for path, stream in members(archive, archive):
             target = folder / path.relative_to(archive)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as copy, damage_named(archive):
+            with naming(target), target.open("wb") as copy, damage_named(archive):
                 shutil.copyfileobj(stream, copy)
-        yield Path(folder)
+        yield folder

@@ -122,5 +122,5 @@ def parquet(stream: IO[bytes], name: str) -> Iterator[Cells]:
             columns = [map(as_string, column.to_pylist()) for column in batch.columns]
             yield from enumerate(map(list, zip(*columns, strict=True)), number)
             number += batch.num_rows
-    except (pyarrow.ArrowException, OSError) as error:
+    except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise ConceptMatchError(f"{name} is truncated or damaged ({error}). Get a new copy.") from None

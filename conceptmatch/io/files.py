@@ -1,6 +1,7 @@
 """Opening files that may be compressed, and replacing files atomically."""
 
 import bz2
+import errno
 import io
 import lzma
 import os
@@ -33,6 +34,7 @@ _DAMAGE: tuple[Any, ...] = (
     isal_zlib.error,
     lzma.LZMAError,
     zipfile.BadZipFile,
+    NotImplementedError,  # A zip whose header names a version that does not exist.
     tarfile.TarError,
 )
 
@@ -75,7 +77,8 @@ def damage_named(name: StrPath) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        if getattr(error, "errno", None):  # The system's own errors have a number, and gzip's have none.
+        # The system's own errors have a number, and gzip's have none. A bad zip may lead to a bad seek.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
             raise
         raise ConceptMatchError(f"{name} is truncated or damaged ({error}). Get a new copy.") from None
 

@@ -189,3 +189,8 @@ def test_public_corpora_are_read_as_published(shared, pattern, inside, documents
     gold = read_gold(path / inside)
     assert (len(gold), sum(len(d.mentions) for d in gold)) == (documents, mentions)
     assert {(d.id, d.text) for d in read_documents(path / inside)} == {(d.id, d.text) for d in gold}
+
+
+def test_a_titled_table_of_numbered_documents_is_not_taken_for_blocks(folder):
+    root = folder({"p.tsv": "Found\ndocument\tstart\tend\tid\n1\t4\t14\tCL:97\n"})
+    assert read_predictions(root / "p.tsv") == [Document("1", "", (MAST,))]

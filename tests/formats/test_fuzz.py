@@ -2,8 +2,10 @@
 
 import random
 import re
+import zipfile
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 
 from conceptmatch import ConceptMatchError, Ontology, read_documents, write_annotations
@@ -120,3 +122,25 @@ def test_ontologies(tmp_path, name):
     assert concepts
     strings = [s for c in concepts for s in (c.id, c.name, c.namespace, *c.parents, *sum(c.synonyms, ()))]
     assert all(isinstance(string, str) for string in strings)
+
+
+def test_any_byte_of_a_zip_may_be_wrong(tmp_path):
+    path = tmp_path / "gold.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("a.txt", "cell")
+        archive.writestr("a.ann", "T1\tX:1 0 4\tcell")
+    original, read = path.read_bytes(), []
+    for at in range(len(original)):
+        path.write_bytes(original[:at] + b"\x7e" + original[at + 1 :])
+        with suppress(ConceptMatchError):
+            read += read_gold(path)
+    assert {(document.text, document.mentions[0].id) for document in read} == {("cell", "X:1")}
+
+
+def test_a_parquet_file_with_damaged_text(tmp_path):
+    pytest.importorskip("pyarrow", reason="needs the parquet extra")
+    path = tmp_path / "notes.parquet"
+    pd.DataFrame({"text": ["a cell"]}).to_parquet(path, compression=None)
+    path.write_bytes(path.read_bytes().replace(b"a cell", b"a c\xffll"))
+    with pytest.raises(ConceptMatchError, match=r"notes\.parquet is truncated or damaged"):
+        list(read_documents(path))
