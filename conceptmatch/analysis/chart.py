@@ -43,10 +43,13 @@ def _concepts(counts: "Counts") -> _Bars:
     groups = len(counts.mentions.places) if counts.by else 0
     apart = 0 < groups <= len(_COLOURS)
     lengths = np.zeros((groups if apart else 1, len(counts.targets.ids)), np.int64)
+    mentions = np.zeros(len(counts.targets.ids), np.int64)
     for tally in tallies.tallies(counts.mentions, counts.targets.of):
-        np.add.at(lengths, (tally.groups * apart, tally.targets), tally.units * (tally.units >= counts.least))
+        kept = tally.units >= counts.least
+        np.add.at(lengths, (tally.groups * apart, tally.targets), tally.units * kept)
+        np.add.at(mentions, tally.targets, tally.mentions * kept)
     totals = lengths.sum(axis=0)
-    top = [k for k in np.argsort(-totals, kind="stable")[:_BARS].tolist() if totals[k]]
+    top = [k for k in np.lexsort((-mentions, -totals))[:_BARS].tolist() if totals[k]]
     labels = [f"{_short(counts.targets.names[k], 45)}  {_short(counts.targets.ids[k], 25)}" for k in top]
     title, series = f"The {len(top)} commonest of {np.count_nonzero(totals):,} concepts", [""]
     if len(top) == np.count_nonzero(totals):
@@ -76,12 +79,14 @@ def draw(counts: "Counts", path: StrPath) -> None:
     style = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        height = 1.4 + max(len(labels), 2) * (0.16 + 0.12 * len(series))
+        # Where each concept is in one group only, as with sources, its bar takes the whole row.
+        abreast = len(series) if (np.count_nonzero(list(series.values()), axis=0) > 1).any() else 1
+        height = 1.4 + max(len(labels), 2) * (0.16 + 0.12 * abreast)
         figure = Figure((9, height), dpi=150, layout="constrained")
-        axes, thickness = figure.subplots(), 0.8 / len(series)
+        axes, thickness = figure.subplots(), 0.8 / abreast
         drawn: list[Any] = []
         for k, (lengths, colour) in enumerate(zip(series.values(), _COLOURS, strict=False)):
-            places = np.arange(len(labels)) - 0.4 + (k + 0.5) * thickness
+            places = np.arange(len(labels)) - 0.4 + (k % abreast + 0.5) * thickness
             drawn.append(axes.barh(places, lengths, thickness, color=colour))
             axes.bar_label(
                 drawn[-1], [f"{n:,}" if n else "" for n in lengths.tolist()], padding=2, fontsize=8

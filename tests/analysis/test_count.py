@@ -3,6 +3,7 @@
 import io
 import math
 import random
+import re
 from collections import Counter, defaultdict
 from itertools import combinations
 from pathlib import Path
@@ -152,6 +153,12 @@ def test_the_chart_shows_names_as_text(more):
     random_table(0).assign(name="$a<b$").to_csv("f.csv", index=False)
     run("f.csv", "--chart", "bars.svg", *more)
     assert "$a&lt;b$" in Path("bars.svg").read_text(encoding="utf-8")
+
+
+def test_the_chart_has_the_table_s_order():
+    frame = pd.DataFrame({"document": "a", "id": ["X:1", "X:2", "X:2", "X:3", "X:3", "X:3"]})
+    assert count(frame, chart="bars.svg").id.tolist() == ["X:3", "X:2", "X:1"]
+    assert re.findall(r"X:\d", Path("bars.svg").read_text(encoding="utf-8")) == ["X:3", "X:2", "X:1"]
 
 
 @pytest.mark.parametrize(
