@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.dictionary.selection import select
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.grounding.grounder import Candidate, Grounder
+from conceptmatch.grounding.ranking import LEAST_USEFUL
 from conceptmatch.grounding.words import IDLE
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.compiled import offsets_of
@@ -24,16 +24,32 @@ from conceptmatch.systems.loading import is_saved, load
 from conceptmatch.text.sentences import split_sentences
 from conceptmatch.text.tokens import tokenize
 
-_SHOWN, _MOST_WORDS, _LEAST_SCORE = 5, 6, 0.1
+_SHOWN, _MOST_WORDS = 5, 6
 _EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
     ("namespace", "id_prefix", "root", "exclude_ids", "exclude_root", "relations"), ()
 )
+# The values that match most, starting with those that a remedy had best do without.
+_LOOSEST: dict[str, Any] = {
+    "search_strategy": "skip_any_allow_overlap",
+    "typos": 1,
+    "stop_words": "pubmed",
+    "order_independent": True,
+    "min_length": 1,
+    "common_words": "keep",
+    "exclude": (),
+    "acronym_support": "none",
+    **dict.fromkeys(("punctuation", "signs", "prefer_closest", "prefer_general", "list_items"), False),
+    **dict.fromkeys(("find_all_matches", "word_synonyms", "adjective_forms", "any_order", "swap_of"), True),
+    **dict.fromkeys(("drop_tags", "drop_qualifiers", "genus_initials", "symbol_variants", "hyphens"), True),
+    "spelling_variants": True,
+    "derivations": "all",
+    "tokenizer": "unicode",
+    "case_match": "ignore",
+    "synonyms": "all",
+}
 
 
 class _Explainer:
-    pairs = True
-    """Whether to try changing two settings at once, which takes seconds if none works."""
-
     def __init__(
         self, annotator: Annotator, ontology: Ontology | None, text: str, grounder: Grounder | None = None
     ) -> None:
@@ -74,7 +90,7 @@ class _Explainer:
             for last in telling[at : at + _MOST_WORDS]
         ]
         ranked = zip(runs, grounder.ground_many(runs, _SHOWN, self.text), strict=True)
-        pairs = [(one, run) for run, some in ranked for one in some if one.score >= _LEAST_SCORE]
+        pairs = [(one, run) for run, some in ranked for one in some if one.score >= LEAST_USEFUL]
         best: dict[str, tuple[Candidate, str]] = {}
         for one, run in sorted(pairs, key=lambda pair: (-pair[0].score, -len(pair[1]))):
             best.setdefault(one.id, (one, run))
@@ -132,8 +148,8 @@ class _Explainer:
             elif value and name not in _EVERY_CONCEPT:
                 yield {name: ()}
 
-    def remedies(self, id: str, wanted: Callable[[list[Annotation]], bool], pairs: bool) -> list[str]:
-        """The changes of one setting, or else of two, that give the wanted outcome.
+    def remedies(self, id: str, wanted: Callable[[list[Annotation]], bool], several: bool) -> list[str]:
+        """The changes of one setting, or else of `several` at once, that give the wanted outcome.
 
         They are tried on this concept and its rivals in the text alone, so each takes a moment. A
         classifier cannot be tried so, and then none is offered.
@@ -158,17 +174,25 @@ class _Explainer:
             except ConceptMatchError:  # The change leaves no entry.
                 return wanted([])
 
-        singles = list(self.changes())
-        working = [] if works({}) else list(filter(works, singles))
-        if pairs and not working and not works({}):
-            # Switching off a rule that adds entries is never half of a remedy.
-            adding = [{name: False} for name in self.settings.of_stage("entries")]
-            halves = [change for change in singles if change not in adding]
-            doubles = (a | b for a, b in combinations(halves, 2) if a.keys() != b.keys())
-            working = [change for change, _ in zip(filter(works, doubles), range(3), strict=False)]
+        if works({}):
+            return []
+        working = list(filter(works, self.changes()))
+        if several and not working:
+            working = self._fewest(works)
         return [
             " with ".join(f"{name}={spell(value)}" for name, value in change.items()) for change in working
         ]
+
+    def _fewest(self, works: Callable[[dict[str, Any]], bool]) -> list[dict[str, Any]]:
+        """Loosen everything, and take back each change that is not needed. Nothing, if it never works."""
+        stemmers = dict.fromkeys((self.settings.stemmer, "porter", "lemma"))
+        for change in filter(works, ({**_LOOSEST, "stemmer": stemmer} for stemmer in stemmers)):
+            for name in list(change):
+                rest = {other: value for other, value in change.items() if other != name}
+                if change[name] == getattr(self.settings, name) or works(rest):
+                    change = rest
+            return [change]
+        return []
 
     def _has_related(self) -> bool:
         labels = self.index.labels
@@ -229,11 +253,11 @@ class _Explainer:
                     lesson.before
                 ) + f" before {lesson.after!r}" * bool(lesson.after)
                 yield f"  A row of the learned table {action}{context}."
-        remedies = self.remedies(id, lambda found: any(a.id == id for a in found), self.pairs)
+        remedies = self.remedies(id, lambda found: any(a.id == id for a in found), True)
         if remedies:
             yield f"  It would match with: {'; '.join(remedies)}."
         elif not self.annotator._ranker:
-            yield f"  No change of {'one or two settings' if self.pairs else 'one setting'} matches it."
+            yield "  Even the loosest settings do not match it."
 
     def lines(self, id: str | None) -> Iterator[str]:
         yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")

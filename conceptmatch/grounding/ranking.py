@@ -18,6 +18,8 @@ from conceptmatch.runtime import limits
 Hit = tuple[float, int, int]
 
 SAME_WORDS = 0.9
+# In the benchmarks, no first candidate below this was right.
+LEAST_USEFUL = 0.1
 _SHORTLIST, _BY_MEANING = 20, 8
 # By scope: a name; an exact, narrow, broad or related synonym; an example.
 _PRIORS = np.array([1, 0.7, 0.4, 0, 0.2, 0.7])

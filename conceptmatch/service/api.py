@@ -66,7 +66,7 @@ async def annotate(engine: Engine, request: Request) -> Response:
     _one_or_many(body)
     chosen = engine.vocabularies.chosen(body.vocabularies)
     asserts = any(one.asserts for one in chosen) if body.assertions is None else body.assertions
-    lookup, render = Lookup(chosen, body.nested, asserts), partial(_render, chosen)
+    lookup, render = Lookup(chosen, body.find_all_matches, asserts), partial(_render, chosen)
     if body.text is not None:
         return reply(await engine.annotate(lookup, body.text, render))
     parts = await engine.aside(lambda: list(map(render, engine.look_up(lookup, body.texts or []))))
@@ -113,7 +113,6 @@ def routes(engine: Engine) -> APIRouter:
                 if not isinstance(one.system, Annotator):
                     raise ConceptMatchError(f"{one.name} is served by a system that cannot be explained.")
                 explainer = _Explainer(one.system, one.ontology, body.text, None if id else one.grounder)
-                explainer.pairs = body.pairs
                 explanations[one.name] = "\n".join(explainer.lines(id))
             return reply({"explanations": explanations})
 

@@ -89,7 +89,7 @@ def routes(engine: Engine, example: str) -> APIRouter:
             every: list[dict[str, Any]] = []
             current = store.current()
             for one in chosen:
-                [found] = one.annotate([text], None, body.nested)
+                [found] = one.annotate([text], None, body.find_all_matches)
                 judged = (current.get(one.name) or Corrections(())).judge(text, found)
                 decided = {(a.spans, a.id): decision for a, decision in judged}
                 for a in one.detector.mark([Annotations.of(text, [a for a, _ in judged])])[0]:
@@ -104,7 +104,7 @@ def routes(engine: Engine, example: str) -> APIRouter:
     @router.post("/export")
     async def export(body: models.Export) -> Response:
         """The corrected annotations of some documents, as a file."""
-        lookup = Lookup(vocabularies.chosen(body.vocabularies), body.nested, True)
+        lookup = Lookup(vocabularies.chosen(body.vocabularies), body.find_all_matches, True)
         documents = [Document(document.id, _text(document)) for document in body.documents]
 
         def work() -> Response:

@@ -18,7 +18,9 @@ class _Chosen(_Body):
 
 
 class _Lookup(_Chosen):
-    nested: bool = Field(default=False, description="Also report matches inside others of one vocabulary.")
+    find_all_matches: bool = Field(
+        default=False, description="Also report matches inside others of one vocabulary."
+    )
 
 
 class Annotate(_Lookup):
@@ -41,7 +43,6 @@ class Ground(_Chosen):
 class Explain(_Chosen):
     text: str = Field(max_length=5000)
     id: str | None = Field(default=None, description="A concept that you expected, or did not.")
-    pairs: bool = Field(default=True, description="Try two settings at once for a miss. It takes seconds.")
 
 
 class Document(_Body):

@@ -24,6 +24,7 @@ from conceptmatch.service.replies import Refusal
 # gzip, bzip2, xz and Parquet, of which a small file may hold any amount of text.
 _PACKED = re.compile(rb"\x1f\x8b|BZh[1-9]|\xfd7zXZ|PAR1")
 _MOST_GROWTH = 10
+_NO_FLAGS = " That is a flag of conceptmatch annotate: for the page, change the file."
 _noted = threading.local()
 
 
@@ -58,7 +59,8 @@ def read(data: bytes, name: str) -> dict[str, Any]:
         (path := Path(folder, f"upload{suffix}")).write_bytes(data)
 
         def renamed(message: object) -> str:
-            return str(message).replace(str(path), name)
+            said = str(message).replace(str(path), name)
+            return said + _NO_FLAGS * (" --" in said)
 
         try:
             for document in read_documents(path, on_error=lambda error: notes.append(str(error))):

@@ -27,6 +27,13 @@ def test_a_match_is_traced_to_its_entry_and_setting():
             {"preset": "conceptmapper", "stemmer": "none"},
             "case_match=ignore with stemmer=porter",
         ),
+        ("cell, masted", "CL:1", {}, "with: order_independent=true with stemmer=porter."),
+        (
+            "CELLS-mast",
+            "CL:1",
+            {"preset": "conceptmapper", "stemmer": "none"},
+            "with: order_independent=true with case_match=ignore with stemmer=porter.",
+        ),
         ("mast. Cell", "CL:1", {}, "a sentence ends here"),
         ("cell", "CL:2", {"learned": [("Cell", "")]}, "learned table suppresses 'Cell'"),
         ("melanocite", "CL:3", {}, "lacks 'melanocyte' (it has 'melanocite')"),
@@ -36,6 +43,13 @@ def test_a_match_is_traced_to_its_entry_and_setting():
 )
 def test_a_miss_names_what_would_change_it(text, id, parameters, reason):
     assert reason in explain(TERMS, text, id, **parameters)
+
+
+def test_a_hopeless_miss_tries_each_setting_about_once(monkeypatch):
+    built, build = [], Annotator.__init__
+    monkeypatch.setattr(Annotator, "__init__", lambda *given, **more: built.append(build(*given, **more)))
+    assert explain(TERMS, "small noggin", "CL:1").endswith("Even the loosest settings do not match it.")
+    assert len(built) < 100
 
 
 def test_an_unknown_id():

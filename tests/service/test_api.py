@@ -145,6 +145,7 @@ def test_files_in_and_out(site, tmp_path):
     assert site.post("/api/read?name=my note.txt", data=b"pain").json()["documents"][0]["id"] == "my note"
     refused(site.post("/api/read?name=x.txt", data=gzip.compress(b"pain")), 400, "compressed")
     refused(site.post("/api/read?name=x.xml", data=b"<a>"), 400, "x.xml")
+    refused(site.post("/api/read?name=x.csv", data=b"mrn,visit\n1,pain\n"), 400, "for the page, change")
     decide(site, "change", [17, 21], "HP:2", new_id="HP:1")
     for format in "brat", "bioc-xml", "bioc-json":
         data = site.post("/api/export", json={"documents": [NOTE], "format": format}).content

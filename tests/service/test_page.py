@@ -97,6 +97,7 @@ def test_a_curators_round(site, open_tab):
 def test_a_token_a_dropped_file_the_mouse_and_two_tabs(serving, tmp_path, open_tab):
     drop = """text => {
         const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(6e6)], "huge.txt"));
         dataTransfer.items.add(new File([text], "note.txt"));
         dispatchEvent(new DragEvent("drop", {dataTransfer}));
     }"""
@@ -108,6 +109,7 @@ def test_a_token_a_dropped_file_the_mouse_and_two_tabs(serving, tmp_path, open_t
             expect(tab.locator("#input")).to_be_visible()
             tab.evaluate(drop, text)
             expect(tab.locator("#counts")).to_contain_text("1 mentions")
+            expect(tab.locator("#error")).to_contain_text("huge.txt is over the limit")
         for tab in tabs:
             tab.keyboard.type("jr")
             expect(tab.locator("#counts")).to_contain_text("1 rejected")

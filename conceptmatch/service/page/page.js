@@ -15,7 +15,7 @@ let about = null, mentions = [], queue = Promise.resolve(), pressed = queue;
 
 const names = () => about.vocabularies.map(one => one.name);
 const chosen = () => names().filter(name => !state.hidden.includes(name));
-const lookup = () => ({ vocabularies: chosen(), nested: state.nested });
+const lookup = () => ({ vocabularies: chosen(), find_all_matches: state.nested });
 const colourOf = name => COLOURS[names().indexOf(name) % COLOURS.length];
 const isFocus = mention => state.focus?.id === mention.id && state.focus.source === mention.source
   && `${state.focus.spans}` === `${mention.spans}`;
@@ -132,14 +132,20 @@ function annotate() {
 }
 
 async function read(files) {
-  const documents = [], notes = [];
+  const documents = [], notes = [], failures = [];
   for (const file of files) {
-    if (file.size > about.limit) throw new Error(`${file.name} is over the limit of ${about.limit.toLocaleString()} bytes.`);
-    const reply = await json(`read?name=${encodeURIComponent(file.name)}`, file);
-    for (const one of reply.documents) documents.push(one);
-    notes.push(...reply.notes);
+    try {
+      if (file.size > about.limit) throw new Error(`${file.name} is over the limit of ${about.limit.toLocaleString()} bytes.`);
+      const reply = await json(`read?name=${encodeURIComponent(file.name)}`, file);
+      for (const one of reply.documents) documents.push(one);
+      notes.push(...reply.notes);
+    } catch (error) {
+      if (error.status === 401) throw error;
+      failures.push(error.message);
+    }
   }
   if (documents.length) await open(documents, notes);
+  if (failures.length) throw new Error(failures.join(" "));
 }
 
 function select(span) {

@@ -27,7 +27,7 @@ function later(content, box = element("div")) {
 
 function explanation(summary, request) {
   const details = element("details", {}, element("summary", {}, summary));
-  details.addEventListener("toggle", () => details.append(later(json("explain", { ...request, pairs: false }).then(({ explanations }) =>
+  details.addEventListener("toggle", () => details.append(later(json("explain", request).then(({ explanations }) =>
     Object.entries(explanations).map(([name, text]) => element("pre", {}, `${name}\n${text}`))))), { once: true });
   return details;
 }
