@@ -19,6 +19,7 @@ from conceptmatch.evaluation.predictions import Predicted, opened, predict
 from conceptmatch.evaluation.scores import COUNTS, SCORES, score_columns, scores_of
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import Ontology, Source, as_ontology
+from conceptmatch.ontology.iris import to_iri
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,14 +163,21 @@ def _compare_sides(
             f"No document is on both sides. The gold has documents such as {gold[0].id!r}, and the "
             f"predictions such as {predicted[0].id!r}. Name them alike."
         )
-    warn("These documents have no predictions, so all their gold counts as missed", only_in_gold)
+    missed = {document.id for document in gold if document.mentions}.intersection(only_in_gold)
+    warn("These documents have no predictions, so all their gold counts as missed", missed)
     warn("These documents have predictions but no gold, and are not scored", only_in_predicted)
     differing = [
         d.id for d in predicted if d.text and texts.get(d.id) and d.text.rstrip() != texts[d.id].rstrip()
     ]
     warn("The text differs between gold and predictions, so the offsets may too, in", differing)
     wanted, found = concept_ids(gold), concept_ids(predicted)
-    prefixed = {id.rpartition(":")[2]: id for id in sorted(wanted ^ found) if ":" in id}
+    prefixed = {
+        spelling: id
+        for id in sorted(wanted ^ found)
+        if ":" in id
+        for spelling in (id.rpartition(":")[2], id.replace(":", "_"), to_iri(id))
+        if spelling != id
+    }
     twins = sorted(
         id for id in wanted ^ found if id in prefixed and (id in wanted) != (prefixed[id] in wanted)
     )

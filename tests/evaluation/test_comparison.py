@@ -114,6 +114,8 @@ def test_ids_that_do_not_belong_together_are_refused():
     assert evaluate(gold("C9"), gout, ontology=TERMS, keep_unknown_ids=True).fn == 18
     with pytest.raises(ConceptMatchError, match=r"'D1' where the other writes 'MESH:D1'.*-d"):
         evaluate(gold("D1", "D2"), gout)
+    with pytest.raises(ConceptMatchError, match=r"'MESH_D1' where the other writes 'MESH:D1'.*-d"):
+        evaluate(gold("MESH_D1", "MESH_D2"), gout)
 
 
 @pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
