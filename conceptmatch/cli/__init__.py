@@ -48,7 +48,12 @@ class _Commands(click.Group):
 @click.group("conceptmatch", cls=_Commands)
 @click.version_option(__version__)
 def commands() -> None:
-    """Find ontology concepts in text, and learn which settings work."""
+    """Find ontology concepts in text, and learn which settings work.
+
+    \b
+      conceptmatch annotate -d obo:cl articles -o found.tsv
+      conceptmatch COMMAND --help
+    """
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 from conceptmatch.settings.parameters import Settings, spell
 
 
@@ -18,11 +19,11 @@ def _as_flag(name: str, value: Any) -> str:
 
 def _selection_flags(function: options.F) -> options.F:
     for definition in reversed(Settings.parameters().values()):
-        function = options.flag_for(definition, "")(function)
+        function = options.flag_for(definition)(function)
     return function
 
 
-@click.command("advise")
+@click.command("advise", cls=Command)
 @options.dictionary
 @options.encoding
 @_selection_flags

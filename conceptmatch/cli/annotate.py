@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.cli.remarks import mention_remarks
 
 
-@click.command("annotate")
+@click.command("annotate", cls=Command)
 @options.dictionary
 @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 @click.option(
@@ -25,13 +26,17 @@ from conceptmatch.cli.remarks import mention_remarks
 @click.option(
     "-f",
     "--format",
-    metavar="tsv|csv|xlsx|jsonl|parquet|brat|bioc-xml|bioc-json|pubtator|html|phenopacket",
-    help="Of the output.  [default: by its suffix, or tsv]",
+    metavar="NAME",
+    help="tsv, csv, xlsx, jsonl, parquet, brat, bioc-xml, bioc-json, pubtator, html or phenopacket.  "
+    "[default: by the suffix of -o, or tsv]",
 )
+@options.preset
 @click.option(
     "--input-format",
-    metavar="text|jsonl|csv|bioc-xml|bioc-json|pubtator|pubmed|jats",
-    help="[default: by each file's suffix and first lines]",
+    metavar="NAME",
+    cls=Rare,
+    help="text, jsonl, csv, bioc-xml, bioc-json, pubtator, pubmed or jats.  "
+    "[default: by each file's suffix and first lines]",
 )
 @click.option(
     "--text-column",
@@ -54,32 +59,27 @@ from conceptmatch.cli.remarks import mention_remarks
     help="Carry this column or field of the input through to the output. Repeatable.",
 )
 @click.option(
-    "--patient-column", metavar="NAME", help="Write a phenopacket for each value of this, not each document."
+    "--patient-column",
+    metavar="NAME",
+    cls=Rare,
+    help="Write a phenopacket for each value of this, not each document.",
 )
-@click.option(
-    "--assertions",
-    is_flag=True,
-    help="Tell what is negated, uncertain, historical, hypothetical or about another person.",
-)
-@click.option(
-    "--cues",
-    type=click.Path(exists=True, dir_okay=False),
-    help="A table of your own cues for --assertions, which it switches on.",
-)
+@options.assertions
+@options.cues
 @click.option(
     "--independent", is_flag=True, help="Let each -d find what it would alone, and name it as the source."
 )
 @click.option(
     "--review",
     metavar="SHEET",
+    cls=Rare,
     help="In place of -o, write a spreadsheet of the mentions in context, with a column for your verdicts.",
 )
 @options.corrections
 @options.encoding
 @options.jobs(1)
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--scheduler", metavar="ADDRESS", cls=Rare, help="Run on this Dask cluster.")
 @options.system
-@options.preset
 @options.parameters()
 def command(
     dictionaries: tuple[str, ...],
@@ -108,6 +108,10 @@ def command(
 
     -d takes a saved index or a model too. A bad document is named and the rest are kept; the exit status is
     then 1.
+
+    \b
+      conceptmatch annotate -d cl.obo articles -o found.tsv
+      conceptmatch annotate -d hp.obo notes.xlsx --text-column Note --assertions
     """
     from conceptmatch.annotations import System, count_workers
     from conceptmatch.batch.ledger import fingerprint
@@ -123,6 +127,8 @@ def command(
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")
+    if not independent and any(split_name(source)[0] for source in dictionaries):
+        raise click.UsageError("-d NAME=FILE names a source. Add --independent, or leave the name out.")
     if input_format:
         registry.named(input_format, "documents")
     kept, workers = tuple(dict.fromkeys(keep_column)), count_workers(jobs)
@@ -138,7 +144,7 @@ def command(
         keep_columns=fields
     )
     tables = [Path(file) for file in (preset, cues, *corrections) if file and Path(file).is_file()]
-    sources = [*(local_path(split_name(d)[1] if independent else d) for d in dictionaries), *tables]
+    sources = [*(local_path(split_name(d)[1]) for d in dictionaries), *tables]
     planned = plan(inputs or ["-"], output, reading, writer, sources)
     parameters = options.given(flags)
     if cues or assertions or writer.format == "phenopacket":

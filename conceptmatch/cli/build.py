@@ -5,18 +5,22 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.cli.remarks import list_remarks
 
 
-@click.command("build")
+@click.command("build", cls=Command)
 @options.dictionary
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The file to write.")
 @click.option("--learned", metavar="CSV", help="A table that fit wrote, which you may have edited.")
 @click.option(
-    "--remarks", metavar="TABLE", help="Write every string that is dropped or matched strictly here."
+    "--remarks",
+    metavar="TABLE",
+    cls=Rare,
+    help="Write every string that is dropped or matched strictly here.",
 )
-@click.option("--assertions", is_flag=True, help="Let the index tell what is negated, and the like.")
-@click.option("--cues", metavar="TABLE", help="Your own cues for --assertions, which it switches on.")
+@options.assertions
+@options.cues
 @options.preset
 @options.encoding
 @options.parameters("conceptmapper")

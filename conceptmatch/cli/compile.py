@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 
 _TERMS = {"X:1": "mast cell", "X:2": ["rod cell", "RC"]}
 _TEXT = "No β-stained mast cell (MC), but rod and cone cells."
 
 
-@click.command("compile")
+@click.command("compile", cls=Command)
 @options.system
 @options.preset
 @options.parameters()

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 
 
-@click.command("count")
+@click.command("count", cls=Command)
 @click.argument("tables", nargs=-1, metavar="[TABLE]...")
 @click.option(
     "-d",
@@ -22,8 +23,9 @@ from conceptmatch.cli import options
 @click.option(
     "-f",
     "--format",
-    metavar="tsv|csv|xlsx|jsonl|parquet",
-    help="Of the output.  [default: by its suffix, or tsv]",
+    metavar="NAME",
+    cls=Rare,
+    help="tsv, csv, xlsx, jsonl or parquet.  [default: by the suffix of -o, or tsv]",
 )
 @click.option(
     "--by",
@@ -42,6 +44,7 @@ from conceptmatch.cli import options
     "--relations",
     multiple=True,
     metavar="NAME,...",
+    cls=Rare,
     help="To roll up along, such as is_a,part_of.  [default: is_a]",
 )
 @click.option(
@@ -60,12 +63,14 @@ from conceptmatch.cli import options
     "--leave-out",
     multiple=True,
     metavar="KIND,...",
+    cls=Rare,
     help="The assertions that do not count, or none.  [default: negated,uncertain,hypothetical,other_person]",
 )
 @click.option(
     "--document-column",
     default="document",
     metavar="COLUMN",
+    cls=Rare,
     help="What counts once as a document, such as a patient.  [default: document]",
 )
 @click.option("--chart", metavar="FILE", help="Draw the commonest as bars, in a .png, .svg or .pdf file.")
@@ -83,17 +88,19 @@ def command(
     """Count the concepts in tables that annotate wrote.
 
     Reads files, folders or standard input. What the table marks as not affirmed is left out.
+
+    \b
+      conceptmatch count found.tsv -d cl.obo --roll-up -o counts.tsv
     """
     from conceptmatch.analysis.chunks import files_of
     from conceptmatch.analysis.counts import Counts
-    from conceptmatch.independent import split_name
     from conceptmatch.io.tables import table_format, write_rows
 
     if not tables and sys.stdin.isatty():
         raise click.UsageError("Name the tables to count, or pipe one in.")
-    files, sources = files_of(tables or ["-"]), [split_name(source)[1] for source in dictionaries]
+    files = files_of(tables or ["-"])
     for target in filter(None, (output, chart)):
-        options.refuse_overwrite(target, *files, *sources, *slim)
+        options.refuse_overwrite(target, *files, *dictionaries, *slim)
     if chart == output:
         raise click.UsageError("The chart and the table need a file each.")
     format = table_format(output, format)
@@ -101,7 +108,7 @@ def command(
         from conceptmatch.analysis.chart import chart_format, draw
 
         chart_format(chart)
-    counts = Counts(files, sources or None, slim=slim or None, leave_out=leave_out or None, **arguments)
+    counts = Counts(files, dictionaries or None, slim=slim or None, leave_out=leave_out or None, **arguments)
     write_rows(output, counts.columns, counts.rows(), format)
     if chart:
         draw(counts, chart)

@@ -8,6 +8,7 @@ import click
 
 from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 from conceptmatch.evaluation.metrics import METRICS
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def _show_tables(result: "Evaluation", by: tuple[str, ...], title: str = "") -> 
         click.echo(title + table.to_string(index=False, float_format="{:.4f}".format) + "\n")
 
 
-@click.command("evaluate")
+@click.command("evaluate", cls=Command)
 @gold_options.gold
 @click.option(
     "--predicted",
@@ -54,6 +55,7 @@ def _show_tables(result: "Evaluation", by: tuple[str, ...], title: str = "") -> 
 @click.option(
     "--metric",
     type=click.Choice(METRICS, case_sensitive=False),
+    metavar="NAME",
     default="strict",
     show_default=True,
     help="strict wants the same id and spans; overlap the same id and a shared character; document the same "
@@ -87,7 +89,11 @@ def command(
     as_json: bool,
     encoding: str,
 ) -> None:
-    """Score annotations against gold."""
+    """Score annotations against gold, or compare several systems.
+
+    \b
+      conceptmatch evaluate --gold gold -d cl.obo --predicted mine.tsv --predicted found.tsv
+    """
     from conceptmatch import Ontology, compare, evaluate
     from conceptmatch.evaluation.scores import COUNTS, SCORES
 

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 
 
-@click.command("explain")
+@click.command("explain", cls=Command)
 @options.dictionary
 @click.argument("text")
 @click.option("--id", help="A concept that you expected, or did not.")

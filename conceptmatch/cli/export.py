@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 
 
-@click.command("export")
+@click.command("export", cls=Command)
 @options.dictionary
 @click.option("-o", "--output", default="-", metavar="FILE", help="[default: standard output]")
 @options.preset

@@ -8,6 +8,7 @@ import click
 
 from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command
 
 
 def _free_table(index: Path) -> Path:
@@ -16,7 +17,7 @@ def _free_table(index: Path) -> Path:
     return next(name for name in names if not name.exists())
 
 
-@click.command("fit")
+@click.command("fit", cls=Command)
 @options.dictionary
 @gold_options.gold
 @click.option("-o", "--output", required=True, metavar="INDEX", help="The index to write.")
@@ -37,7 +38,10 @@ def command(
     encoding: str,
     **flags: Any,
 ) -> None:
-    """Learn strings to add, suppress and correct from gold, and save the index."""
+    """Learn a better dictionary from gold, and save its index.
+
+    It learns strings to add, suppress and correct and, given enough gold, a classifier.
+    """
     from conceptmatch import Ontology, fit
     from conceptmatch.fitting.training import LEAST_MENTIONS
     from conceptmatch.formats.classifiers import beside

@@ -2,6 +2,7 @@
 
 import click
 
+from conceptmatch.cli.help import Rare
 from conceptmatch.cli.options import F
 
 
@@ -10,6 +11,7 @@ def gold(function: F) -> F:
     function = click.option(
         "--keep-unknown-ids",
         is_flag=True,
+        cls=Rare,
         help="Use gold whose ids the ontology mostly lacks. The metric shared-task then keeps such ids.",
     )(function)
     function = click.option(

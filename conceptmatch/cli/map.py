@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.cli.options import F
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.tables import FORMATS, table_format, write_rows
@@ -22,10 +23,10 @@ _ADDED = {"id": str, "name": str, "synonym": str, "score": float, "rank": int}
 
 def _filters(function: F) -> F:
     function = click.option(
-        "--synonyms", metavar="all|exact|none|SCOPES", help="Which synonyms to use.  [default: all]"
+        "--synonyms", metavar="all|exact|none|SCOPES", cls=Rare, help="Which synonyms to use.  [default: all]"
     )(function)
     for name in reversed(Settings.parameters()):
-        function = options.flag_for(AnnotatorSettings.parameters()[name], "")(function)
+        function = options.flag_for(AnnotatorSettings.parameters()[name])(function)
     return function
 
 
@@ -75,13 +76,19 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
     write_rows(path, columns, rows, format)
 
 
-@click.command("map")
+@click.command("map", cls=Command)
 @options.dictionary
 @click.argument("table", type=click.Path(path_type=Path))
 @click.option("--column", metavar="HEADING", help="The strings to map.  [default: the only column]")
-@click.option("--top", default=1, show_default=True, type=click.IntRange(1), help="Candidates per string.")
 @click.option(
-    "--min-score", default=0.0, type=click.FloatRange(0, 1), help="Leave out candidates below this."
+    "--top", default=1, show_default=True, type=click.IntRange(1), metavar="N", help="Candidates per string."
+)
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="Leave out candidates below this. From 0.9 they have the same words.  "
+    "[default: 0.1, or 0 with --top above 1]",
 )
 @click.option(
     "-o", "--output", default="-", type=click.Path(path_type=Path), help="[default: standard output]"
@@ -90,17 +97,23 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
     "-f",
     "--format",
     type=click.Choice([*FORMATS, "sssom"], case_sensitive=False),
-    help="[default: by the output's suffix, or else tsv]",
+    metavar="NAME",
+    help=f"{', '.join(FORMATS)} or sssom.  [default: by the suffix of -o, or tsv]",
 )
 @click.option(
-    "--context-column", metavar="HEADING", help="Text around each string, for abbreviations and ties."
+    "--context-column",
+    metavar="HEADING",
+    cls=Rare,
+    help="Text around each string, for abbreviations and ties.",
 )
-@click.option("--id-column", metavar="HEADING", help="Each row's subject_id in SSSOM.  [default: its number]")
+@click.option(
+    "--id-column", metavar="HEADING", cls=Rare, help="Each row's subject_id in SSSOM.  [default: its number]"
+)
 @click.option(
     "--examples", multiple=True, metavar="PATH", help="Gold, or a table of text and id. Repeatable."
 )
-@click.option("--encoder", metavar="NAME|FOLDER", help="A sentence encoder, such as SapBERT.")
-@click.option("--save", metavar="FILE", help="Also save the grounder, which -d then opens.")
+@click.option("--encoder", metavar="NAME|FOLDER", cls=Rare, help="A sentence encoder, such as SapBERT.")
+@click.option("--save", metavar="FILE", cls=Rare, help="Also save the grounder, which -d then opens.")
 @click.option("--preset", metavar="NAME|FILE", help="Take the filters of these settings.")
 @options.encoding
 @_filters
@@ -109,7 +122,7 @@ def command(
     table: Path,
     column: str | None,
     top: int,
-    min_score: float,
+    min_score: float | None,
     output: Path,
     format: str | None,
     context_column: str | None,
@@ -120,11 +133,15 @@ def command(
     encoding: str,
     **flags: Any,
 ) -> None:
-    """Map a column of strings to concepts, keeping every row and column.
+    """Map a column of strings to concepts.
 
-    TABLE is CSV, TSV, Excel, Parquet or JSONL, or a .txt file with a string on each line.
+    TABLE is CSV, TSV, Excel, Parquet or JSONL, or a .txt file with a string on each line. Every row and
+    column is kept.
+
+    \b
+      conceptmatch map -d efo.obo traits.xlsx --column trait --top 5 -o mapped.xlsx
     """
-    from conceptmatch.grounding.ranking import SAME_WORDS
+    from conceptmatch.grounding.ranking import LEAST_USEFUL, SAME_WORDS
     from conceptmatch.grounding.sheet import read_sheet
     from conceptmatch.grounding.sssom import write_sssom
 
@@ -147,7 +164,9 @@ def command(
     grounder, iri_of = _open(dictionaries, examples, encoder, encoding, **options.given(flags))
     if save:
         grounder.save(save)
-    found = [[c for c in some if c.score >= min_score] for some in grounder.ground_many(texts, top, contexts)]
+    # A lone candidate is taken for the answer, and several are for someone to choose from.
+    least = LEAST_USEFUL * (top == 1) if min_score is None else min_score
+    found = [[c for c in some if c.score >= least] for some in grounder.ground_many(texts, top, contexts)]
     if is_sssom:
         write_sssom(output, sheet, column, id_column, found, grounder, iri_of)
     else:

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 
 import click
 
+from conceptmatch.cli.help import Rare, Setting
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import ENCODING, StrPath, open_text
 from conceptmatch.settings import SYSTEMS
 from conceptmatch.settings.parameters import Parameter
 
 F = TypeVar("F", bound=Callable[..., Any])
+_COMMON_PARAMETERS = ("root", "language")
 
 
 def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
@@ -29,7 +31,18 @@ dictionary = click.option(
     multiple=True,
     required=True,
     metavar="ONTOLOGY",
-    help="An ontology file, a term list, or an OBO Foundry id such as obo:cl. Repeat it to join several.",
+    help="An ontology, a term list, or obo:cl to download one. Repeat it to join several.",
+)
+assertions = click.option(
+    "--assertions",
+    is_flag=True,
+    help="Tell what is negated, uncertain, historical, hypothetical or about another person.",
+)
+cues = click.option(
+    "--cues",
+    type=click.Path(exists=True, dir_okay=False),
+    cls=Rare,
+    help="A table of your own cues for --assertions, which it switches on.",
 )
 corrections = click.option(
     "--corrections",
@@ -38,19 +51,25 @@ corrections = click.option(
     help="A curator's decisions to obey: a review sheet, or the table that serve keeps. Repeatable.",
 )
 encoding = click.option(
-    "--encoding", default="utf-8", callback=_encoding, help="Of the text files read.  [default: utf-8]"
+    "--encoding",
+    default="utf-8",
+    callback=_encoding,
+    cls=Rare,
+    help="Of the text files read.  [default: utf-8]",
 )
 preset = click.option(
-    "--preset", metavar="NAME|FILE", help="Named settings or a TOML file; flags override it."
+    "--preset",
+    metavar="NAME|FILE",
+    help="Named settings, such as hpo, disease, high-precision or high-recall, or a TOML file.",
 )
 system = click.option(
-    "--system", type=click.Choice(list(SYSTEMS), case_sensitive=False), help="The kind of lookup."
+    "--system", type=click.Choice(list(SYSTEMS), case_sensitive=False), cls=Rare, help="The kind of lookup."
 )
 
 
 def jobs(default: int) -> Callable[[F], F]:
     return click.option(
-        "-j", "--jobs", default=default, show_default=True, help="Workers; -1 for one per core."
+        "-j", "--jobs", default=default, show_default=True, metavar="N", help="Workers; -1 for one per core."
     )
 
 
@@ -70,21 +89,24 @@ def _strings(definition: Parameter, given: tuple[str, ...]) -> Any:
     return strings
 
 
-def flag_for(definition: Parameter, note: str) -> Callable[[F], F]:
+def flag_for(definition: Parameter, note: str = "", cls: type[click.Option] = Rare) -> Callable[[F], F]:
     flag = "--" + definition.name.replace("_", "-")
     help = note + definition.help
+    if definition.name in _COMMON_PARAMETERS:
+        cls = click.Option
     if isinstance(definition.default, bool):
-        return click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help)
+        return click.option(f"{flag}/--no-{flag[2:]}", default=None, cls=cls, help=help)
     metavar = "|".join(definition.choices + ("@FILE",) * definition.collection)
     if definition.collection:
         return click.option(
             flag,
             multiple=True,
             metavar=metavar if definition.choices else "TEXT|@FILE",
+            cls=cls,
             help=help + " Repeatable.",
             callback=lambda _context, _option, given: _strings(definition, given) if given else None,
         )
-    return click.option(flag, metavar=metavar or "N", help=help)
+    return click.option(flag, metavar=metavar or "N", cls=cls, help=help)
 
 
 def parameters(*systems: str) -> Callable[[F], F]:
@@ -97,7 +119,7 @@ def parameters(*systems: str) -> Callable[[F], F]:
                 owners.setdefault(parameter, []).append(name)
         for parameter, names in reversed(owners.items()):
             note = "" if names[0] == "conceptmapper" else f"[{', '.join(names)}] "
-            function = flag_for(SYSTEMS[names[0]].parameters()[parameter], note)(function)
+            function = flag_for(SYSTEMS[names[0]].parameters()[parameter], note, Setting)(function)
         return function
 
     return decorate

@@ -30,7 +30,9 @@ def run(command: click.Command) -> NoReturn:
     # Leaving by an exception lets temporary files be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
-        status = command.main(standalone_mode=False, help_option_names=["-h", "--help"])
+        status = command.main(
+            standalone_mode=False, max_content_width=110, help_option_names=["-h", "--help"]
+        )
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)

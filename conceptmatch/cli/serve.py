@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.errors import missing_extra
 
 _SAMPLE = Path(__file__).parents[2] / "benchmarks" / "corpora" / "sample"
@@ -21,7 +22,7 @@ _EXAMPLE = (
 )
 
 
-@click.command("serve")
+@click.command("serve", cls=Command)
 @click.option(
     "-d",
     "--dictionary",
@@ -30,31 +31,37 @@ _EXAMPLE = (
     metavar="[NAME=]ONTOLOGY",
     help="An ontology, a term list or a saved index. Repeatable.  [default: the sample's ontologies]",
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 for any.")
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Any other address needs --token or --no-token."
+    "--port", type=click.IntRange(0, 65535), default=8080, metavar="N", show_default=True, help="0 for any."
 )
 @click.option(
-    "--token", envvar="CONCEPTMATCH_TOKEN", show_envvar=True, help="What clients must give as API key."
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    cls=Rare,
+    help="Any other address needs --token or --no-token.",
 )
-@click.option("--no-token", is_flag=True, help="Let anyone who can reach --host read and correct.")
 @click.option(
-    "--allow-host", multiple=True, metavar="NAME", help="A further name of this server. Repeatable."
+    "--token",
+    envvar="CONCEPTMATCH_TOKEN",
+    show_envvar=True,
+    cls=Rare,
+    help="What clients must give as API key.",
+)
+@click.option("--no-token", is_flag=True, cls=Rare, help="Let anyone who can reach --host read and correct.")
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", cls=Rare, help="A further name of this server. Repeatable."
 )
 @click.option(
     "--corrections",
     type=click.Path(dir_okay=False, path_type=Path),
     help="The table of the curator's decisions, to obey and to add to. It is made if missing.",
 )
-@click.option("--assertions", is_flag=True, help="Let /api/annotate give assertions unless told not to.")
 @click.option(
-    "--cues",
-    type=click.Path(exists=True, dir_okay=False),
-    help="A table of your own cues for --assertions, which it switches on.",
+    "--assertions", is_flag=True, cls=Rare, help="Let /api/annotate give assertions unless told not to."
 )
-@click.option(
-    "-j", "--workers", "--jobs", "jobs", default=1, show_default=True, help="Processes; -1 for one per core."
-)
+@options.cues
+@options.jobs(1)
 @options.encoding
 @options.system
 @options.preset
@@ -75,7 +82,11 @@ def command(
     preset: str | None,
     **flags: Any,
 ) -> None:
-    """Serve a page for curators, BioPortal's Annotator protocol and a JSON API."""
+    """Serve a page for curators, BioPortal's protocol and a JSON API.
+
+    \b
+      conceptmatch serve -d CL=cl.obo -d HP=hp.obo --corrections corrections.csv
+    """
     if not all(map(find_spec, ("fastapi", "httptools", "orjson", "uvicorn"))):
         raise missing_extra("Serving", "serve")
     from conceptmatch.annotations import count_workers

@@ -1,4 +1,4 @@
-"""What holds for every command: no flag is dropped, and wherever `-d` is, so are the flags for reading it."""
+"""What holds for every command: no flag is dropped, and wherever `-d` is, it is read in the same way."""
 
 import copy
 from collections import Counter
@@ -7,31 +7,34 @@ from typing import Any
 
 import click
 
+from conceptmatch.cli.help import Rare
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.settings import AnnotatorSettings, presets
 
+# These report the NAME of -d NAME=FILE. The others take it too, so that one -d serves every command.
+_NAMING = ("annotate", "serve")
 _ROLES = "id, name, synonyms, broad, parents, definition, ignore and others"
 _READING = (
-    click.Option(
+    Rare(
         ["--dictionary-column", "dictionary_columns"],
         multiple=True,
         metavar="ROLE=HEADING",
         help=f"What a column of a term list holds, by heading or number. Roles: {_ROLES}. Repeatable.",
     ),
-    click.Option(
+    Rare(
         ["--umls-source", "umls_sources"],
         multiple=True,
         metavar="SAB",
         help="Read only this source of MRCONSO.RRF, such as MSH. Repeatable.",
     ),
-    click.Option(
+    Rare(
         ["--semantic-type", "semantic_types"],
         multiple=True,
         metavar="TUI|NAME",
         help="Read only UMLS concepts of this type, such as T047. Repeatable.",
     ),
 )
-_LANGUAGE = click.Option(["--language"], metavar="CODE", help="Of the vocabulary's names.  [default: en]")
+_LANGUAGE = Rare(["--language"], metavar="CODE", help="Of the vocabulary's names.  [default: en]")
 
 
 def refuse_repeats(command: click.Command, arguments: list[str], parent: click.Context) -> None:
@@ -51,6 +54,10 @@ def with_reading_flags(command: click.Command) -> click.Command:
         return command
 
     def run(dictionaries: tuple[str, ...], **flags: Any) -> Any:
+        if command.name not in _NAMING:
+            from conceptmatch.independent import split_name
+
+            dictionaries = tuple(split_name(source)[1] for source in dictionaries)
         keywords = {
             "columns": _columns(flags.pop("dictionary_columns")),
             "sources": flags.pop("umls_sources"),
@@ -63,10 +70,9 @@ def with_reading_flags(command: click.Command) -> click.Command:
             dictionaries = _carrying(dictionaries, keywords)
         return callback(dictionaries=dictionaries, **flags)
 
-    after = names.index("dictionaries") + 1
     added = [*_READING, *[_LANGUAGE] * ("language" not in names)]
     extended = copy.copy(command)
-    extended.params, extended.callback = [*command.params[:after], *added, *command.params[after:]], run
+    extended.params, extended.callback = [*command.params, *added], run
     return extended
 
 

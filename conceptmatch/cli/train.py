@@ -7,6 +7,7 @@ import click
 
 from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.cli.options import F
 from conceptmatch.neural.recipe import Recipe
 
@@ -21,11 +22,11 @@ def _recipe_flags(function: F) -> F:
         if about["bare"]:
             details |= {"is_flag": False, "flag_value": about["bare"]}
             note = f"  [if given alone: {about['bare']}]"
-        function = click.option(f"--{flag}", help=about["help"] + note, **details)(function)
+        function = click.option(f"--{flag}", cls=Rare, help=about["help"] + note, **details)(function)
     return function
 
 
-@click.command("train")
+@click.command("train", cls=Command)
 @options.dictionary
 @gold_options.gold
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The folder to write.")
@@ -35,6 +36,7 @@ def _recipe_flags(function: F) -> F:
     "lexicons",
     multiple=True,
     metavar="ONTOLOGY|INDEX",
+    cls=Rare,
     help="Flag the words that lookup finds in this dictionary too. Repeatable.",
 )
 @_recipe_flags

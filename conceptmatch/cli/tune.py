@@ -6,6 +6,7 @@ import click
 
 from conceptmatch.cli import gold as gold_options
 from conceptmatch.cli import options
+from conceptmatch.cli.help import Command, Rare
 from conceptmatch.settings import SYSTEMS
 
 system = click.option(
@@ -15,7 +16,9 @@ system = click.option(
     show_default=True,
     help="The kind of lookup, or all three with a comparison.",
 )
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run the sweep on this Dask cluster.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", cls=Rare, help="Run the sweep on this Dask cluster."
+)
 
 
 def _grid(
@@ -30,10 +33,10 @@ def _grid(
     return grid or None
 
 
-@click.command("tune")
+@click.command("tune", cls=Command)
 @options.dictionary
 @gold_options.gold
-@click.option("--out", required=True, metavar="DIR", help="The folder for report.html and the tables.")
+@click.option("-o", "--out", required=True, metavar="DIR", help="The folder for report.html and the tables.")
 @click.option(
     "--grid",
     multiple=True,

@@ -98,6 +98,14 @@ def test_every_copy_gives_the_same(fitted, folder):
         assert list(copy.annotate_many(texts, jobs=2)) == wanted
 
 
+def test_worker_processes_give_the_same(fitted, run, tmp_path):
+    fitted.save(tmp_path / "index")
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("A pale heel was noted.")
+    shown = run("annotate", "-d", "index", "a.txt", "b.txt", "--columns", "rule", "--jobs", 2).stdout
+    assert [line.split("\t")[3::4] for line in shown.splitlines()[1:]] == [["X:pale-heel", "classifier"]] * 2
+
+
 def test_a_short_line_ends_a_span_and_a_wrapped_one_does_not(fitted):
     assert not found(fitted, "We saw a pale\nleft ear today.")
     wrapped = "The parents came in at nine. We saw a pale left\near today."

@@ -85,6 +85,12 @@ def test_a_list_options_and_a_saved_grounder(mapped):
     assert table(mapped("in.csv", "--column", "short", "--context-column", "text"))[0]["mapped_id"] == "HP:1"
 
 
+def test_a_far_fetched_candidate_is_given_only_on_request(mapped):
+    Path("list.txt").write_text("Townsend deprivation index of full postcodes at recruitment\n")
+    assert table(mapped("list.txt", source="HP=hp.obo"))[0]["mapped_id"] == ""
+    assert table(mapped("list.txt", "--min-score", 0))[0]["mapped_id"] == "HP:1"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
