@@ -1,6 +1,7 @@
 """brat's standoff format (`.ann`), and the BioNLP shared tasks' (`.a1` with `.a2`, or `.bionlp`)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -51,7 +52,7 @@ def _referent(id: str) -> str:
 def read(file: Input) -> Iterator[Item]:
     entities: dict[str, Claim] = {}
     links: list[tuple[str, str, str]] = []
-    codes: dict[str, tuple[str, ...]] = {}
+    codes: dict[str, list[str]] = {}
 
     def refuse(where: str, problem: str) -> None:
         if file.options.role == "gold":
@@ -71,23 +72,23 @@ def read(file: Input) -> Iterator[Item]:
         elif link := _NORMALISATION.fullmatch(line):
             links.append((link[1], _referent(link[2].strip()), where))
         elif note := _CODED_NOTE.fullmatch(line):
-            codes[note[1]] = codes.get(note[1], ()) + split_ids(note[2])
+            codes.setdefault(note[1], []).extend(split_ids(note[2]))
         elif line and not _OTHER.match(line):
             refuse(where, f"expected 'T1<tab>TYPE START END<tab>text' but found {line[:60]!r}")
     repeated = {label.split()[0] for label in entities if " " in label}
-    ids: dict[str, tuple[str, ...]] = {}
+    ids: dict[str, list[str]] = {}
     for label, id, where in links:
         if label in entities and label not in repeated:
-            ids[label] = (*ids.get(label, ()), id)
+            ids.setdefault(label, []).append(id)
         elif not label.startswith("E"):
             refuse(where, f"{label} must be the label of exactly one T line")
     # Notes hold the ids where no N line does, and they are the rule for a type that is no id itself.
-    coded = [entities[label].kind for label in codes if label in entities]
-    kinds = [claim.kind for claim in entities.values()]
-    usual = {kind for kind in set(coded) if ":" not in kind and 2 * coded.count(kind) >= kinds.count(kind)}
+    coded = Counter(entities[label].kind for label in codes if label in entities)
+    kinds = Counter(claim.kind for claim in entities.values())
+    usual = {kind for kind in coded if ":" not in kind and 2 * coded[kind] >= kinds[kind]}
     is_task = names.suffix(file.path) in (".a1", ".a2")
     claims = [
-        claim._replace(ids=ids.get(label) or (claim.kind in usual and codes.get(label)) or claim.ids)
+        claim._replace(ids=tuple(ids.get(label) or (claim.kind in usual and codes.get(label)) or claim.ids))
         for label, claim in entities.items()
         if not (is_task and claim.kind in _LAYOUT)
     ]

@@ -97,10 +97,15 @@ def read_predictions(
             Document(str(id), getattr(found, "text", ""), tuple(Mention.of(a.id, a.spans) for a in found))
             for id, found in source.items()
         ]
-    merged: dict[str, Document] = {}
+    found: dict[str, list[Document]] = {}
     for _, document in annotated(source, Options("predictions", encoding, types=_several(type))):
-        if earlier := merged.get(document.id):
-            mentions = in_order(earlier.mentions + document.mentions)
-            document = replace(earlier if earlier.text else document, mentions=mentions)
-        merged[document.id] = document
-    return list(merged.values())
+        found.setdefault(document.id, []).append(document)
+    return list(map(_merged, found.values()))
+
+
+def _merged(copies: list[Document]) -> Document:
+    """The first that has a text, with the mentions of all."""
+    if len(copies) == 1:
+        return copies[0]
+    mentions = in_order(mention for copy in copies for mention in copy.mentions)
+    return replace(next((copy for copy in copies if copy.text), copies[-1]), mentions=mentions)

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
+from itertools import islice
 from typing import IO, Any
 
 from conceptmatch.errors import ConceptMatchError, missing_extra
@@ -25,6 +26,7 @@ def delimited(
     lines = iter(lines)
     again: list[str] = []  # Lines that a stray quote had swallowed, the next one last.
     taken: list[str] = []
+    failed_at = 0  # A quote that is still open at the end of an earlier line would fail there again.
 
     def following() -> str:
         taken.append(again.pop() if again else next(lines, ""))
@@ -36,13 +38,14 @@ def delimited(
             again.append(line)
             taken.clear()
             try:
-                source = iter(following, "")
+                source = islice(iter(following, ""), 1 if number < failed_at else None)
                 quoted = next(csv.reader(source, delimiter=separator, strict=True, skipinitialspace=spaced))
                 # Two stray quotes pair up across lines that are each a whole row.
                 stray = separator == "\t" and width > 1 and len(taken) > 1
                 if not (stray and all(row.count("\t") == width - 1 for row in taken)):
                     cells, length = quoted, len(taken)
             except csv.Error as error:
+                failed_at = max(failed_at, number + len(taken) - 1)
                 if separator != "\t" and any(cell.count('"') % 2 for cell in cells):
                     yield ConceptMatchError(
                         f"{name}, line {number}: the quotes do not pair up ({error}). "

@@ -91,3 +91,9 @@ def test_whatever_csv_writes_reads_back(separator):
     out = io.StringIO()
     csv.writer(out, delimiter=separator).writerows([list("abc"), *rows])
     assert cells(out.getvalue()) == rows
+
+
+def test_lines_that_each_reopen_a_quote_are_not_searched_again():
+    """Each search would run to the end of the file, and all of them together for minutes."""
+    found = cells("a\tb\n" + '5"\t"b\n' * 30_000 + '"c"\t"d\ne"\n')
+    assert found == [['5"', '"b']] * 30_000 + [["c", "d\ne"]]
