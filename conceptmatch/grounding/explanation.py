@@ -213,17 +213,16 @@ class _Explainer:
             last = "a row of the learned table" if learned else f"exclude={a.synonym!r}"
             yield f"    It would not match with: {'; '.join([*remedies, last])}."
 
+    def resolved(self, id: str) -> str:
+        if id in self.numbers or (self.ontology is not None and id in self.ontology):
+            return id
+        if primary := self.annotator.resolve(id):
+            return primary
+        raise ConceptMatchError(
+            f"The dictionary has no concept {id!r}. Its ids look like {next(reversed(self.numbers))}."
+        )
+
     def miss_lines(self, id: str) -> Iterator[str]:
-        if id not in self.numbers and (self.ontology is None or id not in self.ontology):
-            near = [
-                other
-                for other in self.ontology or self.numbers
-                if other.lower() == id.lower().replace("_", ":")
-            ]
-            hint = (
-                f"Did you mean {near[0]}?" if near else f"Its ids look like {next(reversed(self.numbers))}."
-            )
-            raise ConceptMatchError(f"The dictionary has no concept {id!r}. {hint}")
         concept = self.concept(id)
         yield f"{id} ({concept.name}) did not match."
         if concept.obsolete:
@@ -260,6 +259,7 @@ class _Explainer:
             yield "  Even the loosest settings do not match it."
 
     def lines(self, id: str | None) -> Iterator[str]:
+        id = id and self.resolved(id)
         yield from ("Tokens and their normal forms", *self.token_lines(), "", "Matches")
         for number, a in enumerate(self.found):
             yield from self.match_lines(a, a.id == id or (id is None and number < 20))

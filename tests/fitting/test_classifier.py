@@ -1,5 +1,6 @@
 """The classifier of a fitted dictionary, on invented notes whose findings no table could list."""
 
+import json
 import pickle
 import random
 import shutil
@@ -102,8 +103,10 @@ def test_worker_processes_give_the_same(fitted, run, tmp_path):
     fitted.save(tmp_path / "index")
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("A pale heel was noted.")
-    shown = run("annotate", "-d", "index", "a.txt", "b.txt", "--columns", "rule", "--jobs", 2).stdout
-    assert [line.split("\t")[3::4] for line in shown.splitlines()[1:]] == [["X:pale-heel", "classifier"]] * 2
+    shown = run("annotate", "-d", "index", "a.txt", "b.txt", "-f", "jsonl", "--jobs", 2).stdout
+    [wanted] = fitted.annotate("A pale heel was noted.")
+    rows = [(row["id"], row["score"]) for row in map(json.loads, shown.splitlines())]
+    assert rows == [("X:pale-heel", pytest.approx(wanted.score, abs=1e-3))] * 2
 
 
 def test_a_short_line_ends_a_span_and_a_wrapped_one_does_not(fitted):

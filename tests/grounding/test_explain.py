@@ -52,9 +52,10 @@ def test_a_hopeless_miss_tries_each_setting_about_once(monkeypatch):
     assert len(built) < 100
 
 
-def test_an_unknown_id():
-    with pytest.raises(ConceptMatchError, match="Did you mean CL:1"):
-        explain(TERMS, "cell", "cl_1")
+def test_an_id_is_resolved_or_refused():
+    assert explain(TERMS, "cell", "cl_1") == explain(TERMS, "cell", "CL:1")
+    with pytest.raises(ConceptMatchError, match="no concept 'CL:9'"):
+        explain(TERMS, "cell", "CL:9")
 
 
 def test_a_saved_index_on_the_command_line(run, tmp_path):
