@@ -17,12 +17,13 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, register_jitable
 
 from conceptmatch.kernels import cache
+from conceptmatch.kernels.pipeline import Pipeline
 from conceptmatch.kernels.strings import Array
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", bound=tuple[Any, ...])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
 
 # An unsigned index spares numba's test for a negative one.
 u64: Any = np.uint64
