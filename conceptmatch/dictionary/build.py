@@ -55,6 +55,8 @@ def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, 
     if settings.common_words == "wary":
         if plain[0] in GREEK_NAMES or english.singular(plain[0]) == "fig":
             return True
+        if "optional_heads" in entry.rule and f"{plain[0]}er" in english.lexicon().adj:
+            return True  # "Poor" is no "Poor concentration".
         if (entry.concept.id, entry.synonym) in genera and english.singular(
             plain[0]
         ) in english.known_words():

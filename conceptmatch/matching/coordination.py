@@ -1,13 +1,14 @@
 """Coordination: "rod and cone cells" holds "rod ... cells"; "cell growth and death", "cell ... death"."""
 
-from conceptmatch.kernels.columns import BY_COORDINATION
+from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_COORDINATION
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
+from conceptmatch.matching.arrays import FOLDED, KIN, TRAITS, Lexicon, Scratch, Tokens
 from conceptmatch.matching.context import traits_at
-from conceptmatch.matching.splice import longest, report_path, separator, walk
+from conceptmatch.matching.loose import Loose, goes_on, share_an_entry
+from conceptmatch.matching.splice import longest, report_loosely, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
-from conceptmatch.text.bits import CONJUNCTION, FUNCTION, HOMOGRAPH, PARTICIPLE
+from conceptmatch.text.bits import CONJUNCTION, FUNCTION, HOMOGRAPH, LINK, MODIFIER, PARTICIPLE
 
 _COMMA, _HYPHEN, _SLASH = b",-/"
 # The most tokens in one conjunct, and the most conjuncts in a list.
@@ -21,7 +22,7 @@ def _is_content(tokens: Tokens, at: int) -> bool:
     )  # The A of "vitamin A" is content.
 
 
-@inlined
+@inner
 def _phrase_start(tokens: Tokens, last: int, floor: int) -> int:
     """The start of the run of content words, unbroken by punctuation, that ends at `last`."""
     first = last + 1
@@ -32,7 +33,7 @@ def _phrase_start(tokens: Tokens, last: int, floor: int) -> int:
     return first
 
 
-@inlined
+@inner
 def _phrase_stop(tokens: Tokens, first: int, ceiling: int) -> int:
     stop = first
     while (
@@ -42,6 +43,15 @@ def _phrase_stop(tokens: Tokens, first: int, ceiling: int) -> int:
     ):
         stop += 1
     return stop
+
+
+@inner
+def _leader(tokens: Tokens, conjunction: int, floor: int) -> int:
+    """The last word of the first conjunct, in a list whose others before the conjunction have one word."""
+    leader = conjunction - 1
+    while leader > max(floor, conjunction - _CONJUNCTS) and separator(tokens, leader - 1) == _COMMA:
+        leader -= 1
+    return leader
 
 
 @inner
@@ -82,9 +92,74 @@ def _complete(
 
 
 @inner
+def _complete_loosely(
+    lexicon: Lexicon,
+    loose: Loose,
+    allowed: int,
+    tokens: Tokens,
+    path: Array,
+    left: tuple[int, int],
+    right: tuple[int, int],
+    out: Array,
+    count: int,
+) -> int:
+    """The same, where the entry has other words: "otic and renal anomalies" holds an anomaly of the ear."""
+    end, head = tokens.words[left[1] - 1], tokens.words[right[0]]
+    singular = tokens.forms[end, FOLDED] == tokens.ids[left[1] - 1]
+    if singular and share_an_entry(loose, tokens.forms[end, KIN], tokens.forms[head, KIN]):
+        # A noun stays one: "oxidation and protein phosphorylation" is not oxidative.
+        allowed &= ~(0 if tokens.forms[end, TRAITS] & MODIFIER else BY_ADJECTIVE)
+        for first in range(left[0], left[1]):
+            for last in range(right[1] - 1, right[0] - 1, -1):
+                if not goes_on(tokens, last, right[1]):
+                    place = first, last, left[1] - 1, right[0]
+                    found = report_loosely(lexicon, loose, tokens, path, place, allowed, out, count)
+                    if found > count:
+                        return found
+    return count
+
+
+@inner
+def _share_lead(
+    lexicon: Lexicon,
+    loose: Loose,
+    allowed: int,
+    tokens: Tokens,
+    path: Array,
+    place: tuple[int, int, int],
+    out: Array,
+    count: int,
+) -> int:
+    """Give each later conjunct what a link puts before the first: "anomalies of the ear, eye and kidney"."""
+    floor, at, ceiling = place
+    leader = _leader(tokens, at, floor)
+    start = link = _phrase_start(tokens, leader, floor)
+    while (
+        link > max(floor, start - 2)
+        and traits_at(tokens, link - 1) & LINK
+        and not separator(tokens, link - 1)
+    ):
+        link -= 1
+    if link in (start, floor) or start > leader or separator(tokens, link - 1):
+        return count
+    right = at + 1 + (traits_at(tokens, at + 1) & LINK > 0)
+    for word in range(leader + 1, at + 1):
+        # The last conjunct counts only whole, as "of the ear and hearing loss" has no anomaly of hearing.
+        own, stop = (word, word + 1) if word < at else (right, _phrase_stop(tokens, right, ceiling))
+        before = count
+        for first in range(_phrase_start(tokens, link - 1, floor), link):
+            if count == before and stop > own:
+                where = first, stop - 1, start - 1, own
+                count = report_loosely(lexicon, loose, tokens, path, where, allowed, out, count)
+    return count
+
+
+@inner
 def _share_head(
     lexicon: Lexicon,
     trie: Trie,
+    loose: Loose,
+    allowed: int,
     tokens: Tokens,
     scratch: Scratch,
     place: tuple[int, int, int, int],
@@ -98,9 +173,14 @@ def _share_head(
     suspended &= right + 1 < stop and tokens.spans[right + 1, 0] == tokens.spans[right, 1] + 1
     for _ in range(_CONJUNCTS):
         start, before = _phrase_start(tokens, last, floor), count
-        for head in range(right + 1, min(right + (2 if suspended else _WORDS), stop)):
+        left, heads = (start, last + 1), min(right + (2 if suspended else _WORDS), stop)
+        for head in range(right + 1, heads):
             if count == before:
-                count = _complete(lexicon, trie, tokens, scratch, (start, last + 1), (head, stop), out, count)
+                count = _complete(lexicon, trie, tokens, scratch, left, (head, stop), out, count)
+        for head in range(right + 1, heads if allowed else 0):
+            if count == before:
+                path, shared = scratch.path, (head, stop)
+                count = _complete_loosely(lexicon, loose, allowed, tokens, path, left, shared, out, count)
         if not floor < start <= last or separator(tokens, start - 1) != _COMMA:
             break
         last = start - 1
@@ -108,8 +188,10 @@ def _share_head(
 
 
 @kernel
-def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, out: Array) -> int:
-    """Record the entries that a conjunct makes with the words that it shares with another."""
+def search(
+    lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, loose: Loose, allowed: int, out: Array
+) -> int:
+    """Record the entries that a conjunct makes with the words that it shares, loosely as far as `allowed`."""
     count = i64(0)
     for sentence in range(len(tokens.sentences)):
         floor, ceiling = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
@@ -118,17 +200,19 @@ def search(lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, out: 
                 continue
             right = at + 1 + (traits_at(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
             pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, right, ceiling)
+            if allowed and pause in (0, _COMMA):
+                place = floor, at, ceiling
+                count = _share_lead(lexicon, loose, allowed, tokens, scratch.path, place, out, count)
             # "blood and counted cells" joins two clauses, and so does a comma that ends no list.
             if stop == right or traits_at(tokens, right) & PARTICIPLE or pause not in (0, _COMMA):
                 continue
             start, before = _phrase_start(tokens, at - 1, floor), count
             if pause and (start == floor or separator(tokens, start - 1) != _COMMA):
                 continue
-            count = _share_head(lexicon, trie, tokens, scratch, (floor, at - 1, right, stop), out, count)
+            where = floor, at - 1, right, stop
+            count = _share_head(lexicon, trie, loose, allowed, tokens, scratch, where, out, count)
             # The first conjunct's modifier is shared too, if the two make an entry, alone or with the head.
-            leader = at - 1
-            while leader > max(floor, at - _CONJUNCTS) and separator(tokens, leader - 1) == _COMMA:
-                leader -= 1
+            leader = _leader(tokens, at, floor)
             for first in range(_phrase_start(tokens, leader, floor), leader):
                 modifier = first, leader
                 if count > before or _join(lexicon, trie, tokens, scratch, modifier, (leader, leader + 1)):

@@ -78,14 +78,13 @@ class Lookup:
         """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
         lexicon = self.index.lexicon
         count = direct = self._run(self._strategy(settings, tokens, normal))
-        if settings.is_loose:
-            allowed = BY_ANY_ORDER * settings.any_order | BY_ADJECTIVE * settings.adjective_forms
-            allowed |= BY_WORD_SYNONYM * settings.word_synonyms
+        allowed = BY_ANY_ORDER * settings.any_order | BY_ADJECTIVE * settings.adjective_forms
+        allowed |= BY_WORD_SYNONYM * settings.word_synonyms
+        bags = self.index.structure("loose") if allowed else loose.NOTHING
+        if allowed:
             starts = np.empty(len(tokens.ids) + 1, np.int32)
             how = allowed, settings.find_all_matches, self._scratch.path, starts, self._out[:direct]
-            count = self._run(
-                partial(loose.search, lexicon, self.index.structure("loose"), tokens, *how), count
-            )
+            count = self._run(partial(loose.search, lexicon, bags, tokens, *how), count)
         if settings.abbreviations or settings.coordination:
             common = lexicon, self.index.structure("trie"), tokens, self._scratch
             if settings.abbreviations:
@@ -103,7 +102,7 @@ class Lookup:
                     count,
                 )
             if settings.coordination:
-                count = self._run(partial(coordination.search, *common), count)
+                count = self._run(partial(coordination.search, *common, bags, allowed), count)
         drop_nested = (count > direct or settings.signs) and not settings.find_all_matches
         typos = tokens.spans[tokens.forms[tokens.words, TRAITS] & TYPO > 0 if settings.typos else slice(0), 0]
         return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested, settings.fill_gaps, typos)

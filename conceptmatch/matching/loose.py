@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_WORD_SYNONYM, END, START, VIA
-from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
+from conceptmatch.kernels.compiled import frozen, i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, first_from, record, tolerance
 from conceptmatch.matching.arrays import FOLDED, KIN, RANK, ROOT, SIGN, SPELLING, TRAITS, Lexicon, Tokens
@@ -38,6 +38,11 @@ class Loose(NamedTuple):
     edges: Array
     offsets: Array
     entries: Array
+
+
+# What the kernels are handed where nothing is matched loosely.
+_NONE = np.zeros(0, np.int32)
+NOTHING = frozen(Loose(_NONE, _NONE, np.zeros(0, np.uint8), np.zeros((0, 2), np.uint64), _NONE, _NONE))
 
 
 @inlined
@@ -83,7 +88,7 @@ def _joined(tokens: Tokens, first: int, last: int) -> bool:
 
 
 @inlined
-def _goes_on(tokens: Tokens, last: int, stop: int) -> bool:
+def goes_on(tokens: Tokens, last: int, stop: int) -> bool:
     """Whether a token belongs to the next, as in "small nasal bridge", which is no small nose."""
     if last + 1 == stop or not traits_at(tokens, last) & MODIFIER:
         return False
@@ -103,11 +108,12 @@ def _clashes(direct: Array, start: int, end: int, may_cross: bool) -> bool:
 
 
 @inner
-def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: Array, length: int) -> int:
-    """The flags that say how the tokens of `path` differ from an entry, or `REJECTED`."""
+def _compare(
+    lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: Array, length: int, linked: bool
+) -> int:
+    """The flags that say how the tokens of `path`, `linked` or side by side, differ from an entry."""
     via = taken = words = 0
     head = nouns = False
-    linked = path[length - 1] - path[0] >= length
     offset, size = lexicon.offsets[entry], lexicon.offsets[entry + 1] - lexicon.offsets[entry]
     for k in range(offset, offset + size):
         linked |= loose.roots[k] == LINKING or lexicon.forms[k, SIGN] & PAUSE > 0
@@ -157,6 +163,46 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
 
 
 @inlined
+def share_an_entry(loose: Loose, one: Any, other: Any) -> bool:
+    """Whether two kin may be words of one entry."""
+    bit = _pair(loose.pairs, hashed(one), hashed(other))
+    return bool(one > 0 and other > 0 and loose.pairs[bit >> u64(3)] >> (bit & u64(7)) & u64(1))
+
+
+@inner
+def node_of(loose: Loose, tokens: Tokens, path: Array, length: int) -> int:
+    """The node of the entries that have just the kin of `path`, or 0."""
+    key = u64(0)
+    for k in range(length):
+        key += mix(hashed(tokens.forms[tokens.words[path[k]], KIN]))
+    return i64(loose.edges[slot_of(loose.edges, key), 1])
+
+
+@inner
+def report_node(
+    lexicon: Lexicon,
+    loose: Loose,
+    tokens: Tokens,
+    node: int,
+    path: Array,
+    linked: bool,
+    allowed: int,
+    out: Array,
+    count: int,
+) -> int:
+    """Record a node's entries from which the tokens of `path` differ only as `allowed`."""
+    for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
+        via = _compare(lexicon, loose, tokens, entry, path, len(path), linked)
+        if via != REJECTED and not via & ~allowed:
+            size = lexicon.offsets[entry + 1] - lexicon.offsets[entry]
+            cost = i64(lexicon.terms[entry, RANK]) + _COST + via + size
+            count = record(lexicon, tokens, i64(entry), path[0], path[len(path) - 1], cost, out, count)
+            if count <= len(out):
+                out[count - 1, VIA] = via
+    return count
+
+
+@inlined
 def _find_starts(pairs: Array, words: Array, forms: Array, first: int, stop: int, starts: Array) -> int:
     """Write the tokens that share an entry with the next that counts. With no branch, its loads overlap."""
     count, before, head = u64(0), u64(0), u64(0)
@@ -190,32 +236,24 @@ def search(
             first = i64(starts[number])
             if first < resume:
                 continue
-            head, length, at, last = hashed(tokens.forms[tokens.words[first], KIN]), i64(1), first + 1, first
+            head, length, at, last = tokens.forms[tokens.words[first], KIN], i64(1), first + 1, first
             while at < stop and length < LONGEST and at - last <= _LINKS + 1:
                 kin = tokens.forms[tokens.words[u64(at)], KIN]
                 if kin != LINKING:
-                    bit = _pair(loose.pairs, head, hashed(kin))
-                    if not kin or not loose.pairs[bit >> u64(3)] >> (bit & u64(7)) & u64(1):
+                    if not share_an_entry(loose, head, kin):
                         break
                     path[length], length, last = at, length + 1, at
                 at += 1
             path[0] = first
             while length > 1:
-                key, last, before = u64(0), path[length - 1], count
-                for k in range(length):
-                    key += mix(hashed(tokens.forms[tokens.words[path[k]], KIN]))
-                node = i64(loose.edges[slot_of(loose.edges, key), 1])
+                node, last, before = node_of(loose, tokens, path, length), path[length - 1], count
                 start, end = i64(tokens.spans[first, 0]), i64(tokens.spans[last, 1])
-                whole = node > 0 and _joined(tokens, first, last) and not _goes_on(tokens, last, stop)
+                whole = node > 0 and _joined(tokens, first, last) and not goes_on(tokens, last, stop)
                 if whole and not _clashes(direct, start, end, find_all):
-                    for entry in loose.entries[loose.offsets[node] : loose.offsets[node + 1]]:
-                        via = _compare(lexicon, loose, tokens, entry, path, length)
-                        if via != REJECTED and not via & ~allowed:
-                            size = lexicon.offsets[entry + 1] - lexicon.offsets[entry]
-                            cost = i64(lexicon.terms[entry, RANK]) + _COST + via + size
-                            count = record(lexicon, tokens, i64(entry), first, last, cost, out, count)
-                            if count <= len(out):
-                                out[count - 1, VIA] = via
+                    linked = last - first >= length
+                    count = report_node(
+                        lexicon, loose, tokens, node, path[:length], linked, allowed, out, count
+                    )
                 if count > before and not find_all:
                     resume = last + 1
                     break

@@ -1,10 +1,11 @@
 """Looking up tokens that are not adjacent in the text, for abbreviations and coordination."""
 
-from conceptmatch.kernels.columns import GAP_END, GAP_START, START, VIA
+from conceptmatch.kernels.columns import BY_COORDINATION, GAP_END, GAP_START, START, VIA
 from conceptmatch.kernels.compiled import i64, inlined, inner
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
-from conceptmatch.matching.arrays import Lexicon, Scratch, Tokens
+from conceptmatch.matching.arrays import KIN, Lexicon, Scratch, Tokens
+from conceptmatch.matching.loose import LINKING, LONGEST, Loose, node_of, report_node
 from conceptmatch.matching.signs import possessive_end
 from conceptmatch.matching.trie import Trie, child
 
@@ -61,6 +62,37 @@ def report_path(
                     out[count - 1, START] = tokens.spans[first, 0]  # Brackets in the gap need no partner.
                     out[count - 1, GAP_START] = tokens.spans[before_gap, 1]
                     out[count - 1, GAP_END] = tokens.spans[after_gap, 0]
+    return count
+
+
+@inner
+def report_loosely(
+    lexicon: Lexicon,
+    loose: Loose,
+    tokens: Tokens,
+    path: Array,
+    place: tuple[int, int, int, int],
+    allowed: int,
+    out: Array,
+    count: int,
+) -> int:
+    """Record the entries that the tokens on both sides of a conjunct match loosely. `place` is as above."""
+    first, last, before_gap, after_gap = place
+    length, before = 0, count
+    for at in range(first, last + 1):
+        if (at <= before_gap or at >= after_gap) and tokens.forms[tokens.words[at], KIN] != LINKING:
+            if length == LONGEST:
+                return count
+            path[length] = at
+            length += 1
+    node = node_of(loose, tokens, path, length) if length > 1 and path[0] == first else 0
+    if node and path[length - 1] == last:
+        linked = before_gap - first + last - after_gap + 2 > length
+        count = report_node(lexicon, loose, tokens, node, path[:length], linked, allowed, out, count)
+    for row in range(before, min(count, len(out))):
+        out[row, VIA] |= BY_COORDINATION
+        out[row, START] = tokens.spans[first, 0]
+        out[row, GAP_START], out[row, GAP_END] = tokens.spans[before_gap, 1], tokens.spans[after_gap, 0]
     return count
 
 

@@ -115,7 +115,8 @@ class AnnotatorSettings(Settings):
     common_words: str = parameter(
         "keep",
         "guard drops entries that are function words or small numbers. "
-        'wary also drops "fig", Greek letters, and a genus that spells an English word, such as "Cancer". '
+        'wary also drops "fig", Greek letters, a genus that spells an English word ("Cancer"), and an '
+        'adjective that optional_heads leaves alone ("poor"). '
         "strict drops every Capitalised English word; drop, every English word.",
         choices=("keep", "guard", "wary", "strict", "drop"),
     )

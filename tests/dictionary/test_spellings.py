@@ -229,6 +229,29 @@ def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
     assert [a.id for a in annotator.annotate("A mouse lens, bacteria (Fig. 1)")] == ["Mus", "Bacteria"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "text", "expected"),
+    [
+        ("Abnormality of the ear", "otic, anal and renal anomalies", ["otic ... anomalies"]),
+        ("Neoplasm of the breast", "breast or skin tumors", ["breast ... tumors"]),
+        ("Renal cyst", "cysts of the liver, kidney and spleen", ["cysts of the ... kidney"]),
+        ("Toe syndactyly", "syndactyly of the fingers and the toes.", ["syndactyly of the ... toes"]),
+        ("Hearing anomaly", "anomalies of the ear and hearing loss", []),
+        ("oxidative phosphorylation", "oxidation and protein phosphorylation", []),
+        ("embryonic cell", "embryos and stem cells", []),
+    ],
+)
+def test_a_conjunct_is_matched_loosely_too(entry, text, expected):
+    assert found(entry, text) == expected
+    assert found(entry, text, preset="general-1") == []
+
+
+def test_a_finding_needs_its_noun():
+    entries = ["Poor concentration", "Abnormality of the heart"]
+    text = "poor feeding, cardiac involvement, a gene involved in the heart"
+    assert found(entries, text, optional_heads=["concentration"]) == ["cardiac involvement"]
+
+
 def test_gaps_can_be_filled():
     text = "rod and cone cells in the bone marrow (BM) niche"
     assert found(["rod cell", "bone marrow niche", "marrow"], text, fill_gaps=True) == [
