@@ -1,6 +1,7 @@
 """The facade: an ontology and settings in, annotations out."""
 
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from os import PathLike
@@ -12,7 +13,7 @@ from conceptmatch.dictionary.build import build_entries
 from conceptmatch.dictionary.entries import empty_dictionary
 from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
-from conceptmatch.errors import ConceptMatchError
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.formats.lessons import read_lessons
 from conceptmatch.formats.output.frames import AnnotatesFrames
@@ -62,8 +63,8 @@ class Annotator(System, AnnotatesFrames):
         independent: bool = False,
         **parameters: Any,
     ) -> None:
-        self._assert_by(assertions)
         settings = presets.resolve(AnnotatorSettings, preset, parameters)
+        self._assert_by(assertions, settings.language)
         source = as_ontology(ontology, language=settings.language, relations=settings.relations)
         classifier = classifier_of(learned, settings.classifier)
         if isinstance(learned, str | PathLike):
@@ -100,8 +101,15 @@ class Annotator(System, AnnotatesFrames):
         self._local = threading.local()
         self._known: dict[int, tuple[str, ...]] = {}
 
-    def _assert_by(self, cues: Cues) -> None:
+    def _assert_by(self, cues: Cues, language: str) -> None:
         self._detector = None
+        if cues is True and language != "en":
+            warnings.warn(
+                f"The cues for assertions are English, so negation in {language!r} will be missed. "
+                "Give a table of your own with --cues (assertions=FILE).",
+                ConceptMatchWarning,
+                stacklevel=3,
+            )
         if cues:
             from conceptmatch.assertions.detector import Detector
 
@@ -229,7 +237,7 @@ class Annotator(System, AnnotatesFrames):
 
             annotator._detector = Detector(description["cues"])
         else:
-            annotator._assert_by(assertions or False)
+            annotator._assert_by(assertions or False, settings.language)
         return annotator
 
     def __getstate__(self) -> tuple[Any, ...]:

@@ -123,7 +123,10 @@ def hyphens(language: Language) -> Rule:
         """Of what stands between two spaces."""
         if piece.isalpha():
             return split(piece)
-        found, known = [], language.known_words
+        found, known, parts = [], language.known_words, piece.split("-")
+        # German and its kin may write any compound solid.
+        if not language.is_english and all(part.isalpha() and part[1:].islower() for part in parts):
+            return [parts[0] + "".join(parts[1:]).lower()]
         for word in _LETTERS.finditer(piece):
             before, after = piece[: word.start()], piece[word.end() :]
             found += [before + form + after for form in split(word[0])]

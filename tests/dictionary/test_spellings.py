@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, Ontology, explain
+from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, Ontology, explain
 from conceptmatch.ontology.concept import Concept, Release
 from conceptmatch.runtime import resources
 from conceptmatch.settings import LANGUAGES
@@ -84,6 +84,7 @@ def test_an_option_finds_a_spelling(option, entry, text):
         (["retinal cyst"], "cyst of the retina (CR). CR grows", ["cyst of the retina", "CR", "CR"]),
         (["retinal cyst"], "a cyst, retina; no cyst but retina", []),
         (["heart failure", "liver failure"], "in heart failure liver cells", ["heart failure"]),
+        (["malignant melanoma"], "Melanoma is a malignant tumor", []),
         (["control of sleep by light"], "control of light by sleep", []),
         ([["myocardial infarction", "MI"]], "Born in MI.", []),
         ([["myocardial infarction", "MI"]], "MI? A myocardial infarction.", ["MI", "myocardial infarction"]),
@@ -179,6 +180,7 @@ def test_rewriting_equals_a_regular_expression(name):
         ("de", "Gefäßentzündung", "Gefaessentzuendungen"),
         ("German", "chronische Übelkeit", "CHRONISCHER UEBELKEIT"),
         ("de", "Entzündung der Niere", "Entzu\u0308ndungen der Nieren"),
+        ("de", "Magen-Darm-Infekt", "Magendarminfekte"),
         ("es", "Neoplasia metastásica, SAI", "neoplasias metastasicas"),
         ("es", "carcinoma de pulmón", "carcinoma del pulmón"),
         ("fr", "œdème rénal", "oedèmes rénaux"),
@@ -196,6 +198,11 @@ def test_another_language_turns_english_rules_off_unless_asked():
     settings = Annotator({"X:1": "Herz"}, language="de", swap_of=True).settings
     assert (settings["stemmer"], settings["derivations"], settings["swap_of"]) == ("language", "none", True)
     assert all(found("cortisol", "Cortisol", language=code) for code in LANGUAGES)
+
+
+def test_english_cues_are_not_silently_applied_to_another_language():
+    with pytest.warns(ConceptMatchWarning, match="cues for assertions are English"):
+        Annotator({"X:1": "Fieber"}, language="de", assertions=True)
 
 
 def test_a_loose_match_keeps_the_head_of_its_term():
