@@ -1,11 +1,10 @@
 """What every system returns, and the protocol that they all satisfy."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, overload, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, overload, runtime_checkable
 
 import numpy as np
 
@@ -16,12 +15,11 @@ from conceptmatch.kernels.columns import COST, END, ENTRY, GAP_END, GAP_START, S
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.runtime import limits
+from conceptmatch.runtime.threads import on_threads
 
 if TYPE_CHECKING:
     import pandas as pd
 
-T = TypeVar("T")
-R = TypeVar("R")
 # A batch of texts is large enough to outweigh the calls of the kernels, and fits the processor's cache.
 _BATCH_CHARS, _COST_OF_A_TEXT = 2**18, 64
 
@@ -342,40 +340,10 @@ class System(Protocol):
         return on_threads(self.annotate, _several(texts), jobs)
 
 
-def count_workers(jobs: int) -> int:
-    """`jobs` as a number of workers; -1 means one per core."""
-    if jobs == -1:
-        from joblib import cpu_count
-
-        return int(cpu_count())
-    if jobs < 1:
-        raise ConceptMatchError(f"jobs must be at least 1, or -1 for one per core, not {jobs}.")
-    return jobs
-
-
 def _several(texts: Iterable[str]) -> Iterable[str]:
     if isinstance(texts, str):
         raise TypeError("annotate_many takes a collection of texts. Use annotate for one.")
     return texts
-
-
-def on_threads(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    """`map`, a few items ahead on several threads."""
-    workers = count_workers(jobs)
-
-    def ahead() -> Iterator[R]:
-        from concurrent.futures import Future, ThreadPoolExecutor
-
-        with ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[R]] = deque()
-            for item in items:
-                pending.append(pool.submit(function, item))
-                if len(pending) > 2 * workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-
-    return map(function, items) if workers == 1 else ahead()
 
 
 def in_batches(

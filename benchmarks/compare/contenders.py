@@ -12,13 +12,14 @@ from typing import Any, NamedTuple, cast
 from benchmarks.support import fasthpocr
 from benchmarks.support.tasks import Task, pooled
 from conceptmatch import Annotator, Hybrid, evaluate, fit, load
-from conceptmatch.annotations import System, count_workers
+from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
 from conceptmatch.neural import Tagger, train
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.tagger import as_lexicon
+from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings import SYSTEMS, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.results import Results

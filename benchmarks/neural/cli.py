@@ -16,7 +16,6 @@ from benchmarks.neural.protocol import OUTSIDE, Token
 from benchmarks.neural.report import EMBEDDINGS, MODELS, Run, report
 from benchmarks.support import options, tasks
 from benchmarks.support.tasks import Task
-from conceptmatch.annotations import count_workers
 from conceptmatch.annotator import Annotator
 from conceptmatch.cli.options import F
 from conceptmatch.documents import Document
@@ -26,6 +25,7 @@ from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.memo import remembering
 from conceptmatch.neural.tagger import as_lexicon
 from conceptmatch.report.page import Table, write_page
+from conceptmatch.runtime.threads import count_workers
 
 _VERSION = 1
 # In place of BioThesaurus: the protein, biomedical, chemical and macromolecule flags, which M5 to M8 add.

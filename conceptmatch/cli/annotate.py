@@ -113,7 +113,7 @@ def command(
       conceptmatch annotate -d cl.obo articles -o found.tsv
       conceptmatch annotate -d hp.obo notes.xlsx --text-column Note --assertions
     """
-    from conceptmatch.annotations import System, count_workers
+    from conceptmatch.annotations import System
     from conceptmatch.batch.ledger import fingerprint
     from conceptmatch.batch.plan import names_folder, plan
     from conceptmatch.batch.progress import say
@@ -124,6 +124,7 @@ def command(
     from conceptmatch.independent import split_name
     from conceptmatch.io.container import is_index
     from conceptmatch.ontology.sources import local_path
+    from conceptmatch.runtime.threads import count_workers
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")

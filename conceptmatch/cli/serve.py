@@ -89,8 +89,8 @@ def command(
     """
     if not all(map(find_spec, ("fastapi", "httptools", "orjson", "uvicorn"))):
         raise missing_extra("Serving", "serve")
-    from conceptmatch.annotations import count_workers
     from conceptmatch.cli.remarks import mention_remarks
+    from conceptmatch.runtime.threads import count_workers
     from conceptmatch.service import server
     from conceptmatch.service.app import App
     from conceptmatch.service.engine import Engine

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from conceptmatch.annotations import Annotations, count_workers
+from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.progress import progress_bar
+from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings.parameters import Settings
 from conceptmatch.tuning.counting import Gold
 from conceptmatch.tuning.engines import ENGINES, Engine
