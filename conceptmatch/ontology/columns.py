@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, unknown
@@ -215,14 +215,16 @@ def _without_header(
     rows = table.cells(header=headings, separator=separator)
     place = roles.index("id") if "id" in roles else None
     if place is not None:
-        rows, top = islice(rows, titles, None), top[titles:]
+        rows = dropwhile(lambda row: not isinstance(row, ConceptMatchError) and _is_title(row[1]), rows)
+        top = top[titles:]
     if (
         skipped := place is not None
         and len(top) > 1
         and _are_ids(top[1:], place)
         and not _are_ids(top[:1], place)
     ):
-        next(rows)
+        if isinstance(header := next(rows, None), ConceptMatchError):
+            raise header
         headings[: len(top[0])] = top[0]
     filled = sorted({k for row in top for k, cell in enumerate(row[:width]) if cell.strip()})
     if not is_given and (skipped or id or any(roles[k] == "exact" for k in filled)):

@@ -6,6 +6,7 @@ from operator import itemgetter
 from sys import intern
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.cells import Cells
 from conceptmatch.io.spreadsheets import Column, heading
 from conceptmatch.ontology import saved
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
@@ -36,6 +37,7 @@ def recognises(file: Input) -> bool:
 
 def read(file: Input) -> Release:
     concepts: list[Concept] = []
+    rows: Iterator[Cells | ConceptMatchError]
     if file.start.startswith(_OLD_HEADER):
         rows = islice(file.table.cells(header=_OLD_HEADINGS, separator="\t"), 1, None)
     else:

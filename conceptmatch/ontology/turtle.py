@@ -39,6 +39,7 @@ def read(file: Input) -> Release:
             rdflib.exceptions.Error,
             LookupError,
             AssertionError,
+            AttributeError,  # At a variable, such as ?x.
             RecursionError,
             ValueError,
         ) as error:

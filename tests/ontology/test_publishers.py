@@ -220,6 +220,12 @@ def test_skos_follows_the_language(read, syntax):
         Annotator(english, language="fr")
 
 
+def test_a_variable_in_turtle_is_refused(read):
+    pytest.importorskip("rdflib", reason="needs the rdf extra")
+    with pytest.raises(ConceptMatchError, match="not valid Turtle"):
+        read(SKOS.replace(":all", "?all"))
+
+
 def test_the_language_of_a_flag_or_a_preset_chooses_the_names(tmp_path, monkeypatch):
     pytest.importorskip("rdflib", reason="needs the rdf extra")
     monkeypatch.chdir(tmp_path)

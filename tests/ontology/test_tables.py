@@ -84,7 +84,7 @@ def test_a_heading_that_could_be_a_term_is_warned_of(read):
         assert list(read("My list\n\nName\naspirin\n")) == ["My list", "Name", "aspirin"]
 
 
-@pytest.mark.parametrize("above", ["", "sep=,\n", "Our cells,\n,\n", "# Of 2020\n# By us, at last, now\n"])
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Our cells,\n,\n", "# Of 2020\n# By us, at last\n"])
 @pytest.mark.parametrize("end", ["\n", ",\n"])
 def test_titles_and_empty_columns_around_a_table_without_a_header(read, above, end):
     content = above + "".join(f"CL:1,{name}{end}" for name in MAST["CL:1"])
@@ -101,6 +101,12 @@ def test_titles_and_empty_columns_around_a_table_without_a_header(read, above, e
 def test_markup_under_a_stray_line_is_no_word_list(read, content, cause):
     with pytest.raises(ConceptMatchError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("above", ['"Our cells', '"Nummer,Zelle'])
+def test_a_stray_quote_above_the_rows_takes_none_of_them_silently(read, above):
+    with pytest.raises(ConceptMatchError, match=r"line 1: the quotes do not pair up"):
+        read(f'{above}\nCL:1,cell\nCL:2,"mast cell"\nCL:3,neuron\n', "cells.csv")
 
 
 def test_tables_without_ids_or_a_header(read):
