@@ -7,7 +7,8 @@ PACKAGE = Path(__file__).parent.parent / "conceptmatch"
 # A module or subpackage may import those on earlier lines only.
 LAYERS = """
 version errors documents
-runtime kernels highlight
+runtime
+kernels highlight
 io strings annotations
 settings report
 ontology text

@@ -144,6 +144,7 @@ def command(
     from conceptmatch.grounding.ranking import LEAST_USEFUL, SAME_WORDS
     from conceptmatch.grounding.sheet import read_sheet
     from conceptmatch.grounding.sssom import write_sssom
+    from conceptmatch.io import names
 
     for path in output, Path(save or output):
         options.refuse_overwrite(path, table, *dictionaries, *examples, flags["preset"])
@@ -159,7 +160,10 @@ def command(
     sheet = read_sheet(table, list(filter(None, (column, context_column, id_column))), encoding)
     if column is None and len(sheet.headings) != 1:
         raise ConceptMatchError(f"Say with --column which of {table} to map: {', '.join(sheet.headings)}.")
-    column = sheet.headings[0] if column is None else column
+    if column is None:
+        column = sheet.headings[0]
+        if names.suffix(table) != ".txt":
+            click.echo(f"Taking {column!r} for the heading. A list with none goes in a .txt file.", err=True)
     texts, contexts = sheet.strings(column), sheet.strings(context_column) if context_column else None
     grounder, iri_of = _open(dictionaries, examples, encoder, encoding, **options.given(flags))
     if save:

@@ -28,7 +28,9 @@ def run(command: click.Command) -> NoReturn:
         logger.addHandler(logging.StreamHandler())
         logger.setLevel(logging.INFO)
     # Leaving by an exception lets temporary files be removed.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
     try:
         status = command.main(
             standalone_mode=False, max_content_width=110, help_option_names=["-h", "--help"]

@@ -4,7 +4,6 @@ import os
 import socket
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -12,6 +11,7 @@ import click
 from conceptmatch.cli import options
 from conceptmatch.cli.help import Command, Rare
 from conceptmatch.errors import missing_extra
+from conceptmatch.io.temporary import scratch_folder
 
 _SAMPLE = Path(__file__).parents[2] / "benchmarks" / "corpora" / "sample"
 _EXAMPLE = (
@@ -108,7 +108,7 @@ def command(
         raise click.UsageError("This system cannot fork, so it runs one worker only.")
     names = (*allow_host, host, *[socket.gethostname()] * public)
     access = Access(token or "", tuple(name.lower().partition(":")[0] for name in names), public)
-    with server.listen(host, port) as listener, TemporaryDirectory(prefix="conceptmatch-") as folder:
+    with server.listen(host, port) as listener, scratch_folder() as folder:
         vocabularies = Vocabularies.open(
             dictionaries or {path.stem: path for path in sorted(_SAMPLE.glob("*.obo"))},
             cues or assertions,

@@ -50,7 +50,7 @@ def _records(path: Path, encoding: str) -> Sheet:
         for number, line in enumerate(lines, 1):
             try:
                 record = json.loads(line) if line.strip() else {}
-            except ValueError:
+            except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
                 raise ConceptMatchError(f"{path}, line {number} is no JSON object. Write one on each line.")
@@ -71,7 +71,10 @@ def _values(path: Path) -> Iterator[dict[int, Sequence[Any]]]:
     if names.suffix(path) == ".parquet":
         import pyarrow.parquet
 
-        columns = (column.to_pylist() for column in pyarrow.parquet.read_table(path).columns)
+        try:
+            columns = [column.to_pylist() for column in pyarrow.parquet.read_table(path).columns]
+        except (pyarrow.ArrowException, ValueError) as error:
+            raise ConceptMatchError(f"{path} is a damaged Parquet file: {error}") from None
         yield dict(enumerate(zip(*columns, strict=True), 2))
     else:
         import openpyxl

@@ -3,9 +3,8 @@
 The index is made again on opening, so a file does not depend on how a release normalises words.
 """
 
+import io
 import json
-import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +43,17 @@ def read(path: StrPath) -> tuple[Entries, dict[str, Any], Array | None]:
     if not is_grounder(path):
         cause = "is not a saved grounder" if Path(path).exists() else "does not exist"
         raise ConceptMatchError(f"{path} {cause}. Make one with Grounder.save, or conceptmatch map --save.")
+    data = io.BytesIO(Path(path).read_bytes())
     try:
-        with Path(path).open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+        with np.load(data, allow_pickle=False) as arrays:
             header = json.loads(arrays[FORMAT].tobytes())
             if header["version"] <= VERSION:
                 entries = Entries(*(header[name] for name in _LISTS), *(arrays[name] for name in _ARRAYS))
                 vectors = arrays["vectors"].astype(np.float32) if "vectors" in arrays else None
                 return entries, header["about"], vectors
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError):
+    except MemoryError:
+        raise
+    except Exception:  # NumPy passes on whatever zipfile and its parser of headers raise.
         raise ConceptMatchError(
             f"The grounder {path} is damaged or cut short. Copy or build it again."
         ) from None

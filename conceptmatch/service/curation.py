@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from fastapi import APIRouter
@@ -15,6 +14,7 @@ from conceptmatch.documents import Document, Text, covered_text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.corrections import write_sheet
 from conceptmatch.formats.places import Places
+from conceptmatch.io.temporary import scratch_folder
 from conceptmatch.service import models, transfers
 from conceptmatch.service.api import IN_ORDER, to_json
 from conceptmatch.service.engine import Engine, Lookup
@@ -123,7 +123,7 @@ def routes(engine: Engine, example: str) -> APIRouter:
         """Every decision, as a CSV file for --corrections."""
 
         def work() -> Response:
-            with TemporaryDirectory(prefix="conceptmatch-") as folder:
+            with scratch_folder() as folder:
                 write_sheet(path := Path(folder, "corrections.csv"), store.sheet())
                 return transfers.attachment(path)
 

@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from starlette.responses import Response
@@ -18,6 +17,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_documents
 from conceptmatch.formats.registry import SUFFIXES as READABLE
 from conceptmatch.formats.writing import SUFFIXES, write_annotations
+from conceptmatch.io.temporary import scratch_folder
 from conceptmatch.service.guard import REQUEST
 from conceptmatch.service.replies import Refusal
 
@@ -55,7 +55,7 @@ def read(data: bytes, name: str) -> dict[str, Any]:
     if unpacked > _MOST_GROWTH * REQUEST.value:
         raise too_much
     documents, size = [], 0
-    with TemporaryDirectory(prefix="conceptmatch-") as folder, noting() as notes:
+    with scratch_folder() as folder, noting() as notes:
         (path := Path(folder, f"upload{suffix}")).write_bytes(data)
 
         def renamed(message: object) -> str:
@@ -79,7 +79,7 @@ def read(data: bytes, name: str) -> dict[str, Any]:
 
 
 def written(results: Sequence[tuple[Document, Sequence[Annotation]]], format: str) -> Response:
-    with TemporaryDirectory(prefix="conceptmatch-") as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "annotations" + ("" if format == "brat" else SUFFIXES[format]))
         write_annotations(results, path, format=format)
         if format == "brat":

@@ -1,6 +1,7 @@
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -215,6 +216,16 @@ def test_it_saves_loads_and_pickles(tmp_path, monkeypatch):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(ConceptMatchError, match="damaged"):
         Grounder.load(path)
+
+
+def test_a_flipped_byte_is_refused_or_harmless(tmp_path):
+    grounder, path = Grounder({"X:1": "mast cell", "X:2": "cone"}), tmp_path / "x.grounder"
+    grounder.save(path)
+    data, chance = path.read_bytes(), random.Random(0)
+    for at in chance.sample(range(len(data)), 150):
+        path.write_bytes(data[:at] + bytes([data[at] ^ 0xFF]) + data[at + 1 :])
+        with suppress(ConceptMatchError):
+            assert Grounder.load(path).ground("mast cels") == grounder.ground("mast cels")
 
 
 def test_a_file_of_format_1_opens():
