@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # The first slices are short, so that results start at once. The thread waits for the GIL a few times a slice,
 # which long ones outweigh.
-FIRST_SIZE, FULL_SIZE = 2**16, 2**22
+FIRST_SIZE, FULL_SIZE = 2**16, 2**21
 
 
 class Slice(NamedTuple):
