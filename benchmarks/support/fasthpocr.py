@@ -30,7 +30,7 @@ def release() -> str:
 def _build(obo: Path, folder: Path, acronyms: bool) -> Path:
     """Run its own indexer. One step scans every word once per cluster, which takes a quarter of an hour.
 
-    That step is answered from a table here. The index is the same.
+    That step is answered from a table here, which changes no annotation.
     """
     from FastHPOCR.IndexHPO import IndexHPO
 
