@@ -7,17 +7,16 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotations, System, annotate_laid_out, check_input, in_batches
+from conceptmatch.annotations import Annotations
 from conceptmatch.assertions.cues import Cues
-from conceptmatch.dictionary.build import build_entries
-from conceptmatch.dictionary.entries import empty_dictionary
-from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Span
+from conceptmatch.entries.build import build_entries
+from conceptmatch.entries.entries import empty_dictionary
+from conceptmatch.entries.learned import Lesson, learned_entries
+from conceptmatch.entries.lessons import read_lessons
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
-from conceptmatch.formats.lessons import read_lessons
 from conceptmatch.formats.output.frames import AnnotatesFrames
-from conceptmatch.io.container import Contents
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
@@ -29,12 +28,13 @@ from conceptmatch.ontology import Details, Ontology, Source, as_ontology
 from conceptmatch.ontology.kept import Kept
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings, presets
+from conceptmatch.systems.system import System, annotate_laid_out, check_input, in_batches
 from conceptmatch.version import __version__
 
 if TYPE_CHECKING:
     from conceptmatch.assertions.detector import Detector
-    from conceptmatch.corrections import Corrections
-    from conceptmatch.ranking.ranker import Ranker
+    from conceptmatch.curation.corrections import Corrections
+    from conceptmatch.fitting.classifier.ranker import Ranker
 
 
 class Annotator(System, AnnotatesFrames):
@@ -83,7 +83,7 @@ class Annotator(System, AnnotatesFrames):
     def __new__(cls, *sources: Any, independent: bool = False, **arguments: Any) -> Any:
         if not independent:
             return super().__new__(cls)
-        from conceptmatch.independent import Independent
+        from conceptmatch.systems.independent import Independent
 
         [source] = sources or [arguments.pop("ontology")]
         assertions = arguments.pop("assertions", None)
@@ -153,8 +153,6 @@ class Annotator(System, AnnotatesFrames):
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
-        if type(self).annotate is not Annotator.annotate:  # A subclass's own must see each text.
-            return super().annotate_many(texts, jobs)
         return in_batches(self._annotate_batch, texts, jobs)
 
     def _matcher(self) -> Matcher:
@@ -167,7 +165,7 @@ class Annotator(System, AnnotatesFrames):
         """A fitted dictionary's classifier, whose code is loaded only if there is one."""
         if self.learned.classifier is None:
             return None
-        from conceptmatch.ranking.ranker import Ranker
+        from conceptmatch.fitting.classifier.ranker import Ranker
 
         return Ranker(self.learned.classifier, self._index, self._settings, self.learned)
 
@@ -229,7 +227,7 @@ class Annotator(System, AnnotatesFrames):
         contents.sections.pop(SECTION, None)
         annotator._adopt(index, settings, learned, Kept(contents, str(path)))
         if "corrections" in description:
-            from conceptmatch.corrections import Corrections
+            from conceptmatch.curation.corrections import Corrections
 
             annotator._corrections = Corrections.unpack(description["corrections"], str(path))
         if "cues" in description and assertions in (None, True):
@@ -253,11 +251,6 @@ class Annotator(System, AnnotatesFrames):
         )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        arrays, settings, lessons, name, version, *rest = state
-        kept = (
-            rest[0] if rest else Kept(Contents({"ontology": {"name": name, "version": version}}, arrays, {}))
-        )
+        arrays, settings, lessons, name, version, kept, self._detector, self._corrections = state
         self._adopt(storage.assemble(arrays), settings, lessons, kept)
         self.ontology_name, self.ontology_version = name, version
-        self._detector = rest[1] if len(rest) > 1 else None
-        self._corrections = rest[2] if len(rest) > 2 else None

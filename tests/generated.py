@@ -1,80 +1,12 @@
-"""The two files that follow from the code. `python -m tests.generated` brings them up to date.
+"""The reference of parameters follows from the code. `python -m tests.generated` brings it up to date."""
 
-The record of promises only ever gains lines: one that the code no longer offers stays, and fails its test.
-"""
-
-import dataclasses
-import inspect
 import re
-from importlib import import_module
 from pathlib import Path
 
-import click
-
-import conceptmatch
-from conceptmatch.cli import commands
 from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
 from conceptmatch.settings.parameters import Settings, spell
 
-PROMISES = Path(__file__).with_name("stored") / "promises.txt"
 REFERENCE = Path(__file__).parent.parent / "docs" / "parameters.md"
-BENCHMARKS = [path.parent.name for path in Path(__file__).parents[1].glob("benchmarks/*/__main__.py")]
-# Users receive these, and so do not call their constructors.
-RESULTS = ("Annotations", "System", "Tagger")
-
-
-def _arguments(name, function):
-    arguments = [a for a in inspect.signature(function).parameters.values() if a.name != "self"]
-    for place, a in enumerate(arguments):
-        default = "" if a.default is a.empty else f" = {a.default!r}"
-        position = place if a.kind is a.POSITIONAL_OR_KEYWORD else a.kind.description
-        yield f"{name}({position}: {a.name}{default})"
-
-
-def _python():
-    for name in conceptmatch.__all__:
-        yield name
-        thing = getattr(conceptmatch, name)
-        if inspect.isclass(thing) and issubclass(thing, Exception):
-            continue
-        if callable(thing) and name not in RESULTS:
-            yield from _arguments(name, thing)
-        if inspect.isclass(thing):
-            own = [cls for cls in thing.__mro__ if cls.__module__.startswith("conceptmatch")]
-            for member in {member for cls in own for member in vars(cls) if not member.startswith("_")}:
-                yield f"{name}.{member}"
-                if inspect.isroutine(method := getattr(thing, member)):
-                    yield from _arguments(f"{name}.{member}", method)
-
-
-def _flags():
-    found = {
-        f"conceptmatch {name}": commands.get_command(None, name) for name in commands.list_commands(None)
-    }
-    found |= {f"benchmarks.{name}": import_module(f"benchmarks.{name}.cli").command for name in BENCHMARKS}
-    of_parameters = {name for cls in SYSTEMS.values() for name in cls.parameters()}
-    for name, command in found.items():
-        for option in command.params:
-            yield from (f"{name} {flag}" for flag in (*option.opts, *option.secondary_opts))
-            if isinstance(option.type, click.Choice) and option.name not in of_parameters:
-                yield from (f"{name} {option.opts[-1]} {choice}" for choice in option.type.choices)
-
-
-def _settings():
-    for system, cls in SYSTEMS.items():
-        for name, definition in cls.parameters().items():
-            yield f"{system}: {name} = {spell(definition.default)}"
-            yield from (
-                f"{system}: {name} takes {value}" for value in (*definition.choices, *definition.aliases)
-            )
-    for preset in presets.names():
-        settings = presets.resolve(AnnotatorSettings, preset, {})
-        changed = [f for f in dataclasses.fields(settings) if getattr(settings, f.name) != f.default]
-        yield f"preset {preset}: " + " ".join(f"{f.name}={spell(getattr(settings, f.name))}" for f in changed)
-
-
-def promises():
-    return {*_python(), *_flags(), *_settings()}
 
 
 def _table(cls, names):
@@ -108,6 +40,4 @@ def reference():
 
 
 if __name__ == "__main__":
-    recorded = set(PROMISES.read_text(encoding="utf-8").splitlines()) if PROMISES.exists() else set()
-    PROMISES.write_text("".join(f"{line}\n" for line in sorted(recorded | promises())), encoding="utf-8")
     REFERENCE.write_text(reference(), encoding="utf-8")

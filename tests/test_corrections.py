@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, fit, load
 from conceptmatch.cli import commands
+from conceptmatch.curation.sheets import Sheet, read_sheet, write_sheet
 from conceptmatch.documents import Document, Mention
-from conceptmatch.formats.corrections import Sheet, read_sheet, write_sheet
 
 STORED = Path(__file__).with_name("stored")
 TERMS = {"X:1": "cell", "X:2": "neuron", "X:3": ["Wiskott", "WAS"], "X:4": "lymphocyte"}

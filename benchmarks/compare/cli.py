@@ -13,7 +13,6 @@ from benchmarks.compare.contenders import ROWS, Bench, Made, SkipError, usual_ro
 from benchmarks.corpora import CORPORA
 from benchmarks.support import options, tasks
 from benchmarks.support.tasks import Task
-from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.comparison import Comparison
@@ -25,6 +24,7 @@ from conceptmatch.evaluation.statistics import Interval, bootstrap
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import DEFAULT_TRANSFORMER
 from conceptmatch.report.page import Block, Section, Table, Text, write_page
+from conceptmatch.systems.system import System
 from conceptmatch.version import __version__
 
 _FORMATS = {"training s": ",.1f", "MB/s": ".3g", "difference": "+.3f"}

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, cast
 
 from benchmarks.support import fasthpocr
 from benchmarks.support.tasks import Task, pooled
-from conceptmatch import Annotator, Hybrid, evaluate, fit, load
-from conceptmatch.annotations import System
+from conceptmatch import Annotator, evaluate, fit, load
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
@@ -22,6 +21,7 @@ from conceptmatch.neural.tagger import as_lexicon
 from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings import SYSTEMS, presets
 from conceptmatch.settings.parameters import spell
+from conceptmatch.systems.system import System
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import sweep
 
@@ -187,19 +187,6 @@ def _fitted(bench: Bench) -> Made:
     return Made(annotator, time.perf_counter() - started, description)
 
 
-def _hybrid(row: str, bench: Bench) -> Made:
-    tagger, fitted = bench.make(row), bench.make("fitted")
-    started, dictionary, network = (
-        time.perf_counter(),
-        cast(System, fitted.source),
-        cast(System, tagger.source),
-    )
-    rule = Hybrid.choose(_fit(bench, bench.train), network, bench.dev).rule
-    seconds = time.perf_counter() - started + (tagger.seconds or 0) + (fitted.seconds or 0)
-    description = f"fitted and {row}, by {rule}, chosen on dev while both had learned from train alone"
-    return Made(Hybrid(dictionary, network, rule), seconds, description)
-
-
 def _biobert(bench: Bench) -> Made:
     if bench.biobert is None:
         raise SkipError("Give the folder of its published predictions with --biobert.")
@@ -217,8 +204,6 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
     "gru": partial(_tagger, "gru"),
     "transformer": partial(_tagger, "transformer"),
     "linked": partial(_tagger, "linked"),
-    "hybrid": partial(_hybrid, "gru"),
-    "hybrid-linked": partial(_hybrid, "linked"),
     "biobert": _biobert,
 }
 

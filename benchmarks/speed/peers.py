@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from conceptmatch import Annotator, Mention, Ontology
-from conceptmatch.dictionary.build import build_entries
+from conceptmatch.entries.build import build_entries
 from conceptmatch.settings import AnnotatorSettings
 
 # The ids of each lower-cased string.

@@ -8,16 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import (
-    ASSERTED,
-    Annotations,
-    Assertion,
-    Coded,
-    System,
-    assertions_in,
-    check_input,
-    in_batches,
-)
+from conceptmatch.annotations import ASSERTED, Annotations, Assertion, Coded, assertions_in
 from conceptmatch.assertions import scopes
 from conceptmatch.assertions.cues import Cue, Cues, cue_tables
 from conceptmatch.assertions.tables import compile_cues, to_bytes
@@ -27,6 +18,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.strings import Array
+from conceptmatch.systems.system import System, check_input, in_batches
 
 _compiled = lru_cache(8)(compile_cues)
 

@@ -9,13 +9,13 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from conceptmatch.annotations import System
 from conceptmatch.annotator import Annotator
 from conceptmatch.batch.children import begin_as_child
 from conceptmatch.batch.work import Event, Job, Step, perform, unspooled, with_warnings
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.temporary import naming, scratch_folder
+from conceptmatch.systems.system import System
 
 _job: Job
 

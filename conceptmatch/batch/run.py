@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from conceptmatch.annotations import System
 from conceptmatch.batch.ledger import Ledger, stamp
 from conceptmatch.batch.plan import Plan, identity
 from conceptmatch.batch.progress import counter
@@ -19,6 +18,7 @@ from conceptmatch.formats.reading import STDIN
 from conceptmatch.formats.writing import Rendered, Writer, shape_of, write_pair
 from conceptmatch.io import names
 from conceptmatch.io.temporary import sweep_scratch
+from conceptmatch.systems.system import System
 
 
 class _NoOutput(Exception):

@@ -7,13 +7,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from conceptmatch.annotations import System
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import writing
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.reading import is_stored, read_file
 from conceptmatch.formats.writing import Rendered, Writer
+from conceptmatch.systems.system import System
 
 T = TypeVar("T")
 

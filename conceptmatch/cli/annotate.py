@@ -113,7 +113,6 @@ def command(
       conceptmatch annotate -d cl.obo articles -o found.tsv
       conceptmatch annotate -d hp.obo notes.xlsx --text-column Note --assertions
     """
-    from conceptmatch.annotations import System
     from conceptmatch.batch.ledger import fingerprint
     from conceptmatch.batch.plan import names_folder, plan
     from conceptmatch.batch.progress import say
@@ -121,10 +120,11 @@ def command(
     from conceptmatch.formats import registry
     from conceptmatch.formats.inputs import Options
     from conceptmatch.formats.writing import choose_writer, for_review
-    from conceptmatch.independent import split_name
     from conceptmatch.io.container import is_index
     from conceptmatch.ontology.sources import local_path
     from conceptmatch.runtime.threads import count_workers
+    from conceptmatch.systems.independent import split_name
+    from conceptmatch.systems.system import System
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name the files or folders to annotate, or pipe a text in.")

@@ -23,10 +23,10 @@ def command(
     The file holds the entries that the settings select. How they are matched is up to its reader.
     """
     from conceptmatch import Ontology
-    from conceptmatch.dictionary.build import build_entries
-    from conceptmatch.dictionary.entries import empty_dictionary
+    from conceptmatch.entries.build import build_entries
+    from conceptmatch.entries.entries import empty_dictionary
     from conceptmatch.io.output import output_stream
-    from conceptmatch.ontology import conceptmapper
+    from conceptmatch.ontology.readers import conceptmapper
     from conceptmatch.settings import AnnotatorSettings, presets
 
     options.refuse_overwrite(output, *dictionaries, preset)

@@ -43,9 +43,9 @@ def command(
     It learns strings to add, suppress and correct and, given enough gold, a classifier.
     """
     from conceptmatch import Ontology, fit
+    from conceptmatch.fitting.classifier.model import Model
     from conceptmatch.fitting.training import LEAST_MENTIONS
     from conceptmatch.formats.classifiers import beside
-    from conceptmatch.ranking.model import Model
 
     table = table or str(_free_table(Path(output)))
     if Path(output).resolve() in (Path(table).resolve(), beside(table).resolve()):

@@ -12,7 +12,7 @@ _OWN = 50_000
 
 def list_remarks(annotator: Any, table: str | None) -> None:
     """Each kind with its reason, its remedy and its first strings. `table` gets them all."""
-    from conceptmatch.dictionary.selection import select
+    from conceptmatch.entries.selection import select
     from conceptmatch.io.tables import write_rows
     from conceptmatch.matching.review import Remark, review
 
@@ -35,7 +35,7 @@ def mention_remarks(system: Any) -> None:
         own = {concept.id for concepts in lists if len(concepts) < _OWN for concept in concepts}
         if not own:
             continue
-        from conceptmatch.dictionary.selection import select
+        from conceptmatch.entries.selection import select
         from conceptmatch.matching.review import review
 
         concepts = (

@@ -55,7 +55,7 @@ def with_reading_flags(command: click.Command) -> click.Command:
 
     def run(dictionaries: tuple[str, ...], **flags: Any) -> Any:
         if command.name not in _NAMING:
-            from conceptmatch.independent import split_name
+            from conceptmatch.systems.independent import split_name
 
             dictionaries = tuple(split_name(source)[1] for source in dictionaries)
         keywords = {
@@ -94,7 +94,7 @@ def _columns(given: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[str, ...]:
-    from conceptmatch.ontology.inputs import Vocabulary
+    from conceptmatch.ontology.readers.inputs import Vocabulary
     from conceptmatch.systems.loading import is_saved
 
     if keywords.keys() - {"language"} and all(map(is_saved, dictionaries)):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import index
 from typing import Any
 
-from conceptmatch.annotations import Annotations, System
+from conceptmatch.annotations import Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import require_text
 from conceptmatch.formats.reading import read_predictions
 from conceptmatch.io.container import is_index
+from conceptmatch.systems.system import System
 
 # A `System` or any object with `annotate`; a function of a text; a saved index; or predictions, as a path,
 # `Document`s or `{document id: annotations}`.

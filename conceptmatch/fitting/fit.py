@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from conceptmatch.annotator import Annotator
-from conceptmatch.corrections import Corrections, named
-from conceptmatch.dictionary.build import build_entries
+from conceptmatch.curation.corrections import Corrections, named
+from conceptmatch.curation.sheets import read_corrections
+from conceptmatch.entries.build import build_entries
+from conceptmatch.entries.lessons import write_lessons
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.fitting.learning import Teacher
 from conceptmatch.fitting.training import train
 from conceptmatch.formats.classifiers import Learned, write_classifier
-from conceptmatch.formats.corrections import read_corrections
-from conceptmatch.formats.lessons import write_lessons
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.kernels.layout import laid_out
 from conceptmatch.ontology import Source, as_ontology

@@ -12,15 +12,15 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from conceptmatch.dictionary.entries import Entry
-from conceptmatch.dictionary.learned import Lesson
 from conceptmatch.documents import Document, Mention
+from conceptmatch.entries.entries import Entry
+from conceptmatch.entries.learned import Lesson
+from conceptmatch.fitting.classifier.lookups import probing
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.words import normaliser_of
 from conceptmatch.ontology import Concept
-from conceptmatch.ranking.lookups import probing
 from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.tokens import tokenize

@@ -11,24 +11,24 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import Entry
-from conceptmatch.dictionary.learned import Lesson, learned_entries
 from conceptmatch.documents import Document, Mention
+from conceptmatch.entries.entries import Entry
+from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.evaluation.checks import concept_ids
+from conceptmatch.fitting.classifier import chain, memory
+from conceptmatch.fitting.classifier.candidates import Pool
+from conceptmatch.fitting.classifier.forest import Forest, choose
+from conceptmatch.fitting.classifier.linking import Vocabulary
+from conceptmatch.fitting.classifier.lookups import Lookups
+from conceptmatch.fitting.classifier.memory import Memory
+from conceptmatch.fitting.classifier.model import Model
+from conceptmatch.fitting.classifier.pages import Match, Page
+from conceptmatch.fitting.classifier.sites import Spans
 from conceptmatch.fitting.learning import Teacher, trimmed
 from conceptmatch.grounding.words import hashes_of
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.index import Dictionary
 from conceptmatch.ontology import Ontology
-from conceptmatch.ranking import chain, memory
-from conceptmatch.ranking.candidates import Pool
-from conceptmatch.ranking.forest import Forest, choose
-from conceptmatch.ranking.linking import Vocabulary
-from conceptmatch.ranking.lookups import Lookups
-from conceptmatch.ranking.memory import Memory
-from conceptmatch.ranking.model import Model
-from conceptmatch.ranking.pages import Match, Page
-from conceptmatch.ranking.sites import Spans
 
 T = TypeVar("T")
 FOLDS = 5

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.dictionary.learned import Lesson
+from conceptmatch.entries.learned import Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io.container import Contents, Section
 from conceptmatch.io.files import StrPath, open_bytes, replacing

@@ -6,7 +6,7 @@ from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from conceptmatch.annotations import Annotation, Annotations, System
+from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats.output import brat
@@ -16,6 +16,7 @@ from conceptmatch.io import names, tables
 from conceptmatch.io.files import Instead, StrPath, replacing
 from conceptmatch.io.output import STDOUT, format_by_suffix, output_stream
 from conceptmatch.ontology import Ontology
+from conceptmatch.systems.system import System
 
 SUFFIXES = {format: f".{format}" for format in tables.FORMATS} | {
     "brat": ".ann",
@@ -205,7 +206,7 @@ def choose_writer(
 
 def for_review(writer: Writer, path: Path) -> Writer:
     """The same table, with what a curator needs to give verdicts that can be read back."""
-    from conceptmatch.formats.corrections import check_unreviewed
+    from conceptmatch.curation.sheets import check_unreviewed
 
     if writer.format not in ("xlsx", "csv", "tsv"):
         raise ConceptMatchError(f"A review sheet is xlsx, csv or tsv, not {writer.format}.")

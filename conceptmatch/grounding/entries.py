@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import Exclusions, empty_dictionary
-from conceptmatch.dictionary.selection import select
 from conceptmatch.documents import Document
+from conceptmatch.entries.entries import Exclusions, empty_dictionary
+from conceptmatch.entries.selection import select
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import warn
 from conceptmatch.formats.reading import read_gold

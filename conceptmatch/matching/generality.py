@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import Entry
+from conceptmatch.entries.entries import Entry
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.runs import random_hashes, run_sums
 

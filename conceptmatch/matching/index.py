@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.dictionary.entries import SCOPES, UNSURE_RULE, Entry, labels_of
+from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Entry, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, kinship, loose, skip_any, trie, unordered

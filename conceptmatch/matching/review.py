@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import SCOPES, UNSURE_RULE, Exclusions
+from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Exclusions
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FLAGS, LOOSE, PER_ENTRY, TRAITS
 from conceptmatch.matching.index import Index, by_rule

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotation, Annotations, System, annotate_laid_out
+from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
@@ -24,6 +24,7 @@ from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.neural.tags import sentences_of
 from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.systems.system import System, annotate_laid_out
 
 if TYPE_CHECKING:
     from conceptmatch.neural.model import Model

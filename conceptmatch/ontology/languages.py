@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from conceptmatch.ontology.concept import Concept, Release
-from conceptmatch.ontology.inputs import warn
+from conceptmatch.ontology.readers.inputs import warn
 from conceptmatch.runtime import resources
 
 

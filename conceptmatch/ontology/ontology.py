@@ -11,7 +11,7 @@ from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Release
 from conceptmatch.ontology.ids import Resolver
-from conceptmatch.ontology.inputs import Columns, Options, Vocabulary, warn
+from conceptmatch.ontology.readers.inputs import Columns, Options, Vocabulary, warn
 from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
 

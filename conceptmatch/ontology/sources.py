@@ -8,9 +8,10 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import container
 from conceptmatch.io.files import ENCODING, StrPath, open_bytes, with_head
-from conceptmatch.ontology import foundry, objects, registry, saved
+from conceptmatch.ontology import saved
 from conceptmatch.ontology.concept import Release
-from conceptmatch.ontology.inputs import Input, Options, find
+from conceptmatch.ontology.readers import foundry, objects, registry
+from conceptmatch.ontology.readers.inputs import Input, Options, find
 
 
 def read(source: Any, options: Options) -> Release:

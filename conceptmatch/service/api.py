@@ -13,8 +13,8 @@ from starlette.responses import Response
 
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.annotator import Annotator
+from conceptmatch.curation.explanation import _Explainer
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.grounding.explanation import _Explainer
 from conceptmatch.service import models
 from conceptmatch.service.engine import Engine, Lookup
 from conceptmatch.service.replies import Refusal, reply

@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from conceptmatch.annotations import Annotations
-from conceptmatch.corrections import Corrections
+from conceptmatch.curation.corrections import Corrections
+from conceptmatch.curation.sheets import write_sheet
 from conceptmatch.documents import Document, Text, covered_text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.corrections import write_sheet
 from conceptmatch.formats.places import Places
 from conceptmatch.io.temporary import scratch_folder
 from conceptmatch.service import models, transfers

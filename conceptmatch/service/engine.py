@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from conceptmatch.annotations import Annotations
 from conceptmatch.annotator import Annotator
-from conceptmatch.grounding.explanation import explain
+from conceptmatch.curation.explanation import explain
 from conceptmatch.service.store import Store
 from conceptmatch.service.vocabularies import Vocabularies
 

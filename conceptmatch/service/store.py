@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from conceptmatch.corrections import Corrections, named
+from conceptmatch.curation.corrections import Corrections, named
+from conceptmatch.curation.sheets import FORMAT_VERSION, Sheet, corrections_in, read_sheet, write_sheet
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.corrections import FORMAT_VERSION, Sheet, corrections_in, read_sheet, write_sheet
 from conceptmatch.io import names
 from conceptmatch.io.spreadsheets import Row
 from conceptmatch.ontology import Ontology

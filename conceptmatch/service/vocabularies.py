@@ -4,19 +4,20 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from conceptmatch.annotations import Annotations, System
+from conceptmatch.annotations import Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.assertions.detector import Detector
-from conceptmatch.corrections import Corrections
+from conceptmatch.curation.corrections import Corrections
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.grounding.grounder import Grounder
-from conceptmatch.independent import named_sources, split_name
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.settings.parameters import Settings
+from conceptmatch.systems.independent import named_sources, split_name
 from conceptmatch.systems.loading import is_saved, load
 from conceptmatch.systems.ncbo import NcboAnnotator
+from conceptmatch.systems.system import System
 
 T = TypeVar("T")
 

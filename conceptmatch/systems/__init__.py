@@ -1,1 +1,1 @@
-"""The NCBO-style and MetaMap-style systems, and the hybrid."""
+"""The `System` protocol and its wrappers, `load`, and the NCBO-style and MetaMap-style baselines."""

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import conceptmatch
-from conceptmatch.annotations import System
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import ENCODING, StrPath
@@ -15,6 +14,7 @@ from conceptmatch.matching.storage import is_index
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.ontology.sources import main_file
 from conceptmatch.settings import presets, settings_class
+from conceptmatch.systems.system import System
 
 CLASSES = {"conceptmapper": "Annotator", "ncbo": "NcboAnnotator", "metamap": "MetaMapAnnotator"}
 
@@ -44,14 +44,14 @@ def load(
     several, which the result obeys; see docs/corrections.md.
     """
     if corrections:
-        from conceptmatch.corrections import Corrected
-        from conceptmatch.formats.corrections import read_corrections
+        from conceptmatch.curation.corrections import Corrected
+        from conceptmatch.curation.sheets import read_corrections
 
         decided = read_corrections(corrections)
         how: dict[str, Any] = {"system": system, "preset": preset, "encoding": encoding, **parameters}
         return Corrected.of(load(source, assertions=assertions, independent=independent, **how), decided)
     if independent:
-        from conceptmatch.independent import Independent
+        from conceptmatch.systems.independent import Independent
 
         given = {"system": system, "preset": preset, **parameters}
         return Independent.of(source, partial(load, encoding=encoding), load, is_saved, assertions, given)

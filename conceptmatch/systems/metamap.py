@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import Entry, empty_dictionary, plain_entries
+from conceptmatch.entries.entries import Entry, empty_dictionary, plain_entries
 from conceptmatch.kernels.columns import COST, END, START, WIDTH
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import ahocorasick
 import numpy as np
 
-from conceptmatch.dictionary.entries import empty_dictionary, labels_of, plain_entries
+from conceptmatch.entries.entries import empty_dictionary, labels_of, plain_entries
 from conceptmatch.kernels.columns import END, ENTRY, START, WIDTH
 from conceptmatch.kernels.compiled import group
 from conceptmatch.kernels.strings import Array

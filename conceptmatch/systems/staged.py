@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, Labels, System, annotate_laid_out
+from conceptmatch.annotations import Annotations, Labels
 from conceptmatch.documents import Span
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.files import StrPath
@@ -20,6 +20,7 @@ from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import presets
 from conceptmatch.settings.parameters import Settings
+from conceptmatch.systems.system import System, annotate_laid_out
 
 S = TypeVar("S", bound=Settings)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from conceptmatch.dictionary.selection import select
+from conceptmatch.entries.selection import select
 from conceptmatch.errors import unknown
 from conceptmatch.ontology import Source, as_ontology
 from conceptmatch.settings import presets

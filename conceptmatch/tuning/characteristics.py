@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.dictionary.entries import empty_dictionary
-from conceptmatch.dictionary.selection import select
+from conceptmatch.entries.entries import empty_dictionary
+from conceptmatch.entries.selection import select
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime import resources
 from conceptmatch.settings.parameters import Settings

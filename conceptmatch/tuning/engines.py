@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from conceptmatch.annotations import Annotations, Labels
-from conceptmatch.dictionary import build
-from conceptmatch.dictionary.entries import empty_dictionary
+from conceptmatch.entries import build
+from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.index import Dictionary, Index

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from conceptmatch import Annotator, Assertion, ConceptMatchError, Hybrid, detect_assertions, load
+from conceptmatch import Annotator, Assertion, ConceptMatchError, detect_assertions, load
 from conceptmatch.annotations import ASSERTED
 from conceptmatch.assertions.cues import cue_tables
 from conceptmatch.assertions.detector import Detector
@@ -136,11 +136,6 @@ def test_any_system_gets_them_in_batches_and_when_pickled(system):
     ]
     assert [a.assertion for a in results[4]] == detect_assertions(texts[4], results[4])
     assert asserting.assertions and asserting.settings == load(TERMS, system=system).settings
-
-
-def test_a_hybrid_gives_them_for_both_parts():
-    hybrid = Hybrid(Annotator({"HP:1": "fever"}, assertions=True), Annotator({"HP:2": "cough"}))
-    assert negated(hybrid, "no fever or cough") == [True, True]
 
 
 def test_an_index_keeps_its_cues(tmp_path):

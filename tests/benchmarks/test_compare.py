@@ -83,12 +83,9 @@ def test_published_predictions_are_scored_by_both_metrics(compare, shared):
     assert float(table["biobert"]["recall unseen"]) < float(table["biobert"]["recall seen"])
 
 
-@pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
-def test_fitting_beats_memorising_and_feeds_the_hybrid(compare):
-    pytest.importorskip("torch", reason="needs the neural extra")
-    rows = [flag for row in ("default", "memoriser", "fitted", "hybrid") for flag in ("--system", row)]
-    shown, table = compare(*rows, "--epochs", 1)
-    assert list(table) == ["default", "memoriser", "fitted", "hybrid"]
+def test_fitting_beats_memorising(compare):
+    rows = [flag for row in ("default", "memoriser", "fitted") for flag in ("--system", row)]
+    _, table = compare(*rows)
+    assert list(table) == ["default", "memoriser", "fitted"]
     assert float(table["fitted"]["strict F1"]) > float(table["memoriser"]["strict F1"])
     assert float(table["fitted"]["recall unseen"]) > float(table["memoriser"]["recall unseen"]) == 0
-    assert "chosen on dev" in shown

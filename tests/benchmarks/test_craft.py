@@ -7,7 +7,7 @@ import pytest
 from benchmarks.corpora import CORPORA, ONTOLOGIES
 from benchmarks.reference import cli as reference
 from conceptmatch import Annotator, evaluate
-from conceptmatch.dictionary.build import build_entries
+from conceptmatch.entries.build import build_entries
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.text import english, porter
 from conceptmatch.text.sentences import split_sentences

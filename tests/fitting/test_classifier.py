@@ -24,7 +24,7 @@ from conceptmatch import (
 from conceptmatch.cli import commands
 from conceptmatch.documents import Text
 from conceptmatch.fitting import training
-from conceptmatch.ranking import chain
+from conceptmatch.fitting.classifier import chain
 
 PARTS = "ear nose chin thumb toe finger tongue nail neck heel wrist ankle elbow knee palm skull".split()  # noqa: SIM905
 KINDS = "broad short long small narrow flat bent swollen pale stiff".split()  # noqa: SIM905

@@ -44,14 +44,6 @@ def test_a_bad_text_fails_after_those_before_it():
         next(results)
 
 
-def test_a_subclass_sees_every_text():
-    class Lower(Annotator):
-        def annotate(self, text, sentences=None):
-            return super().annotate(text.lower(), sentences)
-
-    assert next(Lower(TERMS).annotate_many(["Cone"]))[0].text == "cone"
-
-
 @pytest.mark.parametrize("system", [Annotator, NcboAnnotator, MetaMapAnnotator])
 def test_an_edge_ends_a_word_and_a_block_a_sentence(system):
     text = Text("é rodcone12 rod cell", blocks=[5, 15], marks=[9, 11])

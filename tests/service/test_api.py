@@ -119,7 +119,7 @@ def test_every_route_and_the_library_obey_decisions(site, sources):
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
 def test_a_table_keeps_what_a_person_put_in_it(site, tmp_path, monkeypatch, suffix):
-    from conceptmatch.formats.corrections import read_sheet
+    from conceptmatch.curation.sheets import read_sheet
     from conceptmatch.io.tables import write_rows
 
     monkeypatch.setattr(site.engine.store, "path", path := tmp_path / f"mine{suffix}")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from conceptmatch.formats.corrections import read_corrections
+from conceptmatch.curation.sheets import read_corrections
 from tests.service.conftest import MARKUP
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the test extra")

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from conceptmatch.cli import commands
-from conceptmatch.formats.corrections import read_corrections
+from conceptmatch.curation.sheets import read_corrections
 from tests.service.conftest import refused
 
 

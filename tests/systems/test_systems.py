@@ -1,17 +1,11 @@
-"""The NCBO-style and MetaMap-style systems, and the hybrid."""
+"""The NCBO-style and MetaMap-style systems."""
 
 import pickle
 
 import pytest
 
 from conceptmatch import (
-    Annotation,
-    Annotations,
-    Annotator,
     ConceptMatchError,
-    Document,
-    Hybrid,
-    Mention,
     MetaMapAnnotator,
     NcboAnnotator,
     System,
@@ -117,20 +111,3 @@ def test_the_common_protocol(cls):
     assert not system.annotate("cell", [])
     with pytest.raises(ConceptMatchError, match=r"style parameter 'stemmer'.*min_term_size"):
         cls({"X:1": "cell"}, stemmer="porter")
-
-
-class Tagger(System):
-    def annotate(self, text, sentences=None):
-        guesses = (0, 8, "X:2", 0.97), (10, 13, "X:3", 0.85), (15, 18, "X:3", 0.55)
-        return Annotations.of(
-            text, (Annotation(s, e, id, "", text[s:e], ((s, e),), score=p) for s, e, id, p in guesses)
-        )
-
-
-def test_a_hybrid_chooses_the_rule_that_suits_the_gold():
-    text = "rod cell, one, two, cell"
-    gold = tuple(Mention(id, (span,)) for id, span in [("X:2", (0, 8)), ("X:3", (10, 13)), ("X:1", (20, 24))])
-    dictionary = Annotator({"X:1": "cell"})
-    assert Hybrid.choose(dictionary, Tagger(), [Document("a", text, gold)]).annotate(text).mentions() == gold
-    assert Hybrid(dictionary, Tagger(), (2, 2, ())).annotate(text) == dictionary.annotate(text)
-    assert [a.start for a in Hybrid(dictionary, Tagger(), (0.8, 2, ("name",))).annotate(text)] == [10]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.annotations import ASSERTED, Coded, Labels
+from conceptmatch.curation.sheets import FORMAT_VERSION
 from conceptmatch.documents import Span, covered_text
-from conceptmatch.formats.corrections import FORMAT_VERSION
 from conceptmatch.formats.offsets import spell_spans
 from conceptmatch.formats.output.cells import Cells, Passages
 from conceptmatch.formats.output.listed import Listed

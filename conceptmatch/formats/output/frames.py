@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, System
+from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.systems.system import System
 
 if TYPE_CHECKING:
     import pandas as pd

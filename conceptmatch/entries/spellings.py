@@ -1,0 +1,150 @@
+"""Rules for the ways in which vocabularies and writers put the same words down."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from conceptmatch.entries.entries import Entry
+from conceptmatch.runtime import resources
+from conceptmatch.text.languages import Language
+
+Rule = Callable[[str], Iterable[str]]
+
+_FEW_WORDS = 4
+_LETTERS = re.compile(r"[^\W\d_]+")
+# "Not otherwise specified", as classifications abbreviate it in English, Spanish, French, German and the
+# rest; behaviour that is left open; and SNOMED CT's tags.
+_UNSPECIFIED = re.compile(
+    r"(?:, ?| \(| (?![A-Z]{3} ))(?:NOS|SAI|SOE|NAS|NNO"
+    r"|o\. ?n\. ?A\.|[Nn]ot [Oo]therwise [Ss]pecified)\)?(?=$|[ ,])"
+    r"|(?:, | \()(?:[Uu]nspecified|nicht näher bezeichnet|sans précision|no especificad[oa])\)?$"
+    r"|,? (?:uncertain whether|of (?:uncertain|unknown)(?: or unknown)? behaviou?r)\b.*"
+    r"|,? (?:de )?benignidad o malignidad\b.*"
+    r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
+)
+_MAY_BE_QUALIFIED = re.compile(r"[,(\[]| (?:[NS][A-Z]|o\.|[Nn]ot |un[ck]|benig)").search
+_BARE = (" NOS", " SAI", " SOE", " NAS", " NNO")
+_BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
+_COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
+_ROMAN = re.compile(rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))")
+_ARABIC = re.compile(rf"\b(?i:{_COUNTED})[ -](1|5|10)(?=[A-Ca-c]?(?:$|[ ,]))")
+_LABEL = r"((?i:type|grade|stage|class) (?:[IVX]+|[A-Z]?[0-9]{1,2}|[A-Z])[A-Da-d]?)"
+_LABEL_FIRST = re.compile(rf"{_LABEL} ((?:[^ ,]+ ){{0,3}}[^ ,]+)").fullmatch
+_LABEL_LAST = re.compile(rf"((?:[^ ,]+ ){{0,3}}[^ ,]+),? {_LABEL}").fullmatch
+_NUMERALS = {"I": "1", "V": "5", "X": "10", "1": "I", "5": "V", "10": "X"}
+_NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
+
+
+def drop_qualifiers(entries: Sequence[Entry]) -> Rule:
+    """In a synonym such as "neuronal NOS", letters with no comma before them are a symbol."""
+    symbols = {e.text for e in entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","}
+    return lambda text: _unqualified(text) if _MAY_BE_QUALIFIED(text) and text not in symbols else ()
+
+
+def _unqualified(text: str) -> Iterator[str]:
+    if (plain := _UNSPECIFIED.sub("", text)) != text:
+        yield plain
+    for short in _BRACKETED.finditer(plain):
+        before, after = plain[: short.start()], plain[short.end() :]
+        if sum(map(str.isupper, short[1])) > 1 and (start := _long_form(short[1], before)) >= 0:
+            yield before + after
+            if start or after:
+                yield before[:start] + short[1] + after
+
+
+def _long_form(short: str, before: str) -> int:
+    """Where the words start that hold a short form's letters in order, the first as an initial; or -1."""
+    first, *rest = filter(str.isalnum, short.removesuffix("s").lower())
+    lower, at = "".join(c.lower()[0] for c in before), len(before)
+    for letter in reversed(rest):
+        at = max(lower.rfind(letter, 0, at), 0)
+    starts = (word.start() for word in re.finditer(r"[^\W_]+", lower[:at]) if word[0][0] == first)
+    return max(starts, default=-1)
+
+
+def numerals(text: str) -> list[str]:
+    """The numerals that are letters too. The others are respelled word by word."""
+    if not _NUMERAL(text):
+        return []
+    return [form.sub(lambda m: m[0][: -len(m[1])] + _NUMERALS[m[1]], text) for form in (_ROMAN, _ARABIC)]
+
+
+def moved_label(text: str) -> list[str]:
+    """ "Type 2 diabetes" is "diabetes type 2", and the other way round. Lookup would keep the head last."""
+    if "ype " not in text and "rade " not in text and "tage " not in text and "lass " not in text:
+        return []
+    if first := _LABEL_FIRST(text):
+        return [f"{first[2]} {first[1]}", f"{first[2]}, {first[1]}"]
+    last = _LABEL_LAST(text)
+    return [f"{last[2]} {last[1]}", f"{last[1]} {last[2]}", f"{last[1]}, {last[2]}"] if last else []
+
+
+def capitals(entries: Sequence[Entry], language: Language) -> Rule:
+    """Ordinary words in capitals. One short word alone is a symbol, unless the whole list is so typed."""
+    names = [entry.text for entry in entries if entry.scope == "name"]
+    shouted = [name for name in names if name.isupper()]
+    wordy = sum(bool(re.search(r"[A-Z]{8}|[A-Z]{4} [A-Z]{4}", name)) for name in shouted)
+    habit = 2 * len(shouted) > len(names) and 10 * wordy >= len(names)
+
+    def lowered(word: str, alone: bool) -> str:
+        if word.lower() in language.known_words:
+            ordinary = len(word) > 1 and (habit or not alone or len(word) > 7)
+        else:
+            ordinary = len(word) > 4 + alone and len(re.findall("[AEIOUY]", word)) > 1
+        return word.lower() if ordinary else word
+
+    def rule(text: str) -> list[str]:
+        if not text.isupper():
+            return []
+        return [re.sub(r"\b[^\W\d_]+\b", lambda word: lowered(word[0], " " not in text), text)]
+
+    return rule
+
+
+def hyphens(language: Language) -> Rule:
+    prefixes = resources.words("prefixes")
+
+    @cache
+    def split(word: str) -> list[str]:
+        if not 6 < len(word) < 50 or not word[1:].islower():
+            return []
+        lower, known, places = word.lower(), language.known_words, []
+        for at in range(2, len(word) - 3):
+            first = lower[:at]
+            if lower[at:] in known and len(word) - at > 3 + (at < 3):
+                if first in prefixes or (at > 3 and (first[-1] == "o" or first in known)):
+                    places.append(at)
+            elif first in prefixes and (first == "non" or (at > 2 and lower not in known)):
+                places.append(at)
+        return [f"{word[:at]}-{word[at:]}" for at in places]
+
+    @cache
+    def forms(piece: str) -> list[str]:
+        """Of what stands between two spaces."""
+        if piece.isalpha():
+            return split(piece)
+        found, known, parts = [], language.known_words, piece.split("-")
+        # German and its kin may write any compound solid.
+        if not language.is_english and all(part.isalpha() and part[1:].islower() for part in parts):
+            return [parts[0] + "".join(parts[1:]).lower()]
+        for word in _LETTERS.finditer(piece):
+            before, after = piece[: word.start()], piece[word.end() :]
+            found += [before + form + after for form in split(word[0])]
+            joins = word[0].lower() in prefixes or (len(word[0]) > 3 and word[0][-1] == "o")
+            whole = not before and word[0].lower() in known and after[1:] in known
+            if (joins or whole) and after[:1] == "-" and after[1:4].isalpha():
+                found.append(before + word[0] + after[1:])
+        return found
+
+    def rule(text: str) -> list[str]:
+        # In a long entry only "non" is worth a copy, since it turns the meaning of the rest around.
+        if text.count(" ") >= _FEW_WORDS and "non" not in text and "Non" not in text:
+            return []
+        pieces = text.split(" ")
+        if not any(others := list(map(forms, pieces))):
+            return []
+        return [
+            " ".join([*pieces[:k], form, *pieces[k + 1 :]]) for k, own in enumerate(others) for form in own
+        ]
+
+    return rule

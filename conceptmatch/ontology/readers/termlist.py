@@ -1,0 +1,116 @@
+"""Term lists: tables with a concept in each row, and plain lists of words."""
+
+import ast
+import re
+from contextlib import suppress
+
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io import names
+from conceptmatch.io.spreadsheets import Table, from_text
+from conceptmatch.ontology import iris
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.readers.columns import REMEDY, layout_of
+from conceptmatch.ontology.readers.inputs import Columns, Input, warn
+from conceptmatch.settings import SYNONYM_SCOPES
+
+# A comma belongs to many names, and so does a semicolon in brackets, as in "t(9;22)".
+_BETWEEN = re.compile(r"[|\r\n]|;(?![^()\[\]]{0,200}[)\]])")
+_BETWEEN_IDS = re.compile(r"[|\r\n;]|,\s*(?=[A-Za-z][\w.]*:\S)")
+_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+# A list as Python, NumPy, JSON or R writes it.
+_LIST = re.compile(rf"(?:[\[({{]|c\()\s*(?:(?:{_STRING}|nan|None|null|NA)[,\s]*+)*+[\])}}]")
+# What programs and people write for an empty cell. "Na" is sodium.
+_NOTHING = frozenset(
+    {"", "-", "--", "—", "–", ".", "?", "NA", "<NA>", "N/A", "n/a", "N/a", "n.a.", "N.A.", "#N/A", "\\N"}
+    | {"NULL", "Null", "null", "NaN", "nan", "None", "none", "NONE", "nil", "character(0)", "set()"}
+)
+_LISTS_OF_IDS = ("parents", "xrefs", "alt_ids", "replaced_by")
+
+
+def read(file: Input) -> Release:
+    prefers_words = names.suffix(file.path) != ".csv" and not re.search(r"[;|]|,[^\s0-9]", file.start)
+    return from_table(file.table, file.options.columns, prefers_words)
+
+
+def from_table(table: Table, columns: Columns | None, prefers_words: bool = False) -> Release:
+    roles, headings, rows, splits = layout_of(table, columns, prefers_words)
+    concepts, notes, nameless = [], [], []
+    unused = set()
+    for row in rows:
+        if isinstance(row, ConceptMatchError):
+            raise row
+        single: dict[str, str] = {}
+        lists: dict[str, list[str]] = {}
+        synonyms = []
+        for k, cell in enumerate(row[1]):
+            if not cell:
+                continue
+            role, cell = roles[k], from_text(cell.strip()).strip()
+            if role in ("id", "name"):
+                single[role] = cell
+            elif cell in _NOTHING:
+                continue
+            elif role in SYNONYM_SCOPES:
+                synonyms += [Synonym(text, role) for text in _items(cell, splits.get(k), _BETWEEN)]
+            elif role in _LISTS_OF_IDS:
+                lists.setdefault(role, []).extend(_items(cell, splits.get(k), _BETWEEN_IDS))
+            elif role:
+                single.setdefault(role, cell)
+            else:
+                unused.add(k)
+        name = single.get("name", "")
+        if not (id := single.get("id", "") if "id" in roles else name):
+            raise ConceptMatchError(
+                f"{table.name}, line {row[0]}: each row needs {'an id' if 'id' in roles else 'a name'}."
+            )
+        if not name and not synonyms:
+            nameless.append((id, row[0]))
+        obsolete = single.get("obsolete", "").lower() in ("true", "yes", "1")
+        parents = tuple(lists.pop("parents", ()))
+        concepts.append(Concept(id, name, tuple(synonyms), single.get("namespace", ""), parents, obsolete))
+        if lists or "definition" in single:
+            listed = {role: tuple(items) for role, items in lists.items()}
+            notes.append((id, Notes(single.get("definition", ""))._replace(**listed)))  # type: ignore[arg-type]
+    if unused:
+        _report_unused(table.name, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
+    named = {concept.id for concept in concepts if concept.name or concept.synonyms} if nameless else ()
+    if lines := [line for id, line in nameless if id not in named]:
+        warn(
+            f"{table.name}: {len(lines):,} row(s) have no name, so they cannot match. The first is line "
+            f"{lines[0]}."
+        )
+    return _with_short_ids(Release(concepts, notes=notes, heeded=("columns",)))
+
+
+def _report_unused(name: str, headings: list[str]) -> None:
+    warn(
+        f"{name}: not used: the column(s) {', '.join(map(repr, headings))}. To read or dismiss one, use "
+        f"{REMEDY}, "
+        f"with a role such as synonyms or ignore."
+    )
+
+
+def _items(cell: str, separator: str | None, usual: re.Pattern[str]) -> list[str]:
+    items = cell.split(separator) if separator else usual.split(cell)
+    if _LIST.fullmatch(cell):
+        with suppress(SyntaxError, ValueError):
+            items = [ast.literal_eval(string) for string in re.findall(_STRING, cell)]
+    return list(filter(None, map(str.strip, items)))
+
+
+def _with_short_ids(release: Release) -> Release:
+    """IRIs become the ids that they would be in OWL."""
+    ids = iris.shortened(concept.id for concept in release.concepts if "://" in concept.id)
+    if not ids and not any("://" in parent for concept in release.concepts for parent in concept.parents):
+        return release
+
+    def short(others: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(ids.get(id) or iris.to_id(id) for id in others if not id.startswith(iris.BUILT_IN))
+
+    concepts = [c._replace(id=ids.get(c.id, c.id), parents=short(c.parents)) for c in release.concepts]
+    notes = [
+        (ids.get(id, id), note._replace(replaced_by=short(note.replaced_by))) for id, note in release.notes
+    ]
+    return release._replace(
+        concepts=concepts, notes=notes + [(id, Notes(iri=iri)) for iri, id in ids.items()]
+    )
