@@ -32,7 +32,7 @@ def mention_remarks(system: Any) -> None:
     """One line, if the user's own list is affected."""
     for annotator in getattr(system, "systems", {"": system}).values():
         lists = annotator._kept.lists if hasattr(annotator, "_kept") else []
-        own = {concept.id for concepts in lists if len(concepts) < _OWN for concept in concepts}
+        own = {id for ids in lists if len(ids) < _OWN for id in ids}
         if not own:
             continue
         from conceptmatch.entries.selection import select

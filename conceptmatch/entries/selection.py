@@ -1,6 +1,6 @@
 """Which concepts take part."""
 
-from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.errors import unknown
 from conceptmatch.ontology import Concept, Ontology, as_ontology
 from conceptmatch.settings.parameters import Settings
 
@@ -28,9 +28,4 @@ def select(ontology: Ontology, settings: Settings) -> list[Concept]:
 
 
 def _branches(ontology: Ontology, roots: tuple[str, ...]) -> set[str]:
-    below: set[str] = set()
-    for root in roots:
-        if (id := ontology.resolve(root)) is None:
-            raise ConceptMatchError(f"The root {root!r} is no concept of {ontology.name or 'the ontology'}.")
-        below.update(ontology.descendants(id))
-    return below
+    return {id for root in roots for id in ontology.branch(root)}

@@ -18,6 +18,8 @@ class Concept(NamedTuple):
     namespace: str = ""
     parents: tuple[str, ...] = ()
     obsolete: bool = False
+    kind: str = ""
+    """A taxon's rank, a gene's type or a cell line's category, as in `species` or `pseudo`."""
 
     def merged(self, *others: "Concept") -> "Concept":
         """This concept together with further statements of it, whose names become synonyms."""
@@ -33,6 +35,7 @@ class Concept(NamedTuple):
             next((concept.namespace for concept in (self, *others) if concept.namespace), ""),
             tuple(dict.fromkeys(parents)),
             any(concept.obsolete for concept in (self, *others)),
+            next((concept.kind for concept in (self, *others) if concept.kind), ""),
         )
 
 
@@ -69,6 +72,18 @@ class Details(NamedTuple):
     replaced_by: tuple[str, ...]
 
 
+class Part(NamedTuple):
+    """One of the sources of an `Ontology`."""
+
+    name: str
+    """A known terminology's own, or what the file calls itself, or the file's name. An object has none."""
+    version: str
+    ids: list[str]
+    """Its concepts, in file order."""
+    is_term_list: bool = False
+    """Whether it is a table or a word list of the user's."""
+
+
 class Release(NamedTuple):
     """What a reader found: concepts in file order, and what the source calls itself."""
 
@@ -83,3 +98,5 @@ class Release(NamedTuple):
     """Those that its hierarchy follows, if they were chosen already."""
     heeded: tuple[str, ...] = ()
     """Which of the options that only some formats take were applied."""
+    parts: tuple[Part, ...] = ()
+    """Its sources, if it was an `Ontology` before."""

@@ -5,7 +5,6 @@ from typing import Any
 
 from conceptmatch.io.container import Contents, Section
 from conceptmatch.ontology import saved
-from conceptmatch.ontology.concept import Concept
 from conceptmatch.ontology.ontology import Ontology, release_of
 from conceptmatch.runtime.bulk import building
 
@@ -31,9 +30,10 @@ class Kept:
         return dict(source.description["ontology"])
 
     @property
-    def lists(self) -> list[list[Concept]]:
-        """The concepts of each source that was a table. An index does not keep this."""
-        return getattr(self._source, "_tabled", [])
+    def lists(self) -> list[list[str]]:
+        """The ids of each source that was a term list. An index is not unpacked for this, and gives none."""
+        parts = self._source.parts if isinstance(self._source, Ontology) else ()
+        return [part.ids for part in parts if part.is_term_list]
 
     @cached_property
     def sections(self) -> dict[str, Section]:

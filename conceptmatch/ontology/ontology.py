@@ -1,6 +1,7 @@
 """A collection of concepts with its hierarchy."""
 
 import copy
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
@@ -9,7 +10,7 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
-from conceptmatch.ontology.concept import Concept, Details, Notes, Release
+from conceptmatch.ontology.concept import Concept, Details, Notes, Part, Release
 from conceptmatch.ontology.ids import Resolver
 from conceptmatch.ontology.readers.inputs import Columns, Options, Vocabulary, warn
 from conceptmatch.ontology.sources import read
@@ -18,6 +19,9 @@ from conceptmatch.runtime.bulk import building
 # An `Ontology`, or whatever one is made from.
 Source = Any
 Names = str | Iterable[str]
+
+# A place in MeSH's trees, or the letter of a whole category.
+_TREE_NUMBER = re.compile(r"[A-Z](?:[0-9]{2}(?:\.[0-9]{3})*)?").fullmatch
 
 
 class Ontology(Mapping[str, Concept]):
@@ -31,6 +35,8 @@ class Ontology(Mapping[str, Concept]):
     See docs/vocabularies.md.
     """
 
+    parts: tuple[Part, ...]
+    """Each source's name and version, and the ids of its concepts."""
     relations: tuple[str, ...] = ("is_a",)
     """What `ancestors` and `descendants` follow unless told otherwise."""
     _language = ""
@@ -48,25 +54,25 @@ class Ontology(Mapping[str, Concept]):
         sources: Names = (),
         semantic_types: Names = (),
     ) -> None:
-        parts = source if isinstance(source, list | tuple) and not isinstance(source, Release) else [source]
+        listed = source if isinstance(source, list | tuple) and not isinstance(source, Release) else [source]
         given: dict[str, Any] = {
             "language": language,
             "columns": columns,
             "sources": sources,
             "semantic_types": semantic_types,
         }
-        flags = next((part.keywords for part in parts if isinstance(part, Vocabulary)), {})
+        flags = next((part.keywords for part in listed if isinstance(part, Vocabulary)), {})
         options = _options(encoding, **flags | {key: value for key, value in given.items() if value})
         with building():
-            releases = [_release(part, options) for part in parts]
-            _check_heeded(options, releases, len(parts) == 1 and getattr(parts[0], "several", False))
+            releases = [_release(part, options) for part in listed]
+            _check_heeded(options, releases, len(listed) == 1 and getattr(listed[0], "several", False))
             if any("language" in release.heeded for release in releases):
                 self._language = options.language
             releases = languages.translated(releases, options.language)
             self._concepts = _merged(releases)
-        self.name = " + ".join(release.name for release in releases if release.name)
+        self.name = " + ".join(dict.fromkeys(release.name for release in releases if release.name))
         self.version = " + ".join(release.version for release in releases if release.version)
-        self._tabled = [release.concepts for release in releases if "columns" in release.heeded]
+        self.parts = tuple(part for release in releases for part in _parts(release))
         self._unread_notes = tuple(release.notes for release in releases)
         self.relations = (
             tuple(sorted({r for release in releases for r in release.relations})) or self.relations
@@ -129,15 +135,39 @@ class Ontology(Mapping[str, Concept]):
 
     def descendants(self, id: str, relations: Names = ()) -> dict[str, int]:
         """Each descendant's shortest distance, the concept itself at 0."""
-        followed = self._checked(relations)
-        if (children := self._below.get(followed)) is None:
+        children = self._children(self._checked(relations))
+        return _reach(id, lambda parent: children.get(parent, ()))
+
+    def branch(self, root: str, relations: Names = ()) -> set[str]:
+        """The ids of a concept and its descendants, or of all at and under a MeSH tree number such as `C`."""
+        if placed := self._at_tree_number(root.strip().upper().removeprefix("MESH:")):
+            # A descriptor has other children in its other trees, so only what has no number is followed.
+            children, numbered = self._children(self._checked(relations)), self._tree_numbers
+            below = (child for id in placed for child in children.get(id, ()) if child not in numbered)
+            return placed.union(*(self.descendants(child, relations) for child in set(below)))
+        if (id := self.resolve(root)) is None:
+            raise ConceptMatchError(f"The root {root!r} is no concept of {self.name or 'the ontology'}.")
+        return set(self.descendants(id, relations))
+
+    def _children(self, relations: tuple[str, ...]) -> dict[str, list[str]]:
+        if (children := self._below.get(relations)) is None:
             children = {}
             with building():
                 for child in self:
-                    for parent in self._above(child, followed):
+                    for parent in self._above(child, relations):
                         children.setdefault(parent, []).append(child)
-            self._below[followed] = children
-        return _reach(id, lambda parent: children.get(parent, ()))
+            self._below[relations] = children
+        return children
+
+    def _at_tree_number(self, number: str) -> set[str]:
+        if not _TREE_NUMBER(number):
+            return set()
+        return {id for id, own in self._tree_numbers.items() if any(one.startswith(number) for one in own)}
+
+    @cached_property
+    def _tree_numbers(self) -> dict[str, list[str]]:
+        found = ((id, list(filter(_TREE_NUMBER, notes.alt_ids))) for id, notes in self._notes.items())
+        return {id: numbers for id, numbers in found if numbers and id.startswith("MESH:") and id in self}
 
     def _above(self, id: str, relations: tuple[str, ...]) -> tuple[str, ...]:
         parents = self[id].parents if id in self and "is_a" in relations else ()
@@ -204,8 +234,20 @@ def as_ontology(source: Source, *, language: str | None = None, relations: Names
 def release_of(ontology: Ontology) -> Release:
     notes = _Joined(ontology._unread_notes)
     return Release(
-        list(ontology.concepts), ontology.name, ontology.version, notes, relations=ontology.relations
+        list(ontology.concepts),
+        ontology.name,
+        ontology.version,
+        notes,
+        relations=ontology.relations,
+        parts=ontology.parts,
     )
+
+
+def _parts(release: Release) -> tuple[Part, ...]:
+    if release.parts or not release.concepts:
+        return release.parts
+    ids = list(dict.fromkeys([concept.id for concept in release.concepts]))
+    return (Part(release.name, release.version, ids, "columns" in release.heeded),)
 
 
 def _strings(names: Names) -> tuple[str, ...]:

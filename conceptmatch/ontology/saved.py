@@ -1,6 +1,7 @@
 """The ontology inside a saved index.
 
-Version 1 of the section is a run of zlib blocks, each a JSON list of up to `_ROWS` concepts or notes.
+The section has runs of zlib blocks, each a JSON list of up to `_ROWS` concepts, notes or parts.
+Version 1 has no parts, and its concepts have no kind.
 """
 
 import json
@@ -15,14 +16,15 @@ from isal import isal_zlib
 from conceptmatch.errors import ConceptMatchWarning
 from conceptmatch.io.container import Arrays, Contents, Section
 from conceptmatch.kernels.strings import Strings
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Part, Release, Synonym
 
-SECTION, VERSION = "ontology", 1
+SECTION, VERSION = "ontology", 2
 _ROWS = 4096
 
 
 def pack(release: Release) -> Section:
-    return Section(VERSION, _packed("concepts", release.concepts) | _packed("notes", release.notes))
+    arrays = _packed("concepts", release.concepts) | _packed("notes", release.notes)
+    return Section(VERSION, arrays | _packed("parts", release.parts))
 
 
 def _packed(name: str, rows: Iterable[Any]) -> Arrays:
@@ -85,10 +87,12 @@ def unpack(contents: Contents, name: str) -> Release:
             namespace,
             tuple(parents),
             obsolete,
+            *kind,
         )
-        for id, label, synonyms, namespace, parents, obsolete in _rows("concepts", section.arrays)
+        for id, label, synonyms, namespace, parents, obsolete, *kind in _rows("concepts", section.arrays)
     ]
-    return Release(concepts, title, version, _Notes(section.arrays), relations=relations)
+    parts = tuple(map(Part._make, _rows("parts", section.arrays))) if section.version > 1 else ()
+    return Release(concepts, title, version, _Notes(section.arrays), relations=relations, parts=parts)
 
 
 def _from_labels(arrays: Arrays) -> list[Concept]:

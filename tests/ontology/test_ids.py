@@ -106,3 +106,13 @@ def test_the_stored_section_opens_and_a_newer_one_only_costs_the_ontology(tmp_pa
     assert [a.id for a in annotator.annotate("brain")] == ["UBERON:1"]
     with pytest.raises(ConceptMatchError, match=r"format 99.*Upgrade"):
         annotator.resolve("UBERON:1")
+
+
+def test_parts_tell_which_source_a_concept_came_from_in_an_index_too(tmp_path):
+    (tmp_path / "own.csv").write_text("id,name\nA:1,apple\nB:1,pear\n")
+    (tmp_path / "b.obo").write_text("ontology: bee\ndata-version: 7\n\n[Term]\nid: B:1\nname: pear\n")
+    joined = Ontology([Ontology([tmp_path / "own.csv", tmp_path / "b.obo"]), {"C:1": "plum"}])
+    expected = (("own", "", ["A:1", "B:1"], True), ("bee", "7", ["B:1"], False), ("", "", ["C:1"], False))
+    assert joined.parts == expected
+    Annotator(joined).save(tmp_path / "index")
+    assert Ontology(tmp_path / "index").parts == expected

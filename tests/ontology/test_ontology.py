@@ -198,7 +198,7 @@ def test_public_samples_agree_with_their_json(shared, pair):
 
 
 def test_term_lists(read):
-    listed = read("id\tname\tsynonym\tsynonym\nX:1\t2,3-diol\tt(9;22); b|c\td\nX:1\te\n")["X:1"]
+    listed = read("id\tname\tsynonym\tsynonym\talias\nX:1\t2,3-diol\tt(9;22); b\tc\td\nX:1\te\n")["X:1"]
     assert [listed.name, *(s.text for s in listed.synonyms)] == ["2,3-diol", "t(9;22)", "b", "c", "d", "e"]
     assert [c[:2] for c in read("X:1\tcell\nX:2\tneuron\n").concepts] == [("X:1", "cell"), ("X:2", "neuron")]
     assert read('id, name\n007, "a, b"\n')["007"].name == "a, b"

@@ -185,3 +185,9 @@ def test_flags_reach_the_reader_and_none_is_dropped(tmp_path, monkeypatch):
     }.items():
         with pytest.raises(click.UsageError, match=message):
             run(line)
+
+
+@pytest.mark.parametrize("other", ["X:2,b,c|d,", "X:2,b,,X:8|X:9"])
+def test_a_table_with_bars_keeps_its_semicolons(read, other):
+    ontology = read(f"id,name,synonyms,parents\nX:1,a,ME2 enzyme; human,\n{other}\n")
+    assert strings(ontology)["X:1"] == ["a", "ME2 enzyme; human"]

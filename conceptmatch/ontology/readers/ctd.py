@@ -12,6 +12,13 @@ from conceptmatch.ontology.readers.inputs import Input
 _HEADER = re.compile(
     r'"?#?[ \t]*(Disease|Chemical|Gene|Anatomy|Pathway)(?:Name|Symbol)"?([\t,;])(?:"?GeneName"?\2)?"?\1ID\b'
 )
+_TITLES = {
+    "Disease": "diseases",
+    "Chemical": "chemicals",
+    "Gene": "genes",
+    "Anatomy": "anatomy",
+    "Pathway": "pathways",
+}
 _SYNONYMS = ("GeneName", "Synonyms", "MESHSynonyms", "CTDCuratedSynonyms", "ExternalSynonyms")
 _XREFS = {"CasRN": "CAS", "DrugBankIDs": "DrugBank", "UniProtIDs": "UniProtKB", "PharmGKBIDs": "PharmGKB"}
 
@@ -65,4 +72,4 @@ def read(file: Input) -> Release:
         xrefs = [f"{space}:{value}" for column, space in _XREFS.items() for value in listed(column)]
         xrefs += [other for other in alt_ids if other.partition(":")[0] != id.partition(":")[0]]
         notes.append((id, Notes(row.get("Definition", ""), tuple(xrefs), "", alt_ids)))
-    return Release(concepts, "", version, notes)
+    return Release(concepts, f"CTD {_TITLES[kind]}", version, notes)

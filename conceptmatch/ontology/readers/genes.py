@@ -1,4 +1,4 @@
-"""NCBI Gene's `gene_info`. A gene's name is its symbol, and its namespace its taxon."""
+"""NCBI Gene's `gene_info`. A gene's name is its symbol, its namespace its taxon, and its kind its type."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -17,7 +17,7 @@ _UNNAMED = {"", "-", "hypothetical protein", "uncharacterized protein", "pseudo"
 _NEEDED: tuple[Column, ...] = (("tax_id", "taxid"), ("geneid", "gene_id"), "symbol", ("synonyms", "aliases"))
 _READ = (
     *("taxid", "geneid", "symbol", "synonyms", "dbxrefs", "description", "symbolfromnomenclatureauthority"),
-    *("fullnamefromnomenclatureauthority", "otherdesignations"),
+    *("fullnamefromnomenclatureauthority", "otherdesignations", "typeofgene"),
 )
 # Older releases have spaces between the headings, and tabs between the cells.
 _OLD_HEADER = "#Format: tax_id GeneID Symbol LocusTag"
@@ -54,7 +54,7 @@ def read(file: Input) -> Release:
             if isinstance(row, ConceptMatchError):
                 raise row
             cells = map(str.strip, pick([*row[1], ""]))
-            taxon, gene, symbol, aliases, xrefs, description, official, full, others = cells
+            taxon, gene, symbol, aliases, xrefs, description, official, full, others, kind = cells
             if taxon.startswith("#"):  # Files that were joined repeat the header.
                 continue
             if not gene.isdigit() or not row[1][date]:
@@ -67,11 +67,12 @@ def read(file: Input) -> Release:
             synonyms = tuple(
                 Synonym(text, "exact") for text in texts if text != symbol and text not in _UNNAMED
             )
-            concepts.append(Concept(id := f"NCBIGene:{gene}", symbol, synonyms, intern(taxon)))
+            id = f"NCBIGene:{gene}"
+            concepts.append(Concept(id, symbol, synonyms, intern(taxon), kind=intern(kind.strip("-"))))
             # Some databases' ids hold their prefix, as in HGNC:HGNC:11998.
             references = (
                 ":".join(dict.fromkeys(xref.split(":"))) for xref in xrefs.split("|") if ":" in xref
             )
             yield id, Notes("" if description == "-" else description, tuple(references))
 
-    return Release(concepts, notes=saved.compact(notes()))
+    return Release(concepts, "NCBI Gene", notes=saved.compact(notes()))

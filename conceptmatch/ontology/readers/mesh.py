@@ -43,4 +43,4 @@ def read(file: Input) -> Release:
         above = (places.get(number.rpartition(".")[0]) for number in note.alt_ids)
         parents = tuple(dict.fromkeys((*concepts[row].parents, *filter(None, above))))
         concepts[row] = concepts[row]._replace(parents=parents)
-    return Release(concepts, notes=notes)
+    return Release(concepts, "MeSH", notes=notes)

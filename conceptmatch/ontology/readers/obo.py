@@ -9,6 +9,7 @@ from isal import isal_zlib
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.ontology import iris
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.readers import ranks
 from conceptmatch.ontology.readers.inputs import Input
 from conceptmatch.settings import SYNONYM_SCOPES
 
@@ -22,6 +23,7 @@ _USUAL_START = re.compile(
 ).match
 _LINES = re.compile(
     r'\n(?:synonym: "([^"\\\n]+)" (EXACT|RELATED|NARROW|BROAD)\b|is_a: ([^\s!{\\]+)(?= !|\n)'
+    r"|property_value: (?:\S*has_rank|TAXRANK:1000000) (\S+)"
     r"|(?!(?:xref|def|relationship|property_value|subset|alt_id|comment|creat\w+):)(.+))"
 ).findall
 _NOTE_LINES = re.compile(
@@ -66,13 +68,16 @@ def _concept(stanza: str, namespaces: dict[str, str]) -> Concept:
     """`namespaces` holds one copy of each, and the default under ""."""
     start = _USUAL_START(stanza)
     id, name, namespace = start.groups("") if start else ("", "", "")
-    synonyms, parents, obsolete = [], [], False
-    for text, scope, parent, line in _LINES(stanza, start.end() if start else 0):
+    synonyms, parents, obsolete, kind = [], [], False, ""
+    for text, scope, parent, rank, line in _LINES(stanza, start.end() if start else 0):
         if text:
             synonyms.append(_new(Synonym, (text, _SCOPES[scope])))
             continue
         if parent:
             parents.append(parent)
+            continue
+        if rank:
+            kind = kind or ranks.name_of(rank)
             continue
         tag, colon, value = line.partition(":")
         tag = tag.strip().lower()
@@ -100,7 +105,8 @@ def _concept(stanza: str, namespaces: dict[str, str]) -> Concept:
         raise _FaultError("This term has no id. Is the file cut short?", "")
     above = tuple(dict.fromkeys(parents) if len(parents) > 1 else parents)
     return _new(
-        Concept, (id, name, tuple(synonyms), namespaces.setdefault(namespace, namespace), above, obsolete)
+        Concept,
+        (id, name, tuple(synonyms), namespaces.setdefault(namespace, namespace), above, obsolete, kind),
     )
 
 

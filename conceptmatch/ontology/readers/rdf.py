@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.readers import ranks
 from conceptmatch.ontology.readers.inputs import Input
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -36,6 +37,7 @@ MEANINGS = {iris.OBO_IN_OWL + name: scope for name, scope in iris.SCOPES.items()
         "alt id": [f"{iris.OBO_IN_OWL}hasAlternativeId", f"{_SKOS}notation"],
         "replaced by": [f"{_OBO}IAO_0100001", "http://purl.org/dc/terms/isReplacedBy"],
         "namespace": [f"{iris.OBO_IN_OWL}hasOBONamespace"],
+        "rank": [f"{_OBO}ncbitaxon#has_rank", f"{_OBO}TAXRANK_1000000"],
         "subset": [f"{iris.OBO_IN_OWL}inSubset"],
         "shorthand": [f"{iris.OBO_IN_OWL}shorthand"],
         "parent": [f"{RDFS}subClassOf", f"{_SKOS}broader"],
@@ -176,6 +178,7 @@ class Graph:
             bool({"true", "1"}.intersection(map(str.lower, self.values(iri, "deprecated"))))
             or f"{iris.OBO_IN_OWL}ObsoleteClass" in self.values(iri, "parent")
             or f"{OWL}DeprecatedClass" in self.values(iri, "type"),
+            ranks.name_of([*self.values(iri, "rank"), ""][0]),
         )
 
     def _notes(self, iri: str, ids: dict[str, str], read: set[str], links: list[tuple[str, str]]) -> Notes:

@@ -1,4 +1,4 @@
-"""The dump of the NCBI Taxonomy. A taxon's namespace is its rank."""
+"""The dump of the NCBI Taxonomy. A taxon's rank is its kind, and its namespace too."""
 
 import tarfile
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,8 @@ class _Dump:
         for taxon in taxa:
             parent, rank = self.nodes.get(taxon, (taxon, ""))
             synonyms, parents = tuple(self.synonyms.get(taxon, ())), (_PREFIX + parent,) * (parent != taxon)
-            concepts.append(Concept(_PREFIX + taxon, self.names.get(taxon, ""), synonyms, rank, parents))
+            name, kind = self.names.get(taxon, ""), "" if rank == "no rank" else rank
+            concepts.append(Concept(_PREFIX + taxon, name, synonyms, rank, parents, kind=kind))
         notes = [(_PREFIX + taxon, Notes(alt_ids=tuple(old))) for taxon, old in self.merged.items()]
         return Release(concepts, "ncbitaxon" * bool(self.names), notes=notes)
 

@@ -14,7 +14,8 @@ from conceptmatch.ontology.readers.inputs import Columns, Input, warn
 from conceptmatch.settings import SYNONYM_SCOPES
 
 # A comma belongs to many names, and so does a semicolon in brackets, as in "t(9;22)".
-_BETWEEN = re.compile(r"[|\r\n]|;(?![^()\[\]]{0,200}[)\]])")
+_BETWEEN = re.compile(r"[|\r\n]")
+_SEMICOLON = re.compile(r";(?![^()\[\]]{0,200}[)\]])")
 _BETWEEN_IDS = re.compile(r"[|\r\n;]|,\s*(?=[A-Za-z][\w.]*:\S)")
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 # A list as Python, NumPy, JSON or R writes it.
@@ -36,6 +37,8 @@ def from_table(table: Table, columns: Columns | None, prefers_words: bool = Fals
     roles, headings, rows, splits = layout_of(table, columns, prefers_words)
     concepts, notes, nameless = [], [], []
     unused = set()
+    # Whether a semicolon separates synonyms is known only at the end: it does not if any cell has a bar.
+    has_bars, undecided = False, set()
     for row in rows:
         if isinstance(row, ConceptMatchError):
             raise row
@@ -52,7 +55,11 @@ def from_table(table: Table, columns: Columns | None, prefers_words: bool = Fals
                 continue
             elif role in SYNONYM_SCOPES:
                 synonyms += [Synonym(text, role) for text in _items(cell, splits.get(k), _BETWEEN)]
+                has_bars = has_bars or "|" in cell
+                if ";" in cell and k not in splits and not _LIST.fullmatch(cell):
+                    undecided.add(len(concepts))
             elif role in _LISTS_OF_IDS:
+                has_bars = has_bars or "|" in cell
                 lists.setdefault(role, []).extend(_items(cell, splits.get(k), _BETWEEN_IDS))
             elif role:
                 single.setdefault(role, cell)
@@ -71,6 +78,8 @@ def from_table(table: Table, columns: Columns | None, prefers_words: bool = Fals
         if lists or "definition" in single:
             listed = {role: tuple(items) for role, items in lists.items()}
             notes.append((id, Notes(single.get("definition", ""))._replace(**listed)))  # type: ignore[arg-type]
+    for number in () if has_bars else undecided:
+        concepts[number] = _split_at_semicolons(concepts[number])
     if unused:
         _report_unused(table.name, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
     named = {concept.id for concept in concepts if concept.name or concept.synonyms} if nameless else ()
@@ -80,6 +89,13 @@ def from_table(table: Table, columns: Columns | None, prefers_words: bool = Fals
             f"{lines[0]}."
         )
     return _with_short_ids(Release(concepts, notes=notes, heeded=("columns",)))
+
+
+def _split_at_semicolons(concept: Concept) -> Concept:
+    synonyms = (
+        Synonym(item, scope) for text, scope in concept.synonyms for item in _items(text, None, _SEMICOLON)
+    )
+    return concept._replace(synonyms=tuple(synonyms))
 
 
 def _report_unused(name: str, headings: list[str]) -> None:
