@@ -20,7 +20,8 @@ systems.independent curation.corrections
 fitting.classifier
 annotator
 systems
-evaluation batch analysis
+batch
+evaluation analysis
 neural.sentences
 grounding
 curation

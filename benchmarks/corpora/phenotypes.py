@@ -9,7 +9,8 @@ from benchmarks.corpora.pins import Pins, base_url
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_gold
-from conceptmatch.io.downloads import cache_folder, download
+from conceptmatch.io.cache import cache_folder
+from conceptmatch.io.downloads import download
 from conceptmatch.ontology import Ontology
 
 RELEASE = "hp/releases/2025-01-16"

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.downloads import cache_folder, download
+from conceptmatch.io.cache import cache_folder
+from conceptmatch.io.downloads import download
 
 HOST = "https://raw.githubusercontent.com"
 

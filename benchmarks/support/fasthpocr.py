@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.errors import missing_extra
-from conceptmatch.io.downloads import cache_folder
+from conceptmatch.io.cache import cache_folder
 from conceptmatch.io.files import open_bytes, replacing
 
 Tagger = Callable[[str], list[tuple[int, int, str]]]

@@ -14,12 +14,14 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from conceptmatch.analysis import tallies
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.io.guard import Kind
 from conceptmatch.kernels.strings import Array
 
 if TYPE_CHECKING:
     from conceptmatch.analysis.counts import Counts
 
 FORMATS = ("png", "svg", "pdf")
+CHART = Kind("chart")
 _BARS = 20
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
@@ -105,5 +107,5 @@ def draw(counts: "Counts", path: StrPath) -> None:
         axes.set_xlabel(counts.counted.capitalize())
         figure.suptitle(title if labels else "Nothing was counted", fontweight="bold")
         figure.supxlabel(textwrap.fill(counts.summary(), 140), fontsize=8, color="#555555")
-        with replacing(path) as temporary:
+        with replacing(path, CHART) as temporary:
             figure.savefig(temporary, format=chart_format(path))

@@ -5,17 +5,20 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TextIO
 from uuid import uuid4
 
-from conceptmatch.formats.reading import is_stored
+from conceptmatch.formats.sources import exists, is_stored
 from conceptmatch.io import archives
 from conceptmatch.io.files import write_text
+from conceptmatch.io.tables import SUFFIXES as TABLES
 from conceptmatch.io.temporary import naming
 from conceptmatch.version import __version__
 
 FORMAT_VERSION = 1
 NAME = ".conceptmatch-done.jsonl"
+INCOMPLETE = ".incomplete"
+"""Before the suffix of results that lack a part of their input, and so did not replace the old ones."""
 
 
 def stamp(path: Path) -> list[int] | None:
@@ -37,41 +40,124 @@ def fingerprint(settings: object, sources: Iterable[Path]) -> str:
     return hashlib.sha256(ascii((__version__, settings, stamps)).encode()).hexdigest()
 
 
+class Record(NamedTuple):
+    input: str
+    stamp: list[int] | None
+    """The input's, from before it was read, or None if it must be read again."""
+    run: str
+    outputs: dict[str, list[int] | None]
+    suffix: str
+    """That of the format. A folder may hold an input's results in several."""
+
+
+def _is_gone(input: str) -> bool:
+    return Path(input).name != "-" and not exists(Path(input))
+
+
 class Ledger:
     """A line per finished input. A line that is damaged, or of another version, only costs its work."""
 
-    def __init__(self, folder: Path, run: str) -> None:
-        self._folder, self._path, self._run = folder, folder / NAME, run
-        self._records: dict[str, dict[str, Any]] = {}
+    def __init__(self, folder: Path, run: str = "", suffix: str = "") -> None:
+        self._folder, self._path, self._run, self._suffix = folder, folder / NAME, run, suffix
+        self._records: dict[tuple[str, str], Record] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             with suppress(ValueError, LookupError, TypeError):
-                record = json.loads(line)
-                if record["format_version"] == FORMAT_VERSION and isinstance(record["outputs"], dict):
-                    self._records[record["input"]] = record
+                fields = json.loads(line)
+                fields.setdefault(
+                    "suffix", min((Path(name).suffix for name in fields["outputs"]), default="")
+                )
+                record = Record(*(fields[name] for name in Record._fields))
+                if fields["format_version"] == FORMAT_VERSION and isinstance(record.outputs, dict):
+                    self._keep(record)
+
+    def _keep(self, record: Record) -> None:
+        """The records stay in the order in which they were made."""
+        self._records.pop((record.input, record.suffix), None)
+        self._records[record.input, record.suffix] = record
+
+    def _write(self, stream: TextIO, records: Iterable[Record]) -> None:
+        stream.writelines(
+            json.dumps({"format_version": FORMAT_VERSION} | r._asdict()) + "\n" for r in records
+        )
 
     def compact(self) -> None:
-        """Write each input's last record alone. Call it before `add`, as the last line may be cut short."""
+        """Write only the last records. Call it before `add`, as the last line may be cut short."""
         with write_text(self._path) as stream:
-            stream.writelines(json.dumps(record) + "\n" for record in self._records.values())
+            self._write(stream, self._records.values())
+
+    def _files(self, record: Record) -> dict[Path, list[int] | None]:
+        inside = (name for name in record.outputs if not Path(name).anchor and ".." not in Path(name).parts)
+        return {self._folder / name: record.outputs[name] for name in inside}
+
+    def outputs(self, source: Path) -> dict[Path, list[int] | None]:
+        """What an input gave in this format, each with its stamp."""
+        record = self._records.get((str(source.resolve()), self._suffix))
+        return self._files(record) if record else {}
 
     def intact(self, source: Path) -> list[Path]:
         """The outputs of an input that are still as they were written."""
-        outputs = self._records.get(str(source.resolve()), {}).get("outputs", {})
-        paths = {self._folder / name: value for name, value in outputs.items()}
-        inside = (path for path in paths if path.resolve().is_relative_to(self._folder.resolve()))
-        return [path for path in inside if paths[path] and stamp(path) == paths[path]]
+        return [path for path, then in self.outputs(source).items() if then and stamp(path) == then]
 
     def finished(self, source: Path) -> list[Path] | None:
         """An input's outputs, if this run would only write them again."""
-        record = self._records.get(str(source.resolve()))
-        if not record or record.get("run") != self._run or record.get("stamp", 0) != (stamp(source) or -1):
+        record = self._records.get((str(source.resolve()), self._suffix))
+        if not record or record.run != self._run or record.stamp != (stamp(source) or -1):
             return None
         intact = self.intact(source)
-        return intact if len(intact) == len(record["outputs"]) else None
+        return intact if len(intact) == len(record.outputs) else None
 
     def add(self, source: Path, read_as: list[int] | None, outputs: Iterable[Path]) -> None:
-        """`read_as` is the input's stamp from before it was read, or None if it must be read again."""
-        record = {"format_version": FORMAT_VERSION, "input": str(source.resolve()), "stamp": read_as}
         stamps = {path.relative_to(self._folder).as_posix(): stamp(path) for path in outputs}
+        self._append(Record(str(source.resolve()), read_as, self._run, stamps, self._suffix))
+
+    def confirm(self, source: Path) -> None:
+        """Make the record of a finished input the latest."""
+        if record := self._records.get((str(source.resolve()), self._suffix)):
+            self._append(record)
+
+    def _append(self, record: Record) -> None:
+        self._keep(record)
         with naming(self._path), self._path.open("a", encoding="utf-8") as stream:
-            stream.write(json.dumps(record | {"run": self._run, "outputs": stamps}) + "\n")
+            self._write(stream, [record])
+
+    def claimed(self) -> set[Path]:
+        """The outputs of the inputs that still exist."""
+        return {path for r in self._records.values() if not _is_gone(r.input) for path in self._files(r)}
+
+    def orphans(self, below: Iterable[Path] | None = None) -> dict[Path, str]:
+        """Each file that was made only of inputs that are gone, perhaps from `below` these folders."""
+        folders = None if below is None else {folder.resolve() for folder in below}
+        gone = {
+            path: record.input
+            for record in self._records.values()
+            if (folders is None or folders.intersection(Path(record.input).parents))
+            and _is_gone(record.input)
+            for path in self._files(record)
+            if path.exists()
+        }
+        claimed = self.claimed() if gone else set()
+        return {path: input for path, input in gone.items() if path not in claimed}
+
+    def outdated(self) -> dict[Path, str]:
+        """The tables whose annotations a later table holds, or whose input is gone."""
+        latest: dict[str, Path] = {}
+        found: dict[Path, str] = {}
+        for record in self._records.values():
+            for path in self._files(record) if record.suffix in TABLES else ():
+                if path.exists():
+                    if earlier := latest.get(record.input):
+                        found[earlier] = f"{path.name} has later results of the same input"
+                    latest[record.input] = path
+                    found.pop(path, None)
+        # If all inputs are gone, it is the results that were kept or moved.
+        if self.claimed():
+            found |= {path: f"its input {input} is gone" for path, input in self.orphans().items()}
+        return found
+
+
+def outdated(folder: Path) -> dict[Path, str]:
+    """The files in and below a folder that are no present results, each with the reason."""
+    found = dict.fromkeys(folder.rglob(f"*{INCOMPLETE}.*"), "it lacks a part of its input")
+    for path in folder.rglob(NAME):
+        found |= Ledger(path.parent).outdated()
+    return found

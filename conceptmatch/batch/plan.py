@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.reading import STDIN, document_files, exists
+from conceptmatch.formats.sources import STDIN, document_files, exists
 from conceptmatch.formats.writing import Writer
 from conceptmatch.io import archives, names
+from conceptmatch.io.guard import Identity, check_unread, identities
 
 
 class Plan(NamedTuple):
@@ -18,16 +19,10 @@ class Plan(NamedTuple):
     output: Path
     is_folder: bool
     """Whether each input has outputs of its own."""
-    protected: frozenset[tuple[int, int]]
-    """The `identity` of every file that is read."""
-
-
-def identity(path: Path) -> tuple[int, int] | None:
-    """What is equal for all the names and links of one file."""
-    if not path.is_file():
-        return None
-    status = path.stat()
-    return status.st_dev, status.st_ino
+    protected: frozenset[Identity]
+    """Every file that is read."""
+    sources: list[Path]
+    """The files and folders that were named."""
 
 
 def names_folder(output: str) -> bool:
@@ -53,10 +48,9 @@ def plan(
             name = ("stdin" if file == STDIN else names.stem(file)) + writer.suffix
             targets.setdefault(file, out / below / name if is_folder and not is_brat else out)
     read = (path if path.exists() else archives.holder(path) or path for path in [*targets, *also_read])
-    protected = frozenset(filter(None, map(identity, read)))
+    protected = identities(read)
     for target in set(targets.values()):
-        if identity(target) in protected:
-            raise ConceptMatchError(f"The output {target} is also an input. Choose another path.")
+        check_unread(target, protected)
     if is_brat:
         if out.resolve() in {file.parent.resolve() for file in targets if file != STDIN}:
             raise ConceptMatchError(f"The output would overwrite the input in {out}. Choose another folder.")
@@ -70,7 +64,7 @@ def plan(
     ):
         message = f"{clash[0]} and {clash[1]} have the same document id. Rename one to tell their rows apart."
         warnings.warn(message, ConceptMatchWarning, stacklevel=2)
-    return Plan(targets, out, is_folder, protected)
+    return Plan(targets, out, is_folder, protected, sources)
 
 
 def _first_clash(keyed: Iterable[tuple[Path, str]]) -> tuple[Path, Path] | None:

@@ -8,21 +8,41 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from conceptmatch.batch.ledger import Ledger, stamp
-from conceptmatch.batch.plan import Plan, identity
+from conceptmatch.batch.ledger import INCOMPLETE, Ledger, stamp
+from conceptmatch.batch.plan import Plan
 from conceptmatch.batch.progress import counter
 from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks, with_warnings
-from conceptmatch.errors import ConceptMatchError
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.inputs import BrokenFile, Options
-from conceptmatch.formats.reading import STDIN
-from conceptmatch.formats.writing import Rendered, Writer, shape_of, write_pair
+from conceptmatch.formats.sources import STDIN
+from conceptmatch.formats.writing import (
+    Rendered,
+    Writer,
+    is_folder_of_packets,
+    packet_file,
+    shape_of,
+    write_pair,
+)
 from conceptmatch.io import names
+from conceptmatch.io.guard import Kind, check_replaceable, check_unread, objection
+from conceptmatch.io.output import is_gzipped
 from conceptmatch.io.temporary import sweep_scratch
 from conceptmatch.systems.system import System
+
+_ASIDE = ".conceptmatch-gone"
 
 
 class _NoOutput(Exception):
     """An output would only look like an empty result, or take the place of a better one."""
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, ConceptMatchWarning, stacklevel=2)
+
+
+def _incomplete(path: Path) -> Path:
+    cut = len(path.name) - len(names.suffix(path)) - len(".gz") * is_gzipped(path)
+    return path.with_name(path.name[:cut] + INCOMPLETE + path.name[cut:])
 
 
 def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
@@ -53,11 +73,17 @@ class Run:
 
     def execute(self) -> None:
         sweep_scratch()
+        output = self.plan.output
         if self.plan.is_folder:
             self._into_folder()
-            return
-        with self._started(list(self.plan.targets)) as events, suppress(_NoOutput):
-            self.writer.write(self._good(events), self.plan.output, self._instead)
+        elif self.writer.format == "phenopacket" and is_folder_of_packets(output):
+            self._into_packets()
+        else:
+            check_replaceable(output, self.writer.kind)
+            with self._started(list(self.plan.targets)) as events, suppress(_NoOutput):
+                self.writer.write(self._good(events), output, self._instead)
+                if output.is_file() and not self.spared:
+                    self._remove([_incomplete(output)], self.writer.kind)
 
     def _instead(self, path: Path) -> Path:
         """Where a finished output goes. What was made of a part of the input never replaces an old one."""
@@ -66,60 +92,117 @@ class Run:
             if self.plan.is_folder:
                 self.spared[path] = None
                 raise _NoOutput
-            ending = len(names.suffix(path)) + len(".gz") * (path.suffix.lower() == ".gz")
-            cut = len(path.name) - ending
-            place = self.spared[path] = path.with_name(f"{path.name[:cut]}.incomplete{path.name[cut:]}")
+            place = self.spared[path] = _incomplete(path)
         return self._checked(place)
 
     def _checked(self, path: Path) -> Path:
-        if identity(path) in self.plan.protected:
-            raise ConceptMatchError(f"The output {path} is also an input. Choose another folder.")
+        check_unread(path, self.plan.protected)
         return path
 
-    def _into_folder(self) -> None:
-        ledger, writer = Ledger(self.plan.output, self.fingerprint), self.writer
-        is_brat = writer.format == "brat"
-        taken: set[str] = set()
-        stamps = {}
-        for file in self.plan.targets:
-            outputs = ledger.finished(file)
-            if outputs is None or not (is_brat or outputs == [self.plan.targets[file]]):
-                stamps[file] = stamp(file)
+    def _remove(self, stale: Iterable[Path], kind: Kind) -> None:
+        """Remove what an earlier run made, since it would pass for a result of this one."""
+        for path in filter(Path.exists, stale):
+            if reason := objection(path, kind):
+                _warn(f"{path} is no result of this run, but stays, since it {reason}.")
             else:
-                taken.update(path.stem.casefold() for path in outputs)
-                self.skipped += 1
-        started = 0
+                self._checked(path).unlink()
 
-        def file_number(event: Event) -> int:
+    def _set_aside_orphans(self, ledger: Ledger) -> None:
+        """The results of inputs that have left a folder cannot be made again, so they are not removed."""
+        aside = self.plan.output / _ASIDE
+        orphans = ledger.orphans(self.plan.sources)
+        orphans = {path: input for path, input in orphans.items() if not objection(path, self.writer.kind)}
+        for path in orphans:
+            target = aside / path.relative_to(self.plan.output)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+        if orphans:
+            _warn(
+                f"Moved {len(orphans):,} result(s) to {aside}, since their inputs are gone, "
+                f"such as {min(orphans.values())}."
+            )
+
+    def _by_file(self, files: list[Path], events: Iterable[Event]) -> Iterator[tuple[Path, Iterator[Event]]]:
+        started = -1
+
+        def file_of(event: Event) -> Path:
             nonlocal started
             started += event is None
-            return started
+            return files[started]
 
-        files = list(stamps)
-        with self._started(files) as events:
+        return groupby(events, file_of)
+
+    def _into_packets(self) -> None:
+        """A patient's documents may be in several inputs, so all are read before any packet is written."""
+        from conceptmatch.formats.output.phenopacket import packets
+
+        folder, files, kind = self.plan.output, list(self.plan.targets), self.writer.kind
+        ledger = Ledger(folder, self.fingerprint, self.writer.suffix)
+        outputs: dict[Path, set[Path]] = {file: set() for file in files}
+        earlier = {file: set(ledger.outputs(file)) for file in files}
+
+        def noted(events: Iterable[Event]) -> Iterator[Event]:
+            for file, group in self._by_file(files, events):
+                for event in group:
+                    if isinstance(event, Rendered):
+                        outputs[file].update(
+                            packet_file(folder, packet, set()) for packet in packets([event.body])
+                        )
+                    yield event
+
+        with self._started(files, apart=True) as events, suppress(_NoOutput):
+            self.writer.write(self._good(noted(events)), folder, self._instead)
             ledger.compact()
-            for number, group in groupby(events, file_number):
-                file, failures, self._broken = files[number - 1], self.failures, False
-                outputs = self._write(self._good(group), self.plan.targets[file], taken)
-                suffixes = (writer.suffix, ".txt") if is_brat else (writer.suffix,)
-                for path in set(ledger.intact(file)) - set(outputs):
-                    if self._broken and path.suffix in suffixes:
-                        outputs.append(path)
-                    elif path.suffix in suffixes:
-                        path.unlink()  # An earlier run made it, and it would pass for a result of this one.
-                ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
+            for file in files:
+                # A document that failed may be the only one of its patient.
+                ledger.add(file, None, outputs[file] | (earlier[file] if self.failures else set()))
+            self._remove(sorted(set().union(*earlier.values()) - ledger.claimed()), kind)
+            self._set_aside_orphans(ledger)
 
-    def _write(self, parts: Iterable[Rendered], target: Path, taken: set[str]) -> list[Path]:
-        if self.writer.format != "brat":
-            with suppress(_NoOutput):
-                self.writer.write(parts, target, self._instead)
-                return [target]
-            return []
+    def _into_folder(self) -> None:
+        ledger = Ledger(self.plan.output, self.fingerprint, self.writer.suffix)
+        is_brat, general = self.writer.format == "brat", self.writer.kind
+        intact: set[Path] = set()
+        kind = general._replace(looks_untouched=lambda path: path in intact or general.looks_untouched(path))
+        taken: set[str] = set()
+        stamps, finished = {}, []
+        for file, target in self.plan.targets.items():
+            outputs = ledger.finished(file)
+            if outputs is not None and (is_brat or outputs == [target]):
+                taken.update(path.stem.casefold() for path in outputs)
+                finished.append(file)
+                continue
+            stamps[file] = stamp(file)
+            intact.update(ledger.intact(file))
+            # The names of a table's documents are not known yet. Those are checked as they come.
+            standoff = target / f"{names.file_stem(names.document_id(file))}.ann"
+            for path in [standoff, *ledger.outputs(file)] if is_brat else [target]:
+                if path.suffix == self.writer.suffix:
+                    check_replaceable(path, kind)
+        self.skipped, files = len(finished), list(stamps)
+        with self._started(files, apart=True) as events:
+            ledger.compact()
+            for file in finished:
+                ledger.confirm(file)
+            for file, group in self._by_file(files, events):
+                failures, self._broken = self.failures, False
+                outputs = self._write(self._good(group), self.plan.targets[file], taken, kind)
+                stale = sorted(set(ledger.outputs(file)) - set(outputs))
+                if not self._broken:
+                    # A document may have moved to an input that is done already.
+                    self._remove((path for path in stale if path.stem.casefold() not in taken), kind)
+                outputs += filter(Path.exists, stale) if self._broken else ()
+                ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
+        self._set_aside_orphans(ledger)
+
+    def _write(self, parts: Iterable[Rendered], target: Path, taken: set[str], kind: Kind) -> list[Path]:
         outputs = []
         with suppress(_NoOutput):
+            if self.writer.format != "brat":
+                return self.writer.write(parts, target, self._instead, kind)
             for part in parts:
                 try:
-                    outputs += write_pair(part.body, target, taken, self._checked)
+                    outputs += write_pair(part.body, target, taken, kind, self._checked)
                 except ConceptMatchError as error:
                     self.documents -= 1
                     self.annotations -= part.annotations
@@ -147,7 +230,7 @@ class Run:
             raise _NoOutput
 
     @contextmanager
-    def _started(self, files: list[Path]) -> Iterator[Iterator[Event]]:
+    def _started(self, files: list[Path], apart: bool = False) -> Iterator[Iterator[Event]]:
         """Load the system, which decides the writer's columns, and yield the events of these files."""
         systems: list[System] = []
         step_for: Callable[[Path], Path | Parsed] = Path
@@ -167,7 +250,7 @@ class Run:
             system = systems[0] if systems else self.load()
             shape = shape_of(system, self.writer.shape.extra, self.writer.shape.kept)
             self.writer = self.writer._replace(shape=shape)
-            job = Job(system, self.options, self.writer, self.plan.is_folder)
+            job = Job(system, self.options, self.writer, apart)
             events = stack.enter_context(closing(self._dispatch(job, files, step_for)))
             yield stack.enter_context(closing(self._counted(events, len(files))))
 

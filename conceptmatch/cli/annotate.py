@@ -139,7 +139,7 @@ def command(
     format = format or ("tsv" if names_folder(output) else None)
     writer = choose_writer(format, Path(output), columns, kept, patient_column)
     if review:
-        writer = for_review(writer, Path(output))
+        writer = for_review(writer)
     fields = (patient_column,) if patient_column else kept
     reading = Options("documents", encoding, input_format, text_column, id_column)._replace(
         keep_columns=fields

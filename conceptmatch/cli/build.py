@@ -6,7 +6,7 @@ import click
 
 from conceptmatch.cli import options
 from conceptmatch.cli.help import Command, Rare
-from conceptmatch.cli.remarks import list_remarks
+from conceptmatch.cli.remarks import REMARKS, list_remarks
 
 
 @click.command("build", cls=Command)
@@ -37,10 +37,12 @@ def command(
 ) -> None:
     """Save an index, which annotate -d opens at once."""
     from conceptmatch import Annotator, Ontology
+    from conceptmatch.io.container import INDEX
     from conceptmatch.settings import AnnotatorSettings, presets
 
-    for path in filter(None, (output, remarks)):
-        options.refuse_overwrite(path, *dictionaries, learned, preset, cues)
+    options.refuse_overwrite(output, *dictionaries, learned, preset, cues, kind=INDEX)
+    if remarks:
+        options.refuse_overwrite(remarks, *dictionaries, learned, preset, cues, kind=REMARKS)
     language = presets.resolve(AnnotatorSettings, preset, options.given(flags)).language
     annotator = Annotator(
         Ontology(dictionaries, encoding=encoding, language=language),

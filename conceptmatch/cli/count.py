@@ -7,6 +7,18 @@ import click
 
 from conceptmatch.cli import options
 from conceptmatch.cli.help import Command, Rare
+from conceptmatch.io.guard import Kind
+
+
+def _kind(by: tuple[str, ...]) -> Kind:
+    from conceptmatch.io.tables import table_kind
+
+    shapes = ["id name mentions documents"]
+    shapes += [
+        f"id_a name_a id_b name_b {unit} {unit}_a {unit}_b npmi" for unit in ("documents", "sentences")
+    ]
+    kinds = [table_kind("", shape.split(), by) for shape in shapes]
+    return Kind("table of counts", lambda path: any(kind.looks_untouched(path) for kind in kinds))
 
 
 @click.command("count", cls=Command)
@@ -99,17 +111,18 @@ def command(
     if not tables and sys.stdin.isatty():
         raise click.UsageError("Name the tables to count, or pipe one in.")
     files = files_of(tables or ["-"])
-    for target in filter(None, (output, chart)):
-        options.refuse_overwrite(target, *files, *dictionaries, *slim)
+    kind = _kind(arguments["by"])
+    options.refuse_overwrite(output, *files, *dictionaries, *slim, kind=kind)
     if chart == output:
         raise click.UsageError("The chart and the table need a file each.")
     format = table_format(output, format)
     if chart:
-        from conceptmatch.analysis.chart import chart_format, draw
+        from conceptmatch.analysis.chart import CHART, chart_format, draw
 
+        options.refuse_overwrite(chart, *files, *dictionaries, *slim, kind=CHART)
         chart_format(chart)
     counts = Counts(files, dictionaries or None, slim=slim or None, leave_out=leave_out or None, **arguments)
-    write_rows(output, counts.columns, counts.rows(), format)
+    write_rows(output, counts.columns, counts.rows(), format, kind)
     if chart:
         draw(counts, chart)
     click.echo(counts.summary(), err=True)

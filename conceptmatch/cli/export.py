@@ -7,6 +7,10 @@ import click
 
 from conceptmatch.cli import options
 from conceptmatch.cli.help import Command
+from conceptmatch.io.guard import Kind
+
+# These are often kept by hand, and look no different then.
+_DICTIONARY = Kind("exported dictionary")
 
 
 @click.command("export", cls=Command)
@@ -29,12 +33,12 @@ def command(
     from conceptmatch.ontology.readers import conceptmapper
     from conceptmatch.settings import AnnotatorSettings, presets
 
-    options.refuse_overwrite(output, *dictionaries, preset)
+    options.refuse_overwrite(output, *dictionaries, preset, kind=_DICTIONARY)
     settings = presets.resolve(AnnotatorSettings, preset, options.given(flags))
     ontology = Ontology(dictionaries, encoding=encoding)
     # The format cannot say that an entry holds only beside a certain word.
     entries = [entry for entry in build_entries(ontology, settings) if not (entry.before or entry.after)]
     if not entries:
         raise empty_dictionary(ontology)
-    with output_stream(Path(output)) as stream:
+    with output_stream(Path(output), _DICTIONARY) as stream:
         stream.writelines(conceptmapper.render((entry.concept, entry.text) for entry in entries))

@@ -43,15 +43,17 @@ def command(
     It learns strings to add, suppress and correct and, given enough gold, a classifier.
     """
     from conceptmatch import Ontology, fit
+    from conceptmatch.entries.lessons import LESSONS
     from conceptmatch.fitting.classifier.model import Model
     from conceptmatch.fitting.training import LEAST_MENTIONS
-    from conceptmatch.formats.classifiers import beside
+    from conceptmatch.formats.classifiers import CLASSIFIER, beside
+    from conceptmatch.io.container import INDEX
 
     table = table or str(_free_table(Path(output)))
     if Path(output).resolve() in (Path(table).resolve(), beside(table).resolve()):
         raise click.UsageError("--table and --output must be two files.")
-    for path in output, table, beside(table):
-        options.refuse_overwrite(path, *dictionaries, *gold, *corrections, preset)
+    for path, kind in (output, INDEX), (table, LESSONS), (beside(table), CLASSIFIER):
+        options.refuse_overwrite(path, *dictionaries, *gold, *corrections, preset, kind=kind)
     ontology = Ontology(dictionaries, encoding=encoding)
     reading: dict[str, Any] = {"type": type, "keep_unknown_ids": keep_unknown_ids, "encoding": encoding}
     annotator = fit(

@@ -1,9 +1,11 @@
-"""`--help`, with the common options first. An option's class says where it stands."""
+"""A command: `--force` if it has an output, and `--help` with the common options first."""
 
 import textwrap
 from typing import Any
 
 import click
+
+from conceptmatch.io.guard import forcing
 
 
 class Rare(click.Option):
@@ -24,11 +26,18 @@ def _help_all(context: click.Context, _option: click.Parameter, given: bool) -> 
 class Command(click.Command):
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
+        if any(option.name in ("output", "out") for option in self.params):
+            help = "Replace an output even if it is not ours, or somebody has worked in it."
+            self.params.append(Rare(["--force"], is_flag=True, help=help))
         if any(isinstance(option, Setting) for option in self.params):
             eager: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
             self.params.append(
                 click.Option(["--help-all"], callback=_help_all, help="Describe the parameters too.", **eager)
             )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with forcing(ctx.params.pop("force", False)):
+            return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for kind, title in (click.Option, "Options"), (Rare, "Further options"), (Setting, "Parameters"):

@@ -60,6 +60,8 @@ def _open(
 
 def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Candidate"]]) -> None:
     """A row for each candidate, and one for a string that has none."""
+    from conceptmatch.grounding.sssom import MAPPINGS
+
     columns: dict[str, type] = {}
     added = [(f"mapped_{name}", kind) for name, kind in _ADDED.items()]
     for written, kind in [*zip(sheet.headings, sheet.typed(), strict=True), *added]:
@@ -73,7 +75,7 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
         for row, candidates in zip(sheet.rows, found, strict=True)
         for cells in [(*one, rank) for rank, one in enumerate(candidates, 1)] or unmatched
     )
-    write_rows(path, columns, rows, format)
+    write_rows(path, columns, rows, format, MAPPINGS)
 
 
 @click.command("map", cls=Command)
@@ -143,11 +145,13 @@ def command(
     """
     from conceptmatch.grounding.ranking import LEAST_USEFUL, SAME_WORDS
     from conceptmatch.grounding.sheet import read_sheet
-    from conceptmatch.grounding.sssom import write_sssom
+    from conceptmatch.grounding.sssom import MAPPINGS, write_sssom
+    from conceptmatch.grounding.storage import GROUNDER
     from conceptmatch.io import names
 
-    for path in output, Path(save or output):
-        options.refuse_overwrite(path, table, *dictionaries, *examples, flags["preset"])
+    for path, kind in (output, MAPPINGS), (save, GROUNDER):
+        if path:
+            options.refuse_overwrite(path, table, *dictionaries, *examples, flags["preset"], kind=kind)
     if save and Path(save).resolve() == output.resolve():
         raise click.UsageError("--save and --output must be two files.")
     is_sssom = format == "sssom" or (not format and ".sssom.tsv" in output.name.lower())

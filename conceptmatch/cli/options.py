@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from conceptmatch.cli.help import Rare, Setting
-from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import ENCODING, StrPath, open_text
+from conceptmatch.io.guard import Kind, check_replaceable, check_unread, identities
 from conceptmatch.settings import SYSTEMS
 from conceptmatch.settings.parameters import Parameter
 
@@ -130,8 +130,8 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def refuse_overwrite(output: StrPath, *inputs: StrPath | None) -> None:
-    """An output never takes the place of an input."""
-    for path in inputs:
-        if path and Path(path).exists() and Path(output).exists() and Path(output).samefile(path):
-            raise ConceptMatchError(f"The output {output} is also an input. Choose another path.")
+def refuse_overwrite(output: StrPath, *inputs: StrPath | None, kind: Kind | None = None) -> None:
+    """Before any work, refuse an output that is an input, or that one of this `kind` may not replace."""
+    check_unread(Path(output), identities(Path(path) for path in inputs if path))
+    if kind:
+        check_replaceable(output, kind)

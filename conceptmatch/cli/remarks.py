@@ -5,6 +5,9 @@ from typing import Any
 
 import click
 
+from conceptmatch.io.guard import Kind
+
+REMARKS = Kind("table of remarks")
 _SHOWN = 20
 # Past this, a table is a published vocabulary and no list of the user's own.
 _OWN = 50_000
@@ -25,7 +28,7 @@ def list_remarks(annotator: Any, table: str | None) -> None:
         click.echo(f"{count:,} string(s) are {fate} ({reason}). To change that: {remedy}", err=True)
         click.echo(f"  {', '.join(own)}{more}", err=True)
     if table:
-        write_rows(table, dict.fromkeys(Remark._fields, str), remarks)
+        write_rows(table, dict.fromkeys(Remark._fields, str), remarks, kind=REMARKS)
 
 
 def mention_remarks(system: Any) -> None:

@@ -84,15 +84,6 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
     write_rows(path, dict.fromkeys(headings.values(), str), rows, format)
 
 
-def check_unreviewed(path: Path) -> None:
-    """A new review sheet never takes the place of a curator's work."""
-    if path.is_file() and path.stat().st_size:
-        with open_table(path) as table:
-            rows = table.rows(("verdict",)) if table.has(("verdict",)) else ()
-            if any(row[1]["verdict"] or row[1].get("new_id") for row in rows if isinstance(row, tuple)):
-                raise ConceptMatchError(f"{path} holds verdicts, which would be lost. Choose another name.")
-
-
 def read_corrections(paths: StrPath | Sequence[StrPath]) -> list[Correction]:
     """The decisions in one table or several, in order. A row without a verdict is none."""
     several = [paths] if isinstance(paths, str | PathLike) else paths

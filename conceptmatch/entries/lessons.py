@@ -8,12 +8,15 @@ from difflib import get_close_matches
 from conceptmatch.entries.learned import NOT, Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io.files import ENCODING, StrPath, open_text
-from conceptmatch.io.spreadsheets import read_table, write_table
+from conceptmatch.io.guard import Kind
+from conceptmatch.io.spreadsheets import read_table
+from conceptmatch.io.tables import write_rows
 from conceptmatch.ontology import Ontology
 from conceptmatch.text.tokens import tokenize
 
 FORMAT_VERSION = 1
 _TITLE = "conceptmatch learned table; format"
+LESSONS = Kind("learned table")
 _HEADER = ("action", "text", "id", "name", "before", "after", "right", "wrong")
 
 
@@ -23,7 +26,7 @@ def write_lessons(path: StrPath, lessons: Iterable[Lesson], ontology: Ontology, 
         action = "add" if lesson.id and not lesson.vetoed else "suppress"
         return action, lesson.text, id, ontology[id].name if id in ontology else "", *lesson[2:]
 
-    write_table(path, [f"{_TITLE} {FORMAT_VERSION}{note}"], [_HEADER, *map(row, lessons)])
+    write_rows(path, {f"{_TITLE} {FORMAT_VERSION}{note}": str}, [_HEADER, *map(row, lessons)], "csv", LESSONS)
 
 
 def _lesson(cells: dict[str, str], tokenizer: str) -> Lesson:

@@ -7,7 +7,7 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.curation.corrections import Corrections, named
 from conceptmatch.curation.sheets import read_corrections
 from conceptmatch.entries.build import build_entries
-from conceptmatch.entries.lessons import write_lessons
+from conceptmatch.entries.lessons import LESSONS, write_lessons
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
@@ -15,6 +15,7 @@ from conceptmatch.fitting.learning import Teacher
 from conceptmatch.fitting.training import train
 from conceptmatch.formats.classifiers import Learned, write_classifier
 from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.io.guard import check_replaceable, forcing
 from conceptmatch.kernels.layout import laid_out
 from conceptmatch.ontology import Source, as_ontology
 from conceptmatch.settings import AnnotatorSettings, presets
@@ -30,6 +31,7 @@ def fit(
     keep_unknown_ids: bool = False,
     encoding: str = ENCODING,
     corrections: StrPath | Sequence[StrPath] = (),
+    force: bool = False,
     **parameters: Any,
 ) -> Annotator:
     """An `Annotator` that has learned from `gold`, and still finds the concepts that the gold lacks.
@@ -37,8 +39,11 @@ def fit(
     What it learned is its `learned`. With `table`, that is also written as a CSV file, which a curator can
     edit and pass to `Annotator(ontology, learned=...)`. With the setting `classifier` and enough gold, a
     classifier chooses among the matches and looser ones; see docs/fit.md. `corrections` amend the gold,
-    and the annotator and its saved index obey them; see docs/corrections.md.
+    and the annotator and its saved index obey them; see docs/corrections.md. A `table` that somebody has
+    edited is replaced only with `force`.
     """
+    if table is not None and not force:
+        check_replaceable(table, LESSONS)
     settings = presets.resolve(AnnotatorSettings, preset, parameters)
     source = as_ontology(ontology, language=settings.language, relations=settings.relations)
     require_text(documents := documents_of(gold, type, encoding))
@@ -56,6 +61,7 @@ def fit(
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     annotator._corrections = decided if decided.rows else None
     if table is not None:
-        note = write_classifier(table, learned.classifier) if learned.classifier else ""
-        write_lessons(table, lessons, source, note)
+        with forcing(force):
+            note = write_classifier(table, learned.classifier) if learned.classifier else ""
+            write_lessons(table, lessons, source, note)
     return annotator

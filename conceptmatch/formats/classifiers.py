@@ -14,9 +14,11 @@ from conceptmatch.entries.learned import Lesson
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io.container import Contents, Section
 from conceptmatch.io.files import StrPath, open_bytes, replacing
+from conceptmatch.io.guard import marked
 
 SECTION, FORMAT_VERSION = "classifier", 1
 SUFFIX = ".classifier.npz"
+CLASSIFIER = marked("classifier", rb"(?s)\APK.{28}version\.npy", editable=False)
 _TITLE = re.compile(rf"learned table\W+format \d+(?:\W+with (.+?{re.escape(SUFFIX)}))?")
 
 
@@ -40,7 +42,7 @@ def beside(table: StrPath) -> Path:
 def write_classifier(table: StrPath, classifier: Section) -> str:
     """Write it beside a table, and return the note by which the table's title names it."""
     arrays: dict[str, Any] = {"version": classifier.version, **classifier.arrays}
-    with replacing(path := beside(table)) as temporary, temporary.open("wb") as stream:
+    with replacing(path := beside(table), CLASSIFIER) as temporary, temporary.open("wb") as stream:
         np.savez_compressed(stream, **arrays)
     return f"; with {path.name}"
 

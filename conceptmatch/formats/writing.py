@@ -11,10 +11,12 @@ from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.formats.output import brat
 from conceptmatch.formats.output.listed import Listed
-from conceptmatch.formats.output.shape import REVIEW, Result, Shape, extra_columns
+from conceptmatch.formats.output.shape import DEFAULT, EXTRA, REVIEW, Result, Shape, extra_columns
 from conceptmatch.io import names, tables
 from conceptmatch.io.files import Instead, StrPath, replacing
+from conceptmatch.io.guard import Kind, check_replaceable, forcing, marked
 from conceptmatch.io.output import STDOUT, format_by_suffix, output_stream
+from conceptmatch.io.tables import table_kind
 from conceptmatch.ontology import Ontology
 from conceptmatch.systems.system import System
 
@@ -34,6 +36,12 @@ _BY_SUFFIX = tables.SUFFIXES | {
     ".htm": "html",
 }
 _WITH_COLUMNS = (*tables.FORMATS, "bioc-xml", "bioc-json")
+# BioC, a page, a phenopacket, and PubTator in which an id's prefix stands for its type.
+_MARKED = marked(
+    "document",
+    rb'<source>conceptmatch<|\A\{"source": "conceptmatch"|<title>Annotations</title>\n<style>'
+    rb'|"createdBy": "conceptmatch |\A.*\|t\|.*\n.*\|a\|.*\n(?:.*\t){4}(\w+)\S*\t\1:',
+)
 
 # A batch is large enough to outweigh the calls that each column takes.
 BATCH_CHARS, COST_OF_A_DOCUMENT = 2**20, 2**8
@@ -62,6 +70,17 @@ class Writer(NamedTuple):
     def needs_ontologies(self) -> bool:
         return "iri" in self.shape.extra or self.format == "phenopacket"
 
+    @property
+    def kind(self) -> Kind:
+        """Annotations in one format may replace those in another."""
+        if self.format == "brat":
+            return Kind("brat file")
+        full = Shape(True, True, tuple(EXTRA | REVIEW))
+        table = table_kind("table", set(DEFAULT) - {"spans"}, [*full.types(), *self.shape.kept_headings()])
+        return Kind(
+            "file of annotations", lambda path: _MARKED.looks_untouched(path) or table.looks_untouched(path)
+        )
+
     def render(self, results: Sequence[Result], ontologies: Sequence[Ontology] = ()) -> list[Rendered]:
         # A run starts to read its input before the kernels' compiler is imported.
         from conceptmatch.formats.output import columns, documents, phenopacket, rows
@@ -77,27 +96,30 @@ class Writer(NamedTuple):
             body = documents.render(format, results, self.shape, ontologies)
         return [Rendered(body, len(results), sum(len(found) for _, found in results))]
 
-    def write(self, parts: Iterable[Rendered], path: Path, instead: Instead = None) -> None:
+    def write(
+        self, parts: Iterable[Rendered], path: Path, instead: Instead = None, kind: Kind | None = None
+    ) -> list[Path]:
+        """Write these parts, and return the files that hold them."""
         from conceptmatch.formats.output import documents, phenopacket
 
-        bodies = (part.body for part in parts)
+        bodies, kind = (part.body for part in parts), kind or self.kind
         if self.format in tables.FORMATS:
-            tables.write_chunks(path, self.format, self.shape.types(), bodies, instead)
+            tables.write_chunks(path, self.format, self.shape.types(), bodies, kind, instead)
         elif self.format == "phenopacket":
-            _write_packets(list(phenopacket.packets(bodies)), path, instead)
+            return _write_packets(list(phenopacket.packets(bodies)), path, kind, instead)
         elif self.format == "brat":
             taken: set[str] = set()
-            for pair in bodies:
-                write_pair(pair, path, taken, instead)
+            return [file for pair in bodies for file in write_pair(pair, path, taken, kind, instead)]
         else:
             before, separator, tail = map(str.encode, documents.FRAMES[self.format])
-            with output_stream(path, instead) as stream:
+            with output_stream(path, kind, instead) as stream:
                 # The head waits for the first document, so that a run that fails at once prints nothing.
                 empty = True
                 for body in bodies:
                     stream.writelines((before, body))
                     before, empty = separator, False
                 stream.write(before * empty + tail)
+        return [path]
 
 
 def write_annotations(
@@ -108,12 +130,14 @@ def write_annotations(
     columns: str | Iterable[str] = (),
     ontology: Ontology | None = None,
     patient_column: str | None = None,
+    force: bool = False,
 ) -> None:
     """Write pairs of a document, or its id, and its annotations. See docs/output.md.
 
     `path` is a file, "-" for standard output, or a folder for brat and phenopackets. Without `format`, its
     suffix decides. `columns` adds any of sentence, section, synonym, rule, score and iri. `ontology` gives
     IRIs, and a phenopacket's resources. `patient_column` names the field that gathers documents in one.
+    A file that is not our own unedited output is replaced only with `force`.
     """
     writer = choose_writer(format, Path(path), columns, patient=patient_column)
     if "iri" in writer.shape.extra and ontology is None:
@@ -137,7 +161,8 @@ def write_annotations(
                 )
             yield from writer.render(batch, [] if ontology is None else [ontology])
 
-    writer.write(parts(), Path(path))
+    with forcing(force):
+        writer.write(parts(), Path(path))
 
 
 def _result(document: Document | str, found: Sequence[Annotation]) -> Result:
@@ -204,13 +229,10 @@ def choose_writer(
     return Writer(format, shape, patient)
 
 
-def for_review(writer: Writer, path: Path) -> Writer:
+def for_review(writer: Writer) -> Writer:
     """The same table, with what a curator needs to give verdicts that can be read back."""
-    from conceptmatch.curation.sheets import check_unreviewed
-
     if writer.format not in ("xlsx", "csv", "tsv"):
         raise ConceptMatchError(f"A review sheet is xlsx, csv or tsv, not {writer.format}.")
-    check_unreviewed(path)
     return writer._replace(
         shape=writer.shape._replace(extra=tuple(REVIEW | dict.fromkeys(writer.shape.extra)))
     )
@@ -227,37 +249,53 @@ def _free_stem(id: str, suffix: str, taken: set[str]) -> str:
     return stem
 
 
-def write_pair(pair: brat.Pair, folder: Path, taken: set[str], instead: Instead = None) -> list[Path]:
+def write_pair(
+    pair: brat.Pair, folder: Path, taken: set[str], kind: Kind, instead: Instead = None
+) -> list[Path]:
     if folder == STDOUT or folder.is_file():
         raise ConceptMatchError("brat is written as two files per document. Name a folder for the output.")
     stem = _free_stem(pair.id, ".ann", taken)
     paths = [folder / f"{stem}.txt", folder / f"{stem}.ann"]
-    with replacing(paths[1], instead) as standoff, replacing(paths[0], instead) as text:
+    # Nothing is lost where the text is there already, whoever put it there.
+    is_there = paths[0].is_file() and paths[0].read_bytes() == pair.text
+    with (
+        replacing(paths[1], kind, instead) as standoff,
+        replacing(paths[0], None if is_there else kind, instead) as text,
+    ):
         text.write_bytes(pair.text)
         standoff.write_bytes(pair.standoff)
     return paths
 
 
-def _write_packets(packets: list[dict[str, Any]], path: Path, instead: Instead) -> None:
+def _write_packets(packets: list[dict[str, Any]], path: Path, kind: Kind, instead: Instead) -> list[Path]:
     """A line each in JSONL or a pipe, one alone in a JSON file, or else a file each in a folder."""
 
     def write(path: Path, packets: list[dict[str, Any]], indent: int | None) -> None:
-        with output_stream(path, instead) as stream:
+        with output_stream(path, kind, instead) as stream:
             for packet in packets:
                 text = json.dumps(packet, ensure_ascii=False, indent=indent)
                 stream.write(text.encode(errors="replace") + b"\n")
 
-    if not path.is_dir() and names.suffix(path) == ".json":
-        if len(packets) != 1:
-            raise ConceptMatchError(
-                f"{path} holds one phenopacket, but there are {len(packets):,}. Name a folder or .jsonl file."
-            )
-        write(path, packets, 2)
-    elif not path.is_dir() and (
-        path == STDOUT or path.exists() or names.suffix(path) in (".jsonl", ".ndjson")
-    ):
-        write(path, packets, None)
-    else:
+    if is_folder_of_packets(path):
         taken: set[str] = set()
-        for stem, packet in [(_free_stem(packet["id"], ".json", taken), packet) for packet in packets]:
-            write(path / f"{stem}.json", [packet], 2)
+        files = [packet_file(path, packet, taken) for packet in packets]
+        for file in files:
+            check_replaceable(file, kind)
+        for file, packet in zip(files, packets, strict=True):
+            write(file, [packet], 2)
+        return files
+    if (alone := names.suffix(path) == ".json") and len(packets) != 1:
+        raise ConceptMatchError(
+            f"{path} holds one phenopacket, but there are {len(packets):,}. Name a folder or .jsonl file."
+        )
+    write(path, packets, 2 if alone else None)
+    return [path]
+
+
+def packet_file(folder: Path, packet: dict[str, Any], taken: set[str]) -> Path:
+    return folder / f"{_free_stem(packet['id'], '.json', taken)}.json"
+
+
+def is_folder_of_packets(path: Path) -> bool:
+    is_file = path == STDOUT or path.exists() or names.suffix(path) in (".json", ".jsonl", ".ndjson")
+    return path.is_dir() or not is_file

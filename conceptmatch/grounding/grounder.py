@@ -17,6 +17,7 @@ from conceptmatch.grounding.ranking import Ranker
 from conceptmatch.grounding.words import Phrases
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
+from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.strings import Array
 from conceptmatch.neural.sentences import SentenceEncoder
 from conceptmatch.ontology import Source, as_ontology
@@ -150,13 +151,16 @@ class Grounder:
         found = (e for e in equals if (entries.ids[entries.concepts[e]], entries.texts[e]) == candidate[::2])
         return str(SCOPES[entries.scopes[next(found)]])
 
-    def save(self, path: StrPath) -> None:
-        """Write one file, which needs neither the ontology nor the examples. It names the encoder."""
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write one file, which needs neither the ontology nor the examples. It names the encoder.
+
+        A file that is no grounder is replaced only with `force`.
+        """
         ranker = self._ranker
-        about = {"name": self.ontology_name, "version": self.ontology_version}
-        storage.write(
-            path, ranker.entries, about | {"encoder": ranker.encoder and ranker.encoder.name}, ranker.vectors
-        )
+        about: dict[str, Any] = {"name": self.ontology_name, "version": self.ontology_version}
+        about["encoder"] = ranker.encoder and ranker.encoder.name
+        with forcing(force):
+            storage.write(path, ranker.entries, about, ranker.vectors)
 
     @classmethod
     def load(cls, path: StrPath, *, encoder: StrPath | None = None) -> "Grounder":

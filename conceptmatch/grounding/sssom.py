@@ -12,11 +12,14 @@ from conceptmatch.grounding.grounder import Candidate, Grounder
 from conceptmatch.grounding.ranking import SAME_WORDS
 from conceptmatch.grounding.sheet import Sheet
 from conceptmatch.io.cells import as_string
+from conceptmatch.io.guard import Kind
 from conceptmatch.io.output import output_stream
 from conceptmatch.io.tables import chunk_of
 from conceptmatch.ontology.iris import to_iri
 from conceptmatch.version import __version__
 
+# A curator corrects these in place, which no look at them shows.
+MAPPINGS = Kind("table of mappings")
 _COLUMNS = (
     "subject_id subject_label predicate_id object_id object_label mapping_justification confidence "
     "match_string other"
@@ -113,5 +116,5 @@ def write_sssom(
         *(f"  {json.dumps(p)}: {json.dumps(base)}" for p, base in sorted(prefixes.items())),
     ]
     lines += [f"{key}: {json.dumps(value)}" for key, value in about.items() if value]
-    with output_stream(path) as stream:
+    with output_stream(path, MAPPINGS) as stream:
         stream.write("".join(f"#{line}\n" for line in lines).encode() + table)

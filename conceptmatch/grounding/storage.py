@@ -13,6 +13,7 @@ import numpy as np
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.grounding.entries import Entries
 from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.io.guard import Kind
 from conceptmatch.kernels.strings import Array
 from conceptmatch.version import __version__
 
@@ -28,6 +29,9 @@ def is_grounder(path: StrPath) -> bool:
         return stream.read(30 + len(FORMAT))[30:] == FORMAT.encode()
 
 
+GROUNDER = Kind("grounder", is_grounder, editable=False)
+
+
 def write(path: StrPath, entries: Entries, about: dict[str, Any], vectors: Array | None) -> None:
     header = {"version": VERSION, "made_by": __version__, "about": about}
     header |= {name: getattr(entries, name) for name in _LISTS}
@@ -35,7 +39,7 @@ def write(path: StrPath, entries: Entries, about: dict[str, Any], vectors: Array
     arrays |= {name: getattr(entries, name) for name in _ARRAYS}
     if vectors is not None:
         arrays["vectors"] = vectors.astype(np.float16)
-    with replacing(path) as temporary, temporary.open("wb") as stream:
+    with replacing(path, GROUNDER) as temporary, temporary.open("wb") as stream:
         np.savez_compressed(stream, **arrays)
 
 

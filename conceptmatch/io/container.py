@@ -16,6 +16,7 @@ import xxhash
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import StrPath, replacing
+from conceptmatch.io.guard import Kind
 from conceptmatch.io.snapshots import snapshot
 
 MAGIC = b"conceptmatch index\0\0"
@@ -55,6 +56,9 @@ def is_index(path: StrPath) -> bool:
         return stream.read(len(MAGIC)) == MAGIC
 
 
+INDEX = Kind("index", is_index, editable=False)
+
+
 def write(path: StrPath, contents: Contents) -> None:
     arrays = dict(contents.arrays)
     for name, section in contents.sections.items():
@@ -63,7 +67,7 @@ def write(path: StrPath, contents: Contents) -> None:
     versions = {name: section.version for name, section in contents.sections.items()}
     header = json.dumps({**contents.description, "arrays": shapes, "sections": versions}).encode()
     digest = xxhash.xxh3_64()
-    with replacing(path) as temporary, temporary.open("wb") as stream:
+    with replacing(path, INDEX) as temporary, temporary.open("wb") as stream:
         size = 0
         prefix = _PREFIX.pack(MAGIC, FORMAT_VERSION, len(header)) + header
         blocks: list[Any] = [prefix, *(array.reshape(-1).view(np.uint8).data for array in arrays.values())]

@@ -1,14 +1,11 @@
-"""The cache folder, and downloads that enter it only when whole."""
+"""Downloads, which enter the cache only when whole."""
 
 import logging
-import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-import platformdirs
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import replacing
@@ -24,10 +21,6 @@ class UnreachableError(ConceptMatchError):
 
 class AbsentError(UnreachableError):
     """The source answered that it has no such file."""
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("CONCEPTMATCH_CACHE") or platformdirs.user_cache_dir("conceptmatch"))
 
 
 def _asked_pause(retry_after: str) -> float:

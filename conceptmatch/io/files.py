@@ -5,11 +5,13 @@ import errno
 import io
 import lzma
 import os
+import stat
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TextIO
@@ -17,6 +19,7 @@ from typing import IO, Any, TextIO
 from isal import igzip, isal_zlib
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.guard import Kind, check_replaceable, record
 from conceptmatch.io.temporary import naming, part_in
 from conceptmatch.runtime import limits
 
@@ -27,6 +30,7 @@ Instead = Callable[[Path], Path] | None
 # UTF-8, with or without a byte order mark.
 ENCODING = "utf-8-sig"
 HEAD_SIZE = 2**16
+_ACCESS_LIST = "system.posix_acl_access"
 _DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
@@ -165,8 +169,11 @@ def open_text(path: StrPath, encoding: str = ENCODING, newline: str | None = Non
 
 
 @contextmanager
-def replacing(path: StrPath, instead: Instead = None) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` if the block ends well, and is removed if not."""
+def replacing(path: StrPath, kind: Kind | None = None, instead: Instead = None) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` if the block ends well, and is removed if not.
+
+    Every output has a `kind`, by which the rule of `guard` is applied. Only our own state goes without.
+    """
     target = Path(path)
     if target.is_dir():
         raise ConceptMatchError(f"{target} is a folder. Name a file to write.")
@@ -174,18 +181,40 @@ def replacing(path: StrPath, instead: Instead = None) -> Iterator[Path]:
         with naming(path):
             yield target  # A device or a pipe, which a rename would destroy.
         return
+    if kind:
+        check_replaceable(path, kind)
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with part_in(target.parent, path) as temporary:
+        inherit_access(target, temporary, stat.S_IWUSR)
         yield temporary
-        temporary.replace(instead(target) if instead else target)
+        place = instead(target) if instead else target
+        if kind:
+            check_replaceable(place, kind)  # Somebody may have saved it in the meantime.
+            record(temporary, place, kind)
+        inherit_access(place if place.exists() else target, temporary)
+        temporary.replace(place)
+
+
+def inherit_access(old: Path, new: Path, added: int = 0) -> None:
+    """Let only those read a new file who can read the old one, if there is one."""
+    with suppress(OSError):  # Nor has every file system modes.
+        mode = stat.S_IMODE((status := old.stat()).st_mode) | added
+        try:
+            if new.stat().st_gid != status.st_gid:
+                os.chown(new, -1, status.st_gid)
+        except OSError:
+            mode &= ~stat.S_IRWXG
+        new.chmod(mode)
+        if sys.platform == "linux":
+            os.setxattr(new, _ACCESS_LIST, os.getxattr(old, _ACCESS_LIST))
 
 
 @contextmanager
-def write_text(path: StrPath) -> Iterator[TextIO]:
+def write_text(path: StrPath, kind: Kind | None = None) -> Iterator[TextIO]:
     """Write UTF-8 atomically, with line ends as given."""
     with (
-        replacing(path) as temporary,
+        replacing(path, kind) as temporary,
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
     ):
         yield stream

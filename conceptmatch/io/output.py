@@ -11,13 +11,14 @@ from typing import IO, cast
 
 from conceptmatch.errors import ConceptMatchWarning
 from conceptmatch.io.files import Instead, replacing
+from conceptmatch.io.guard import Kind
 from conceptmatch.io.temporary import naming
 
 STDOUT = Path("-")
 
 
 @contextmanager
-def output_stream(path: Path, instead: Instead = None) -> Iterator[IO[bytes]]:
+def output_stream(path: Path, kind: Kind | None = None, instead: Instead = None) -> Iterator[IO[bytes]]:
     """Standard output for "-", or else a file that appears only when whole, gzipped if its name says so."""
     if path == STDOUT:
         with naming("Standard output"):
@@ -30,7 +31,7 @@ def output_stream(path: Path, instead: Instead = None) -> Iterator[IO[bytes]]:
                 yield sys.stdout.buffer
                 sys.stdout.buffer.flush()
         return
-    with replacing(path, instead) as temporary, temporary.open("wb") as stream:
+    with replacing(path, kind, instead) as temporary, temporary.open("wb") as stream:
         if is_gzipped(path):
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
                 yield cast(IO[bytes], packed)

@@ -13,7 +13,7 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io import cells
 from conceptmatch.io.cells import Cells
-from conceptmatch.io.files import ENCODING, StrPath, decoded, lines_of, open_bytes, with_head, write_text
+from conceptmatch.io.files import ENCODING, StrPath, decoded, lines_of, open_bytes, with_head
 
 # A heading, or a tuple of the headings that may stand for one column.
 Column = str | tuple[str, ...]
@@ -34,13 +34,6 @@ def as_text(cell: Any) -> Any:
 def from_text(cell: str) -> str:
     """The inverse of `as_text`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
-
-
-def write_table(path: StrPath, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Write a CSV file atomically. Without the byte order mark, Excel would garble all but ASCII."""
-    with write_text(path) as stream:
-        stream.write("\ufeff")
-        csv.writer(stream).writerows(map(as_text, row) for row in chain([header], rows))
 
 
 def heading(cell: str) -> str:

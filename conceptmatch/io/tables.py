@@ -2,20 +2,25 @@
 
 import csv
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any
+from zipfile import ZipFile
 
 import numpy as np
 
 from conceptmatch.errors import ConceptMatchError, missing_extra, unknown
-from conceptmatch.io.files import Instead, StrPath
+from conceptmatch.io.cells import WORKBOOK
+from conceptmatch.io.files import Instead, StrPath, open_bytes, with_head
+from conceptmatch.io.guard import Kind
 from conceptmatch.io.output import STDOUT, format_by_suffix, is_gzipped, output_stream
-from conceptmatch.io.spreadsheets import as_text
+from conceptmatch.io.spreadsheets import Table, as_text, heading, trimmed
 
 Columns = Mapping[str, type]
 """Each heading, with the type of its cells: `str`, `int`, `float` or `bool`. Any cell may be None."""
@@ -25,18 +30,47 @@ Chunk = Any
 FORMATS = ("tsv", "csv", "xlsx", "jsonl", "parquet")
 SUFFIXES = {f".{format}": format for format in FORMATS} | {".ndjson": "jsonl"}
 
+_TO_FILL_IN = ("verdict", "scope", "new_id")
+_ADDED_TO_A_WORKBOOK = re.compile(r"(?i)comment|drawing|calcChain|sheet2")
 _CHUNK_ROWS = 2**12
 _ROW_GROUP_BYTES = 2**24
 to_json = json.JSONEncoder(ensure_ascii=False, default=lambda scalar: scalar.item()).encode
 
 
+def table_kind(name: str, required: Iterable[str], optional: Iterable[str] = ()) -> Kind:
+    """Tables that have these columns and no others, with no title above them and no comment or verdict."""
+    needed = set(map(heading, required))
+    allowed = needed.union(map(heading, optional))
+
+    def looks_untouched(path: Path) -> bool:
+        with open_bytes(path) as file:
+            stream, head = with_head(file)
+            if head.startswith(b"{"):
+                with suppress(ValueError):
+                    keys = set(map(heading, json.loads(stream.readline())))
+                    return needed <= keys <= allowed
+                return False
+            if head.startswith(WORKBOOK) and any(map(_ADDED_TO_A_WORKBOOK.search, ZipFile(path).namelist())):
+                return False
+            table = Table(stream, str(path), head=head)
+            if not (top := table.top()) or not needed <= set(map(heading, top[0])) <= allowed:
+                return False
+            return not any(row.get(key) for _, row in trimmed(table.rows()) for key in _TO_FILL_IN)
+
+    return Kind(name, looks_untouched)
+
+
 def write_rows(
-    path: StrPath, columns: Columns, rows: Iterable[Sequence[Any]], format: str | None = None
+    path: StrPath,
+    columns: Columns,
+    rows: Iterable[Sequence[Any]],
+    format: str | None = None,
+    kind: Kind | None = None,
 ) -> None:
     """Write rows to a file, or to standard output for "-". Without `format`, the suffix decides."""
     format, rows = table_format(path, format), iter(rows)
     some = iter(lambda: list(islice(rows, _CHUNK_ROWS)), [])
-    write_chunks(Path(path), format, columns, (chunk_of(format, columns, part) for part in some))
+    write_chunks(Path(path), format, columns, (chunk_of(format, columns, part) for part in some), kind)
 
 
 def table_format(path: StrPath, format: str | None = None) -> str:
@@ -71,14 +105,17 @@ def chunk_of(format: str, columns: Columns, rows: Sequence[Sequence[Any]]) -> Ch
     if format == "jsonl":
         text = "".join(to_json(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
         return text.encode(errors="backslashreplace")  # For a lone surrogate, that is JSON's own escape.
-    lines: list[str] = []
-    # The writer quotes a lone CR only if that is part of its line end.
-    writer = csv.writer(SimpleNamespace(write=lines.append), "excel" if format == "csv" else "excel-tab")
     spelled = ([to_json(cell) if isinstance(cell, bool | np.bool_) else cell for cell in row] for row in rows)
-    writer.writerows((map(as_text, row) for row in spelled) if format == "csv" else spelled)
-    return "".join(lines if format == "csv" else (f"{line[:-2]}\n" for line in lines)).encode(
-        errors="replace"
-    )
+    if format == "csv":
+        return delimited_text((map(as_text, row) for row in spelled), ",", "\r\n").encode(errors="replace")
+    return delimited_text(spelled, "\t").encode(errors="replace")
+
+
+def delimited_text(rows: Iterable[Iterable[Any]], separator: str, ending: str = "\n") -> str:
+    lines: list[str] = []
+    # The writer quotes a lone CR only if that is part of its line end, so its own is replaced afterwards.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=separator).writerows(rows)
+    return "".join(line[:-2] + ending for line in lines)
 
 
 def arrow_schema(columns: Columns) -> Any:
@@ -89,9 +126,14 @@ def arrow_schema(columns: Columns) -> Any:
 
 
 def write_chunks(
-    path: Path, format: str, columns: Columns, chunks: Iterable[Chunk], instead: Instead = None
+    path: Path,
+    format: str,
+    columns: Columns,
+    chunks: Iterable[Chunk],
+    kind: Kind | None,
+    instead: Instead = None,
 ) -> None:
-    with output_stream(path, instead) as stream:
+    with output_stream(path, kind, instead) as stream:
         # The header waits for the first rows, so that a run that fails at once prints nothing.
         chunks = iter(chunks)
         chunks = chain(list(islice(chunks, 1)), chunks)

@@ -9,7 +9,8 @@ from urllib.parse import quote
 import jinja2
 
 from conceptmatch.io.files import write_text
-from conceptmatch.io.spreadsheets import write_table
+from conceptmatch.io.guard import Kind
+from conceptmatch.io.tables import write_rows
 
 
 class Text(NamedTuple):
@@ -98,29 +99,28 @@ class Section(NamedTuple):
 Block = Text | Table | Plot | Snippets | Section
 
 
-def save_files(folder: Path, blocks: Iterable[Block]) -> None:
+def save_files(folder: Path, blocks: Iterable[Block], kind: Kind | None) -> None:
     """Write the files that these blocks link to."""
     for block in blocks:
         if isinstance(block, Section):
-            save_files(folder, block.blocks)
+            save_files(folder, block.blocks, kind)
         elif isinstance(block, Table) and block.rows:
             columns = block.columns
             cells = ([row.get(column) for column in columns] for row in block.rows)
-            write_table(
-                folder / block.file,
-                columns,
-                ([str(c) if isinstance(c, Quote) else c for c in row] for row in cells),
-            )
+            rows = ([str(c) if isinstance(c, Quote) else c for c in row] for row in cells)
+            write_rows(folder / block.file, dict.fromkeys(columns, str), rows, "csv", kind)
         elif isinstance(block, Plot):
-            _write(folder / block.file, block.svg)
+            _write(folder / block.file, block.svg, kind)
         elif isinstance(block, Snippets):
             for snippet in block.items:
-                _write(folder / snippet.file, snippet.content)
+                _write(folder / snippet.file, snippet.content, kind)
 
 
-def write_page(path: Path, title: str, blocks: Sequence[Block], signatures: Sequence[str] = ()) -> None:
+def write_page(
+    path: Path, title: str, blocks: Sequence[Block], signatures: Sequence[str] = (), kind: Kind | None = None
+) -> None:
     """Write the page and the files that it links to. Every string but a plot's SVG is shown as text."""
-    save_files(path.parent, blocks)
+    save_files(path.parent, blocks, kind)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -130,10 +130,12 @@ def write_page(path: Path, title: str, blocks: Sequence[Block], signatures: Sequ
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "link": quote}
     _write(
-        path, environment.get_template("page.html").render(title=title, blocks=blocks, signatures=signatures)
+        path,
+        environment.get_template("page.html").render(title=title, blocks=blocks, signatures=signatures),
+        kind,
     )
 
 
-def _write(path: Path, content: str) -> None:
-    with write_text(path) as stream:
+def _write(path: Path, content: str, kind: Kind | None) -> None:
+    with write_text(path, kind) as stream:
         stream.write(content)

@@ -16,6 +16,7 @@ from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.evaluation.scores import COUNTS, SCORES
 from conceptmatch.evaluation.statistics import ALPHA, count_tests
 from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.layout import laid_out
 from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.settings import SYSTEMS, AnnotatorSettings, presets
@@ -148,6 +149,7 @@ def tune(
     type: Types = None,
     keep_unknown_ids: bool = False,
     encoding: str = ENCODING,
+    force: bool = False,
     **parameters: Any,
 ) -> pd.DataFrame:
     """Score every setting of a grid on gold, and return a row for each. See docs/tune.md.
@@ -155,11 +157,12 @@ def tune(
     With `out`, that folder gets the tables and `report.html`. `grid` is `{parameter: values}`, by default
     the paper's. Settings start from `preset`, by default `conceptmapper`; `parameters` override it and leave
     the grid. `system="all"` sweeps all three systems and adds a `system` column. `scheduler` is the address
-    of a Dask cluster. `type` and `keep_unknown_ids` are as in `evaluate`.
+    of a Dask cluster. `type` and `keep_unknown_ids` are as in `evaluate`. Files in `out` that somebody has
+    made or edited are replaced only with `force`.
     """
     plans = plan(system, preset, grid, parameters)
     subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding, plans)
-    with reporting(out, subject.corpus) if out is not None else nullcontext() as report:
+    with forcing(force), reporting(out, subject.corpus) if out is not None else nullcontext() as report:
         return study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=progress)
 
 

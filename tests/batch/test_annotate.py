@@ -258,12 +258,15 @@ def cut_short(name):
 
 @pytest.mark.parametrize(("jobs", "name"), [("1", "o.tsv"), ("2", "o.tsv.gz")])
 def test_a_broken_input_never_replaces_an_old_output(jobs, name):
-    Path(name).write_text("old")
+    annotate("in", "-o", name)
+    old = Path(name).read_bytes()
     cut_short("d.jsonl.gz")
     beside = name.replace("o.", "o.incomplete.")
     assert beside in annotate("in", "d.jsonl.gz", "-o", name, "-j", jobs, status=1).stderr
-    assert Path(name).read_text() == "old"
+    assert Path(name).read_bytes() == old
     assert [d.id for d in read_predictions(beside)][:3] == ["a", "b", "0"]
+    annotate("in", "-o", name)
+    assert not Path(beside).exists()
 
 
 @pytest.mark.parametrize("format", ["tsv", "brat"])

@@ -11,6 +11,7 @@ from conceptmatch.documents import Section, covered_text
 from conceptmatch.formats.highlight import to_html
 from conceptmatch.formats.reading import read_gold, read_predictions
 from conceptmatch.io import spreadsheets
+from conceptmatch.io.tables import write_rows
 
 TEXT = '𝛼 and β cells <b>&\nNaïve "T"\tcells; mast\r\ncells'
 
@@ -176,7 +177,7 @@ def test_the_page_in_a_browser(tmp_path):
 
 def test_formulas_stay_text_and_read_back(tmp_path):
     cells = ["=1+1", "+x", "-OH", "@a", " =b", "'=c", "5'-end", "'quoted'", 'β, "x"\ny']
-    spreadsheets.write_table(tmp_path / "t.csv", ["Entry Text", "n"], [(cell, -1) for cell in cells])
+    write_rows(tmp_path / "t.csv", {"Entry Text": str, "n": int}, [(cell, -1) for cell in cells])
     assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbfEntry Text,n\r\n'=1+1,-1\r\n'+x,-1")
     rows = list(spreadsheets.read_table(tmp_path / "t.csv", ["entry_text"]))
     assert rows == [(line, {"entry_text": cell.strip(), "n": "-1"}) for line, cell in enumerate(cells, 2)]

@@ -28,8 +28,10 @@ def render(format: str, batch: Batch, shape: Shape) -> Chunk:
     if format == "jsonl":
         return _well_formed(_objects(columns, batch), "backslashreplace")
     separator, quoting, ending = (b",", CSV, b"\r\n") if format == "csv" else (b"\t", TSV, b"\n")
+    # A review sheet is opened in a spreadsheet, whatever its format.
+    guarded = format == "csv" or "verdict" in shape.extra
     fields = [
-        Field(separator * bool(number), _guarded(column) if format == "csv" else column, quoting)
+        Field(separator * bool(number), _guarded(column) if guarded else column, quoting)
         if isinstance(column, Cells)
         else Field(separator, _literals(column, ""))
         for number, column in enumerate(columns.values())

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.downloads import AbsentError, UnreachableError, cache_folder, download
+from conceptmatch.io.cache import cache_folder
+from conceptmatch.io.downloads import AbsentError, UnreachableError, download
 
 PREFIX = "obo:"
 VARIABLE = "CONCEPTMATCH_OBO_MIRROR"

@@ -58,7 +58,7 @@ class Report:
     """`warnings` may be added to until the page is written."""
 
     def __init__(self, out: Path, corpus: str, warnings: Sequence[str] = ()) -> None:
-        folder.prepare(out)
+        self._kind = folder.prepare(out)
         self.out, self.corpus, self.warnings = out, corpus, list(warnings)
         self._parts: dict[str, _Part] = {}
         self._sweeps: list[dict[str, Any]] = []
@@ -69,7 +69,7 @@ class Report:
     def add(self, trial: Trial, swept: Sweep) -> None:
         """Store a sweep's tables at once, and keep only what the page needs of it."""
         subject = trial.subject
-        entry = folder.write_results(trial)
+        entry = folder.write_results(trial, self._kind)
         chapter = write_chapter(trial, swept)
         if subject.label not in self._parts:
             self._parts[subject.label] = _Part(
@@ -77,7 +77,7 @@ class Report:
             )
         self._parts[subject.label].chapters.append(chapter)
         self._sweeps.append(entry | {"signature": chapter.signature})
-        folder.write_manifest(self.out, self.corpus, self._sweeps)
+        folder.write_manifest(self.out, self.corpus, self._sweeps, self._kind)
 
     def _chapters(self) -> dict[str, list[Chapter]]:
         return {label: part.chapters for label, part in self._parts.items()}
@@ -107,7 +107,7 @@ class Report:
         table = Table(rows, f"{file}/ontology/characteristics.csv", caption)
         blocks.append(Section("The ontology" if len(self) == 1 else "The ontologies", [table]))
         signatures = [chapter.signature for part in self._parts.values() for chapter in part.chapters]
-        write_page(self.out / folder.PAGE, title, blocks, signatures)
+        write_page(self.out / folder.PAGE, title, blocks, signatures, self._kind)
 
     def __str__(self) -> str:
         """The answers, for a terminal."""
