@@ -69,7 +69,7 @@ def test_a_review_sheet_comes_back(tmp_path, monkeypatch, suffix):
     call(*annotate, "-o", "out/", "--corrections", sheet)
     lines = Path("out/note.tsv").read_text(encoding="utf-8").split("\nnote\t")[1:]
     assert [(int(line.split()[0]), line.split()[2]) for line in lines] == CORRECTED
-    with pytest.raises(ConceptMatchError, match="holds verdicts"):
+    with pytest.raises(ConceptMatchError, match="--force"):
         call(*annotate, "--review", sheet)
 
 

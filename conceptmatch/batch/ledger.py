@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from conceptmatch.formats.sources import exists, is_stored
 from conceptmatch.io import archives
+from conceptmatch.io.cache import private_folder
 from conceptmatch.io.files import write_text
 from conceptmatch.io.tables import SUFFIXES as TABLES
 from conceptmatch.io.temporary import naming
@@ -40,6 +41,13 @@ def fingerprint(settings: object, sources: Iterable[Path]) -> str:
     return hashlib.sha256(ascii((__version__, settings, stamps)).encode()).hexdigest()
 
 
+def outside(folder: Path) -> Path | None:
+    """A place for the record of a folder of which other programs read every file, if the cache has one."""
+    with suppress(OSError):
+        return private_folder("written") / f"{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:32]}.jsonl"
+    return None
+
+
 class Record(NamedTuple):
     input: str
     stamp: list[int] | None
@@ -57,8 +65,9 @@ def _is_gone(input: str) -> bool:
 class Ledger:
     """A line per finished input. A line that is damaged, or of another version, only costs its work."""
 
-    def __init__(self, folder: Path, run: str = "", suffix: str = "") -> None:
-        self._folder, self._path, self._run, self._suffix = folder, folder / NAME, run, suffix
+    def __init__(self, folder: Path, run: str = "", suffix: str = "", path: Path | None = None) -> None:
+        """`path` is where the record is kept, if not in the folder."""
+        self._folder, self._path, self._run, self._suffix = folder, path or folder / NAME, run, suffix
         self._records: dict[tuple[str, str], Record] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             with suppress(ValueError, LookupError, TypeError):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from conceptmatch.batch.ledger import INCOMPLETE, Ledger, stamp
+from conceptmatch.batch.ledger import INCOMPLETE, Ledger, outside, stamp
 from conceptmatch.batch.plan import Plan
 from conceptmatch.batch.progress import counter
 from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks, with_warnings
@@ -137,7 +137,7 @@ class Run:
         from conceptmatch.formats.output.phenopacket import packets
 
         folder, files, kind = self.plan.output, list(self.plan.targets), self.writer.kind
-        ledger = Ledger(folder, self.fingerprint, self.writer.suffix)
+        ledger = Ledger(folder, self.fingerprint, self.writer.suffix, outside(folder))
         outputs: dict[Path, set[Path]] = {file: set() for file in files}
         earlier = {file: set(ledger.outputs(file)) for file in files}
 
