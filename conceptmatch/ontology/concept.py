@@ -19,7 +19,7 @@ class Concept(NamedTuple):
     parents: tuple[str, ...] = ()
     obsolete: bool = False
     kind: str = ""
-    """A taxon's rank, a gene's type or a cell line's category, as in `species` or `pseudo`."""
+    """A taxon's rank or a gene's type, as NCBI spells them: `species`, `pseudo`."""
 
     def merged(self, *others: "Concept") -> "Concept":
         """This concept together with further statements of it, whose names become synonyms."""
@@ -82,6 +82,10 @@ class Part(NamedTuple):
     """Its concepts, in file order."""
     is_term_list: bool = False
     """Whether it is a table or a word list of the user's."""
+    prefix: str = ""
+    """What makes CURIEs of its ids, if they are bare codes: `SNOMEDCT`."""
+    files_terms: bool = False
+    """Whether its synonyms of every scope are terms that it files under their concept, as MeSH does."""
 
 
 class Release(NamedTuple):
@@ -100,3 +104,6 @@ class Release(NamedTuple):
     """Which of the options that only some formats take were applied."""
     parts: tuple[Part, ...] = ()
     """Its sources, if it was an `Ontology` before."""
+    is_term_list: bool = False
+    prefix: str = ""
+    files_terms: bool = False

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from urllib.parse import unquote
 
-from conceptmatch.ontology import iris
-from conceptmatch.ontology.concept import Concept, Notes
+from conceptmatch.ontology import iris, saved
+from conceptmatch.ontology.concept import Concept, Notes, Release
 
 # Other names under which corpora and resolvers know an id space.
 _PREFIXES = {
@@ -19,6 +19,9 @@ _PREFIXES = {
     "cui": "umls",
     **dict.fromkeys(("gene", "geneid", "entrez", "entrezgene", "ncbi_gene"), "ncbigene"),
     **dict.fromkeys(("taxon", "taxonomy", "taxid", "species", "ncbi_taxon"), "ncbitaxon"),
+    **dict.fromkeys(("snomed", "sct", "sctid", "snomed_ct", "snomedct_us"), "snomedct"),
+    "rxcui": "rxnorm",
+    "lnc": "loinc",
 }
 _RESOLVERS = re.compile(
     r"https?://(?:www\.)?(?:"
@@ -31,7 +34,7 @@ _UNDERSCORED = re.compile(r"([A-Za-z]+)_(\w*[0-9]\w*)")
 def _parts(id: str) -> tuple[str, str]:
     """The prefix, if any, and the rest, spelled so that equal ids have equal parts."""
     if "://" in id:
-        id = iris.to_id(id)
+        id = iris.at_home(id) or iris.to_id(id)
         if known := _RESOLVERS.fullmatch(id):
             *spaces, local = filter(None, known.groups())
             local = unquote(local)
@@ -46,8 +49,12 @@ def _parts(id: str) -> tuple[str, str]:
 
 
 class Resolver:
-    def __init__(self, concepts: Mapping[str, Concept], notes: Mapping[str, Notes]) -> None:
-        self._concepts, self._notes = concepts, notes
+    def __init__(
+        self, concepts: Mapping[str, Concept], notes: Mapping[str, Notes], prefixes: Mapping[str, str]
+    ) -> None:
+        """`prefixes` has one for each id that is a bare code of a known terminology."""
+        self._concepts, self._notes, self._prefixes = concepts, notes, prefixes
+        self._primaries: dict[str, str | None] = {}
         self._owners: dict[str, list[str]] = {}
         for id, note in notes.items():
             for other in note.alt_ids if id in concepts else ():
@@ -70,7 +77,8 @@ class Resolver:
         spellings: dict[str, list[tuple[str, str]]] = {}
         for id in (*self._concepts, *self._owners):
             iri = self._notes[id].iri if id in self._notes else ""
-            for prefix, local in {_parts(id), _parts(iri or id)}:
+            curie = f"{self._prefixes[id]}:{id}" if id in self._prefixes else id
+            for prefix, local in set(map(_parts, {id, curie, iri or id})):
                 spellings.setdefault(local, []).append((prefix, id))
         return spellings
 
@@ -79,20 +87,45 @@ class Resolver:
         return found.pop() if len(found) == 1 else None
 
     def _primary(self, id: str) -> str | None:
-        """Follow merges and replacements for as long as there is one way to go."""
-        seen, last = set(), None
-        while id not in seen:
-            seen.add(id)
-            if concept := self._concepts.get(id):
-                last = id
-                if not concept.obsolete:
-                    break
+        """Follow merges and replacements for as long as there is one way to go, and each way once."""
+        path: dict[str, None] = {}
+        step: str | None = id
+        while step is not None and step not in path and step not in self._primaries:
+            path[step] = None
+            step = self._successor(step)
+        steps = list(path)
+        if step in path:  # Replacements that go round in a circle replace nothing.
+            circle = steps[steps.index(step) :]
+            self._primaries.update({one: one if one in self._concepts else None for one in circle})
+            del steps[-len(circle) :]
+        last = None if step is None else self._primaries[step]
+        for one in reversed(steps):
+            self._primaries[one] = last = last or (one if one in self._concepts else None)
+        return self._primaries[id]
+
+    def _successor(self, id: str) -> str | None:
+        if id in self._concepts and not self._concepts[id].obsolete:
+            return None
+        onward = self._notes[id].replaced_by if id in self._notes else ()
+        if len(onward) != 1 or (onward[0] not in self._concepts and onward[0] not in self._owners):
             owners = [owner for owner in self._owners.get(id, ()) if owner != id]
-            live = [owner for owner in owners if not self._concepts[owner].obsolete]
-            onward = self._notes.get(id, Notes()).replaced_by
-            if len(onward) != 1 or (onward[0] not in self._concepts and onward[0] not in self._owners):
-                onward = tuple(live or owners)
-            if len(onward) != 1:
-                break
-            id = onward[0]
-        return last
+            onward = tuple([owner for owner in owners if not self._concepts[owner].obsolete] or owners)
+        return onward[0] if len(onward) == 1 else None
+
+
+def prefixed(release: Release) -> Release:
+    """The release with CURIEs in place of its parts' bare codes."""
+    curies = {id: f"{part.prefix}:{id}" for part in release.parts if part.prefix for id in part.ids}
+    if not curies:
+        return release
+
+    def each(ids: Iterable[str]) -> tuple[str, ...]:
+        return tuple([curies.get(id, id) for id in ids])
+
+    concepts = [c._replace(id=curies.get(c.id, c.id), parents=each(c.parents)) for c in release.concepts]
+    notes = saved.Packer()
+    for id, note in release.notes:
+        links = tuple((relation, curies.get(target, target)) for relation, target in note.links)
+        notes.add(curies.get(id, id), note._replace(replaced_by=each(note.replaced_by), links=links))
+    parts = tuple(part._replace(ids=list(each(part.ids)), prefix="") for part in release.parts)
+    return release._replace(concepts=concepts, notes=notes.packed(), parts=parts, prefix="")

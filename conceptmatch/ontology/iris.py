@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from conceptmatch.settings import SYNONYM_SCOPES
 
 OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 SCOPES = {f"has{scope.title()}Synonym": scope for scope in SYNONYM_SCOPES}
 # Classes that say how the file is built, and name no concept.
 BUILT_IN = (OBO_IN_OWL, "http://www.w3.org/2002/07/owl#")
@@ -25,7 +26,19 @@ _HOMES = {
     "NCBIGene": "https://www.ncbi.nlm.nih.gov/gene/",
     "EFO": "http://www.ebi.ac.uk/efo/EFO_",
     "Orphanet": "http://www.orpha.net/ORDO/Orphanet_",
+    "AGROVOC": "http://aims.fao.org/aos/agrovoc/c_",
+    "HGNC": "http://identifiers.org/hgnc/",
+    "SNOMEDCT": "http://snomed.info/id/",
+    "LOINC": "https://loinc.org/",
+    "OMOP": "https://athena.ohdsi.org/search-terms/terms/",
+    **{
+        name: f"http://purl.bioontology.org/ontology/{name}/"
+        for name in ("RXNORM", "ICD10", "ICD10CM", "ICD10PCS")
+    },
 }
+# Id spaces whose IRIs do not end in PREFIX_number.
+_IRREGULAR = {_HOMES["AGROVOC"]: "AGROVOC", _HOMES["Orphanet"]: "Orphanet", NCIT: "NCIT"}
+_IRREGULAR_ID = re.compile(f"({'|'.join(map(re.escape, _IRREGULAR))})([A-Za-z]?[0-9a-f]+)").fullmatch
 # The Foundry's most used id spaces, which are taken for its own in any source.
 _FOUNDRY = re.compile(
     "BFO|BTO|CHEBI|CL|CLO|DOID|ECO|EMAPA|ENVO|FBbt|FOODON|GO|HP|IAO|MA|MAXO|MI|MOD|MONDO|MOP|MP|NCBITaxon|NCIT"
@@ -46,6 +59,8 @@ _RELATIONS = {
 
 def to_id(iri: str) -> str:
     """`http://purl.obolibrary.org/obo/CL_0000540` is `CL:0000540`. An IRI of no such form is its own id."""
+    if irregular := _IRREGULAR_ID(iri):
+        return f"{_IRREGULAR[irregular[1]]}:{irregular[2]}"
     match = _PREFIXED.fullmatch(iri)
     return ":".join(filter(None, match.groups())) if match else iri
 
@@ -53,8 +68,20 @@ def to_id(iri: str) -> str:
 def shortened(iris: Iterable[str]) -> dict[str, str]:
     """Each IRI's id. Those that would share one keep their whole IRI, but for the Foundry's own."""
     ids = {iri: to_id(iri) for iri in iris}
+    # What starts like an IRI that has a short id gets one too, though the rest be no number.
+    stems = {iri.rpartition("_")[0]: id.partition(":")[0] for iri, id in ids.items() if id != iri}
+    for iri in [iri for iri, id in ids.items() if id == iri]:
+        stem, _, local = iri.rpartition("_")
+        if stem and stem in stems and local.isalnum():
+            ids[iri] = f"{stems[stem]}:{local}"
     claims = Counter(ids.values())
     return {iri: id if claims[id] == 1 or iri.startswith(_OBO_PURL) else iri for iri, id in ids.items()}
+
+
+def at_home(iri: str) -> str:
+    """The inverse of `to_iri` outside the Foundry, or ""."""
+    homes = (f"{prefix}:{iri[len(home) :]}" for prefix, home in _HOMES.items() if iri.startswith(home))
+    return next((id for id in homes if "/" not in id), "")
 
 
 def to_iri(id: str, foundry: bool = False) -> str:

@@ -11,7 +11,7 @@ from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Part, Release
-from conceptmatch.ontology.ids import Resolver
+from conceptmatch.ontology.ids import Resolver, prefixed
 from conceptmatch.ontology.readers.inputs import Columns, Options, Vocabulary, warn
 from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
@@ -68,7 +68,7 @@ class Ontology(Mapping[str, Concept]):
             _check_heeded(options, releases, len(listed) == 1 and getattr(listed[0], "several", False))
             if any("language" in release.heeded for release in releases):
                 self._language = options.language
-            releases = languages.translated(releases, options.language)
+            releases = _kept_apart(languages.translated(releases, options.language))
             self._concepts = _merged(releases)
         self.name = " + ".join(dict.fromkeys(release.name for release in releases if release.name))
         self.version = " + ".join(release.version for release in releases if release.version)
@@ -120,12 +120,16 @@ class Ontology(Mapping[str, Concept]):
             return id
         return self._resolver.resolve(str(id))
 
+    def curie(self, id: str) -> str:
+        """An id with its prefix, where a terminology's codes have none: `SNOMEDCT:386661006`."""
+        return f"{self._prefixes[id]}:{id}" if id in self._prefixes else id
+
     def details(self, id: str) -> Details:
         """A concept's definition, cross-references and IRI. `id` is its own, or one that `resolve` knows."""
         if (primary := id if id in self else self.resolve(id)) is None:
             raise ConceptMatchError(f"{id!r} is no concept of {self.name or 'the ontology'}.")
         definition, xrefs, iri, alt_ids, replaced_by, *_ = self._notes.get(primary, Notes())
-        iri = iri or iris.to_iri(primary)
+        iri = iri or iris.to_iri(self.curie(primary))
         return Details(primary, self[primary].name, definition, xrefs, iri, alt_ids, replaced_by)
 
     def ancestors(self, id: str, relations: Names = ()) -> dict[str, int]:
@@ -185,6 +189,10 @@ class Ontology(Mapping[str, Concept]):
         return tuple(sorted(names))
 
     @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        return {id: part.prefix for part in self.parts if part.prefix for id in part.ids}
+
+    @cached_property
     def _stated_relations(self) -> set[str]:
         return {relation for notes in self._notes.values() for relation, _ in notes.links}
 
@@ -205,7 +213,7 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(self._concepts, self._notes)
+        return Resolver(self._concepts, self._notes, self._prefixes)
 
 
 class _Joined:
@@ -247,7 +255,17 @@ def _parts(release: Release) -> tuple[Part, ...]:
     if release.parts or not release.concepts:
         return release.parts
     ids = list(dict.fromkeys([concept.id for concept in release.concepts]))
-    return (Part(release.name, release.version, ids, "columns" in release.heeded),)
+    return (
+        Part(release.name, release.version, ids, release.is_term_list, release.prefix, release.files_terms),
+    )
+
+
+def _kept_apart(releases: list[Release]) -> list[Release]:
+    """Two terminologies may use one code for two things, so those that are joined get their prefixes."""
+    stated = {part.prefix for release in releases for part in release.parts}
+    if len(stated.union(release.prefix for release in releases) - {""}) < 2:
+        return releases
+    return [prefixed(release._replace(parts=_parts(release))) for release in releases]
 
 
 def _strings(names: Names) -> tuple[str, ...]:

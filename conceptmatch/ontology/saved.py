@@ -27,16 +27,22 @@ def pack(release: Release) -> Section:
     return Section(VERSION, arrays | _packed("parts", release.parts))
 
 
-def _packed(name: str, rows: Iterable[Any]) -> Arrays:
-    rest, blocks = iter(rows), [b""]
-    while batch := list(islice(rest, _ROWS)):
-        blocks.append(
-            isal_zlib.compress(json.dumps(batch, separators=(",", ":"), check_circular=False).encode())
-        )
+def _block(rows: list[Any]) -> bytes:
+    return isal_zlib.compress(json.dumps(rows, separators=(",", ":"), check_circular=False).encode())
+
+
+def _joined(name: str, blocks: list[bytes]) -> Arrays:
     return {
         name: np.frombuffer(b"".join(blocks), np.uint8),
-        f"{name}.offsets": np.cumsum(list(map(len, blocks)), dtype=np.int64),
+        f"{name}.offsets": np.cumsum([0, *map(len, blocks)], dtype=np.int64),
     }
+
+
+def _packed(name: str, rows: Iterable[Any]) -> Arrays:
+    rest, blocks = iter(rows), []
+    while batch := list(islice(rest, _ROWS)):
+        blocks.append(_block(batch))
+    return _joined(name, blocks)
 
 
 def _rows(name: str, arrays: Arrays) -> Iterator[Any]:
@@ -61,9 +67,25 @@ class _Notes:
             )
 
 
-def compact(notes: Iterable[tuple[str, Notes]]) -> Iterable[tuple[str, Notes]]:
-    """Notes in the section's form, for readers of vocabularies with millions of them."""
-    return _Notes(_packed("notes", notes))
+class Packer:
+    """Collects notes in the section's form, for readers of vocabularies with millions of them."""
+
+    def __init__(self) -> None:
+        self._blocks: list[bytes] = []
+        self._rows: list[tuple[str, Notes]] = []
+
+    def add(self, id: str, notes: Notes) -> None:
+        self._rows.append((id, notes))
+        if len(self._rows) == _ROWS:
+            self._blocks.append(_block(self._rows))
+            self._rows = []
+
+    def extend(self, rows: Iterable[tuple[str, Notes]]) -> None:
+        for id, notes in rows:
+            self.add(id, notes)
+
+    def packed(self) -> Iterable[tuple[str, Notes]]:
+        return _Notes(_joined("notes", [*self._blocks, _block(self._rows)]))
 
 
 def unpack(contents: Contents, name: str) -> Release:

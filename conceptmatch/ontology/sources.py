@@ -1,6 +1,7 @@
 """From a source of concepts, be it a name, a path or an object, to its release."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,10 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import container
 from conceptmatch.io.files import ENCODING, StrPath, open_bytes, with_head
-from conceptmatch.ontology import saved
+from conceptmatch.ontology import folders, saved
 from conceptmatch.ontology.concept import Release
 from conceptmatch.ontology.readers import foundry, objects, registry
-from conceptmatch.ontology.readers.inputs import Input, Options, find
+from conceptmatch.ontology.readers.inputs import Input, Options
 
 
 def read(source: Any, options: Options) -> Release:
@@ -42,21 +43,53 @@ def local_path(source: StrPath) -> Path:
 
 def main_file(folder: Path) -> Path | None:
     """The file to start from, if a folder holds a release of several files."""
-    return find(folder, "MRCONSO.RRF") or find(folder / "META", "MRCONSO.RRF") or find(folder, "names.dmp")
+    return next(iter(_main_files(folder)), None)
+
+
+def files_of(source: StrPath, encoding: str = ENCODING) -> list[Path]:
+    """Every file that reading a source may open: its main file, and then the others of its release."""
+    path = local_path(source)
+    if container.is_index(path):
+        return [path]
+    with _opened(path, Options(encoding)) as (file, _):
+        return [file.path, *file.others]
+
+
+def _main_files(folder: Path) -> list[Path]:
+    """One for each kind of release, of those that lie nearest."""
+    paths = list(folders.inside(folder))
+    found = {}
+    for format in registry.FORMATS:
+        fitting = (path for pattern in format.main for path in paths if folders.is_named(path, pattern))
+        if main := next(fitting, None):
+            found[main] = len(main.parts)
+    return [main for main, depth in found.items() if depth == min(found.values())]
+
+
+@contextmanager
+def _opened(path: Path, options: Options) -> Iterator[tuple[Input, registry.Format]]:
+    mains = _main_files(path) if (in_folder := path.is_dir()) else [path]
+    if not mains:
+        raise ConceptMatchError(f"{path} is a folder, not an ontology. Name a file of {registry.KINDS}.")
+    if len(mains) > 1:
+        raise ConceptMatchError(f"{path} holds several vocabularies. Name one: {', '.join(map(str, mains))}.")
+    with open_bytes(mains[0]) as opened:
+        file = Input(mains[0], *with_head(opened), options, in_folder=in_folder)
+        format = registry.identify(file)
+        if format.beside:
+            near = folders.inside(path) if in_folder and format.spreads else folders.around(file.path)
+            fitting = (other for other in near if folders.is_named(other, format.beside))
+            file.others = [other for other in fitting if not other.samefile(file.path)]
+        yield file, format
 
 
 def _read_file(path: Path, options: Options) -> Release:
-    if path.is_dir():
-        if not (inside := main_file(path)):
-            raise ConceptMatchError(f"{path} is a folder, not an ontology. Name a file of {registry.KINDS}.")
-        path = inside
     if container.is_index(path):
         return saved.unpack(container.read(path), str(path))
-    with open_bytes(path) as opened:
-        file = Input(path, *with_head(opened), options)
-        release = registry.identify(file).read(file)
-    if not release.concepts:
+    with _opened(path, options) as (file, format):
+        release = format.read(file)
+    if not release.concepts and not release.translation:
         raise ConceptMatchError(
-            f"{path} is not an ontology: it has no named concepts. Give {registry.KINDS}."
+            f"{file.name} is not an ontology: it has no named concepts. Give {registry.KINDS}."
         )
     return release

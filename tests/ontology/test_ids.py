@@ -112,7 +112,7 @@ def test_parts_tell_which_source_a_concept_came_from_in_an_index_too(tmp_path):
     (tmp_path / "own.csv").write_text("id,name\nA:1,apple\nB:1,pear\n")
     (tmp_path / "b.obo").write_text("ontology: bee\ndata-version: 7\n\n[Term]\nid: B:1\nname: pear\n")
     joined = Ontology([Ontology([tmp_path / "own.csv", tmp_path / "b.obo"]), {"C:1": "plum"}])
-    expected = (("own", "", ["A:1", "B:1"], True), ("bee", "7", ["B:1"], False), ("", "", ["C:1"], False))
-    assert joined.parts == expected
+    expected = [("own", "", ["A:1", "B:1"], True), ("bee", "7", ["B:1"], False), ("", "", ["C:1"], False)]
+    assert [part[:4] for part in joined.parts] == expected
     Annotator(joined).save(tmp_path / "index")
-    assert Ontology(tmp_path / "index").parts == expected
+    assert Ontology(tmp_path / "index").parts == joined.parts

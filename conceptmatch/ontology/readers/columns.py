@@ -1,7 +1,7 @@
 """What each column of a term list holds: as the user says, as its heading says, or as its cells look."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -60,18 +60,26 @@ _ID = re.compile(r"[A-Za-z][\w.]*:\S+|(?=.*[0-9])(?:[A-Za-z][\w.]{0,40}[-_]?)?[0
 _OF_SEVERAL = ("exact", "narrow", "broad", "related", "parents", "xrefs", "alt_ids", "replaced_by", "ignore")
 
 
+# From a cell to what it holds.
+Items = Callable[[str], list[str]]
+
+
+def split_at(separator: str) -> Items:
+    return lambda cell: cell.split(separator)
+
+
 class Layout(NamedTuple):
     roles: list[str]
     """Per column. It is empty for one that is not used."""
     headings: list[str]
     rows: Iterator[Cells | ConceptMatchError]
-    splits: dict[int, str]
-    """What separates the items in a column's cells, where the table says."""
+    items: dict[int, Items]
+    """How a column's cells are read, where the table or its publisher says."""
 
 
 def layout_of(table: Table, columns: Columns | None, prefers_words: bool = False) -> Layout:
     """`prefers_words` says that a comma with a space after it belongs to a term."""
-    given = _given(columns or {})
+    given = given_roles(columns or {})
     named: list[Column] = [place for _, place in given if isinstance(place, str)]
     roles = {role for role, _ in given}
     keys = [heading(cell) for separator in "\t,;|" for row in table.top(separator)[:5] for cell in row]
@@ -84,7 +92,7 @@ def layout_of(table: Table, columns: Columns | None, prefers_words: bool = False
         raise unknown(f"column of {table.name}", absent, headings)
     if not named and table.has([_IDS, _NAMES]):
         return _with_header(table, [_IDS, _NAMES], given, ids, names)
-    synonyms = tuple(key for key in keys if _role(key) in SYNONYM_SCOPES)
+    synonyms = tuple(key for key in keys if role_of(key) in SYNONYM_SCOPES)
     # A lone word further down, such as "label", is a term of a word list.
     for needed in [named] if named else ([ids, names], *[[names, synonyms]] * bool(synonyms)):
         if table.has(needed):
@@ -106,7 +114,7 @@ def _check_encoding(table: Table) -> None:
     next(table.cells(header=["name"], separator="\t"), None)
 
 
-def _given(columns: Columns) -> list[tuple[str, str | int]]:
+def given_roles(columns: Columns) -> list[tuple[str, str | int]]:
     given = []
     for written, places in columns.items():
         role = next((r for r in ROLES if r.rstrip("s") == heading(written).rstrip("s")), None)
@@ -120,12 +128,14 @@ def _given(columns: Columns) -> list[tuple[str, str | int]]:
     return given
 
 
-def _role(key: str) -> str:
+def role_of(key: str) -> str:
     return next((role for pattern, role in _HEADINGS.items() if pattern.fullmatch(key)), "")
 
 
-def _assign(roles: list[str], given: list[tuple[str, str | int]], keys: Sequence[str], name: str) -> None:
+def assign(roles: list[str], given: list[tuple[str, str | int]], keys: Sequence[str], name: str) -> None:
     for role, place in given:
+        if isinstance(place, str) and heading(place) not in keys:
+            raise unknown(f"column of {name}", place, keys)
         if isinstance(place, int) and not 0 < place <= len(roles):
             raise ConceptMatchError(
                 f"{name} has no column {place}: they are numbered from 1 to {len(roles)}."
@@ -150,8 +160,8 @@ def _with_header(
     rows = table.cells(needed)
     headings = list(table.headings.values())
     keys = list(map(heading, headings))
-    roles = list(map(_role, keys))
-    splits: dict[int, str] = {}
+    roles = list(map(role_of, keys))
+    splits: dict[int, Items] = {}
     second = list(islice(rows, 1))
     template = headings if "ID" in headings else []
     if second and not isinstance(second[0], ConceptMatchError) and "ID" in (cells := second[0][1]):
@@ -161,8 +171,8 @@ def _with_header(
         for pattern, role in _TEMPLATES.items():
             if match := pattern.fullmatch(cell.strip()):
                 roles[k] = role
-                splits |= {k: match[1]} if match[1] else {}
-    _assign(roles, given, keys, table.name)
+                splits |= {k: split_at(match[1])} if match[1] else {}
+    assign(roles, given, keys, table.name)
     for role, candidates in ("id", ids), ("name", names):
         free = [
             keys.index(key)
@@ -211,7 +221,7 @@ def _without_header(
     if not is_given and id is not None:
         roles = ["exact" if _are_names(top[titles:], k) else "" for k in range(width)]
         roles[id], roles[1 - id] = "id", "name"
-    _assign(roles, given, (), table.name)
+    assign(roles, given, (), table.name)
     rows = table.cells(header=headings, separator=separator)
     place = roles.index("id") if "id" in roles else None
     if place is not None:
@@ -231,7 +241,7 @@ def _without_header(
         said = [f"{headings[k]} as {_SAID[roles[k]]}" for k in filled if roles[k]]
         warn(f"{table.name} has no known headings. Read {', '.join(said)}. To change that, use {REMEDY}.")
     # Nothing says that a cell holds several names, so a semicolon is part of one.
-    return Layout(roles, headings, rows, dict.fromkeys(range(width), "|"))
+    return Layout(roles, headings, rows, dict.fromkeys(range(width), split_at("|")))
 
 
 _SAID = {"id": "ids", "name": "names", "exact": "synonyms"} | {
@@ -282,7 +292,7 @@ def _word_list(table: Table, given: list[tuple[str, str | int]]) -> Layout:
             "put it on the first line."
         )
     roles = ["name"]
-    _assign(roles, given, (), table.name)
+    assign(roles, given, (), table.name)
     rows = table.cells(header=["name"], separator="\t")
     terms = (row for row in rows if isinstance(row, ConceptMatchError) or not _is_comment(row[1]))
     return Layout(roles, ["column 1"], terms, {})

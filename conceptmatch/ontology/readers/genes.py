@@ -48,31 +48,34 @@ def read(file: Input) -> Release:
     between = ", " if heading(file.table.headings["synonyms"]) == "aliases" else "|"
     # NCBI leaves no cell empty, so a row without its date is not whole.
     date = keys.index("modificationdate") if "modificationdate" in keys else keys.index("symbol")
-
-    def notes() -> Iterator[tuple[str, Notes]]:
-        for row in rows:
-            if isinstance(row, ConceptMatchError):
-                raise row
-            cells = map(str.strip, pick([*row[1], ""]))
-            taxon, gene, symbol, aliases, xrefs, description, official, full, others, kind = cells
-            if taxon.startswith("#"):  # Files that were joined repeat the header.
-                continue
-            if not gene.isdigit() or not row[1][date]:
-                raise ConceptMatchError(
-                    f"{file.name}, line {row[0]}: expected the columns of gene_info. Is the file cut short?"
-                )
-            if symbol == "NEWENTRY":  # It stands for a taxon's genes that have no record yet.
-                continue
-            texts = dict.fromkeys([official, *aliases.split(between), description, full, *others.split("|")])
-            synonyms = tuple(
-                Synonym(text, "exact") for text in texts if text != symbol and text not in _UNNAMED
+    notes = saved.Packer()
+    for row in rows:
+        if isinstance(row, ConceptMatchError):
+            raise row
+        cells = map(str.strip, pick([*row[1], ""]))
+        taxon, gene, symbol, aliases, xrefs, description, official, full, others, kind = cells
+        if taxon.startswith("#"):  # Files that were joined repeat the header.
+            continue
+        if not gene.isdigit() or not row[1][date]:
+            raise ConceptMatchError(
+                f"{file.name}, line {row[0]}: expected the columns of gene_info. Is the file cut short?"
             )
-            id = f"NCBIGene:{gene}"
-            concepts.append(Concept(id, symbol, synonyms, intern(taxon), kind=intern(kind.strip("-"))))
-            # Some databases' ids hold their prefix, as in HGNC:HGNC:11998.
-            references = (
-                ":".join(dict.fromkeys(xref.split(":"))) for xref in xrefs.split("|") if ":" in xref
-            )
-            yield id, Notes("" if description == "-" else description, tuple(references))
-
-    return Release(concepts, "NCBI Gene", notes=saved.compact(notes()))
+        if symbol == "NEWENTRY":  # It stands for a taxon's genes that have no record yet.
+            continue
+        texts = dict.fromkeys([official, *aliases.split(between), description, full, *others.split("|")])
+        synonyms = tuple(
+            [Synonym(text, "exact") for text in texts if text != symbol and text not in _UNNAMED]
+        )
+        id = f"NCBIGene:{gene}"
+        concepts.append(Concept(id, symbol, synonyms, intern(taxon), (), False, intern(kind.strip("-"))))
+        references = (
+            xrefs.replace("HGNC:HGNC:", "HGNC:").replace("MGI:MGI:", "MGI:").replace("VGNC:VGNC:", "VGNC:")
+        )
+        notes.add(
+            id,
+            Notes(
+                "" if description == "-" else description,
+                tuple(references.split("|")) if ":" in xrefs else (),
+            ),
+        )
+    return Release(concepts, "NCBI Gene", notes=notes.packed())

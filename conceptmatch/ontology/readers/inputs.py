@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from conceptmatch.errors import ConceptMatchWarning
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io import markup
 from conceptmatch.io.files import ENCODING, decoded, lines_of, open_text
-from conceptmatch.io.spreadsheets import Table
+from conceptmatch.io.spreadsheets import Table, heading, open_table
+from conceptmatch.ontology import folders
 
 # For each role, a heading or a number from 1, or several.
 Columns = Mapping[str, str | int | Sequence[str | int]]
@@ -42,6 +44,10 @@ class Input:
     stream: io.BufferedReader
     head: bytes
     options: Options
+    others: Sequence[Path] = ()
+    """The further files of its release."""
+    in_folder: bool = False
+    """Whether the user named its folder, and not the file."""
 
     @property
     def name(self) -> str:
@@ -68,22 +74,37 @@ class Input:
         with self.text() as text:
             yield from lines_of(text, self.name)
 
-    def beside(self, name: str) -> tuple[str, Iterator[str]] | None:
-        """The path and the lines of another file of the same release, if it is in the same folder."""
-        if not (path := find(self.path.parent, name)):
+    def beside(self, pattern: str) -> list[Path]:
+        """The other files of the same release whose names fit."""
+        return [path for path in self.others if folders.is_named(path, pattern)]
+
+    def lines_beside(self, pattern: str) -> tuple[str, Iterator[str]] | None:
+        """The path and the lines of the first of them."""
+        if not (paths := self.beside(pattern)):
             return None
 
         def lines() -> Iterator[str]:
-            with open_text(path, self.options.encoding) as text:
-                yield from lines_of(text, str(path))
+            with open_text(paths[0], self.options.encoding) as text:
+                yield from lines_of(text, str(paths[0]))
 
-        return str(path), lines()
+        return str(paths[0]), lines()
+
+    def tables(self, pattern: str) -> Iterator[Table]:
+        """Each of them as a table, which is open until the next is asked for."""
+        for path in self.beside(pattern):
+            with open_table(path, self.options.encoding) as table:
+                yield table
 
 
-def find(folder: Path, name: str) -> Path | None:
-    """A file of this name, which may be in lower case or gzipped."""
-    paths = (folder / f"{stem}{suffix}" for stem in (name, name.lower()) for suffix in ("", ".gz"))
-    return next(filter(Path.is_file, paths), None)
+def cells_of(table: Table, *columns: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each row's line number, and its cells in two or more columns that the table must have."""
+    rows = table.cells(columns)
+    keys = list(table.headings)
+    pick = itemgetter(*(keys.index(heading(column)) for column in columns))
+    for row in rows:
+        if isinstance(row, ConceptMatchError):
+            raise row
+        yield row[0], tuple(map(str.strip, pick(row[1])))
 
 
 def warn(message: str) -> None:

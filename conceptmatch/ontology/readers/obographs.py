@@ -1,6 +1,5 @@
 """OBO Graphs JSON."""
 
-import json
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError
@@ -17,16 +16,7 @@ _PREFIXES = {
 }
 
 
-def read(file: Input) -> Release:
-    with file.text() as stream:
-        source = stream.read()
-    try:
-        data = json.loads(source)
-    except (ValueError, RecursionError) as error:
-        raise ConceptMatchError(
-            f"{file.name}, line {getattr(error, 'lineno', 1)}: this is not valid JSON "
-            f"({getattr(error, 'msg', 'too deep or too long')}). Is the file cut short?"
-        ) from None
+def from_json(data: Any, file: Input) -> Release:
     try:
         graphs = [data] if "nodes" in data else data["graphs"]
         title = iris.ontology_name(graphs[0].get("id") or "")

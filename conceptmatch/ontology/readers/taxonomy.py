@@ -9,6 +9,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
 from conceptmatch.ontology.readers.inputs import Input, warn
 
+MAIN, BESIDE = r"names\.dmp", r"(nodes|merged)\.dmp"
 _PREFIX = "NCBITaxon:"
 # A class of name that is not here, such as a misspelling, is related.
 _SCOPES = {
@@ -70,7 +71,7 @@ def read_names(file: Input) -> Release:
     dump = _Dump()
     dump.add("names.dmp", file.name, file.lines())
     for kind in "nodes.dmp", "merged.dmp":
-        if other := file.beside(kind):
+        if other := file.lines_beside(kind):
             dump.add(kind, *other)
     if not dump.nodes:
         warn(f"There is no nodes.dmp beside {file.name}. Without it the taxa have no hierarchy.")

@@ -3,13 +3,14 @@
 import ast
 import re
 from contextlib import suppress
+from sys import intern
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import names
 from conceptmatch.io.spreadsheets import Table, from_text
-from conceptmatch.ontology import iris
+from conceptmatch.ontology import iris, saved
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
-from conceptmatch.ontology.readers.columns import REMEDY, layout_of
+from conceptmatch.ontology.readers.columns import REMEDY, Items, Layout, layout_of
 from conceptmatch.ontology.readers.inputs import Columns, Input, warn
 from conceptmatch.settings import SYNONYM_SCOPES
 
@@ -34,66 +35,77 @@ def read(file: Input) -> Release:
 
 
 def from_table(table: Table, columns: Columns | None, prefers_words: bool = False) -> Release:
-    roles, headings, rows, splits = layout_of(table, columns, prefers_words)
-    concepts, notes, nameless = [], [], []
-    unused = set()
+    return from_layout(layout_of(table, columns, prefers_words), table.name)._replace(is_term_list=True)
+
+
+def from_layout(layout: Layout, source: str) -> Release:
+    roles, headings, rows, readers = layout
+    used = [(k, role, readers.get(k)) for k, role in enumerate(roles) if role != "ignore"]
+    concepts: list[Concept] = []
+    notes, nameless, unused = saved.Packer(), [], set()
     # Whether a semicolon separates synonyms is known only at the end: it does not if any cell has a bar.
     has_bars, undecided = False, set()
     for row in rows:
         if isinstance(row, ConceptMatchError):
             raise row
+        line, cells = row
         single: dict[str, str] = {}
-        lists: dict[str, list[str]] = {}
+        lists: dict[str, tuple[str, ...]] = {}
         synonyms = []
-        for k, cell in enumerate(row[1]):
-            if not cell:
+        for k, role, reader in used:
+            if not cells[k]:
                 continue
-            role, cell = roles[k], from_text(cell.strip()).strip()
-            if role in ("id", "name"):
-                single[role] = cell
-            elif cell in _NOTHING:
+            cell = from_text(cells[k].strip()).strip()
+            if cell in _NOTHING and role not in ("id", "name"):
                 continue
-            elif role in SYNONYM_SCOPES:
-                synonyms += [Synonym(text, role) for text in _items(cell, splits.get(k), _BETWEEN)]
+            if role in SYNONYM_SCOPES:
+                synonyms += [Synonym(text, role) for text in _items(cell, reader or _BETWEEN.split)]
                 has_bars = has_bars or "|" in cell
-                if ";" in cell and k not in splits and not _LIST.fullmatch(cell):
+                if ";" in cell and not reader and not _LIST.fullmatch(cell):
                     undecided.add(len(concepts))
             elif role in _LISTS_OF_IDS:
                 has_bars = has_bars or "|" in cell
-                lists.setdefault(role, []).extend(_items(cell, splits.get(k), _BETWEEN_IDS))
+                lists[role] = (*lists.get(role, ()), *_items(cell, reader or _BETWEEN_IDS.split))
             elif role:
-                single.setdefault(role, cell)
+                single.setdefault(role, "".join(reader(cell)) if reader else cell)
             else:
                 unused.add(k)
         name = single.get("name", "")
         if not (id := single.get("id", "") if "id" in roles else name):
             raise ConceptMatchError(
-                f"{table.name}, line {row[0]}: each row needs {'an id' if 'id' in roles else 'a name'}."
+                f"{source}, line {line}: each row needs {'an id' if 'id' in roles else 'a name'}."
             )
         if not name and not synonyms:
-            nameless.append((id, row[0]))
+            nameless.append((id, line))
         obsolete = single.get("obsolete", "").lower() in ("true", "yes", "1")
-        parents = tuple(lists.pop("parents", ()))
-        concepts.append(Concept(id, name, tuple(synonyms), single.get("namespace", ""), parents, obsolete))
+        namespace, kind = intern(single.get("namespace", "")), intern(single.get("kind", ""))
+        concepts.append(
+            Concept(id, name, tuple(synonyms), namespace, lists.pop("parents", ()), obsolete, kind)
+        )
+        if "xref_space" in single and "xrefs" in lists:
+            lists["xrefs"] = tuple(f"{single['xref_space']}:{code}" for code in lists["xrefs"])
         if lists or "definition" in single:
-            listed = {role: tuple(items) for role, items in lists.items()}
-            notes.append((id, Notes(single.get("definition", ""))._replace(**listed)))  # type: ignore[arg-type]
+            notes.add(id, Notes(single.get("definition", ""), **lists))  # type: ignore[arg-type]
     for number in () if has_bars else undecided:
         concepts[number] = _split_at_semicolons(concepts[number])
     if unused:
-        _report_unused(table.name, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
-    named = {concept.id for concept in concepts if concept.name or concept.synonyms} if nameless else ()
-    if lines := [line for id, line in nameless if id not in named]:
+        _report_unused(source, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
+    _report_nameless(source, nameless, concepts)
+    return _with_short_ids(Release(concepts, notes=notes.packed(), heeded=("columns",)))
+
+
+def _report_nameless(source: str, rows: list[tuple[str, int]], concepts: list[Concept]) -> None:
+    named = {concept.id for concept in concepts if concept.name or concept.synonyms} if rows else ()
+    if lines := [line for id, line in rows if id not in named]:
         warn(
-            f"{table.name}: {len(lines):,} row(s) have no name, so they cannot match. The first is line "
-            f"{lines[0]}."
+            f"{source}: {len(lines):,} row(s) have no name, so they cannot match. "
+            f"The first is line {lines[0]}."
         )
-    return _with_short_ids(Release(concepts, notes=notes, heeded=("columns",)))
 
 
 def _split_at_semicolons(concept: Concept) -> Concept:
     synonyms = (
-        Synonym(item, scope) for text, scope in concept.synonyms for item in _items(text, None, _SEMICOLON)
+        Synonym(item, scope) for text, scope in concept.synonyms for item in _items(text, _SEMICOLON.split)
     )
     return concept._replace(synonyms=tuple(synonyms))
 
@@ -106,8 +118,8 @@ def _report_unused(name: str, headings: list[str]) -> None:
     )
 
 
-def _items(cell: str, separator: str | None, usual: re.Pattern[str]) -> list[str]:
-    items = cell.split(separator) if separator else usual.split(cell)
+def _items(cell: str, split: Items) -> list[str]:
+    items = split(cell)
     if _LIST.fullmatch(cell):
         with suppress(SyntaxError, ValueError):
             items = [ast.literal_eval(string) for string in re.findall(_STRING, cell)]

@@ -1,0 +1,166 @@
+"""SNOMED CT in Release Format 2. A concept's namespace is its semantic tag, such as `disorder`.
+
+A component may have several rows: in a Full release, or in an edition and its extension. The latest holds.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from sys import intern
+
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.spreadsheets import Table, open_table
+from conceptmatch.ontology import languages
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.readers.inputs import Input, cells_of, warn
+
+_TABLE = r".*\.(txt|tsv|csv)"
+_DESCRIPTIONS, _DEFINITIONS = "x?sct2_Description_", "x?sct2_TextDefinition_"
+_CONCEPTS, _RELATIONSHIPS = "x?sct2_Concept_", "x?sct2_Relationship_"
+_DIALECTS, _ASSOCIATIONS = "x?der2_cRefset_Language", "x?der2_cRefset_Association"
+MAIN = tuple(f"{_DESCRIPTIONS}{form}{_TABLE}" for form in (".*Snapshot", ".*Full", ""))
+_FILES = _DESCRIPTIONS, _DEFINITIONS, _CONCEPTS, _RELATIONSHIPS, _DIALECTS, _ASSOCIATIONS
+BESIDE = f"({'|'.join(_FILES)}){_TABLE}"
+
+_FULL_NAME, _SYNONYM, _DEFINITION = "900000000000003001", "900000000000013009", "900000000000550004"
+_PREFERRED, _US_ENGLISH = "900000000000548007", "900000000000509007"
+_IS_A = "116680003"
+_SUCCESSIONS = ("900000000000526001", "900000000000527005")  # REPLACED BY and SAME AS.
+_TAGGED = re.compile(r"(.+) \(([^()]+)\)").fullmatch
+_COMPONENT = ("id", "effectiveTime", "active")
+
+# Its effective time, whether it is active, and the cells that were asked for.
+Row = tuple[str, ...]
+
+
+def recognises(file: Input) -> bool:
+    return not file.root and file.table.has(_COMPONENT) and file.table.has([("moduleId", "conceptId")])
+
+
+def read(file: Input) -> Release:
+    files = _Files(file)
+    descriptions = _latest(files.descriptions(), "conceptId", "languageCode", "typeId", "term")
+    tags = Counter(languages.code(tag) for tag in {row[3] for row in descriptions.values()})
+    tags.update(row[3] for row in descriptions.values() if row[3] in tags)
+    spoken = languages.choose(file.options.language, tags, file.name)
+    preferred = _preferred(files)
+    strings: dict[str, list[tuple[int, bool, str]]] = {}
+    namespaces: dict[str, str] = {}
+    notes = []
+    for id, (_, active, concept, language, kind, text) in descriptions.items():
+        _check(file, concept, kind)
+        own = strings.setdefault(concept, [])
+        if kind == _FULL_NAME and (tagged := _TAGGED(text)):
+            text = tagged[1]
+            if active == "1" and (language == "en" or concept not in namespaces):
+                namespaces[concept] = intern(tagged[2])
+        if kind != _DEFINITION and text and (language in spoken or languages.code(language) in spoken):
+            own.append((int(kind == _FULL_NAME) or preferred.get(id, 0), active == "1", text))
+    del descriptions, preferred
+    states = _latest(files.tables(_CONCEPTS))
+    if not states:
+        warn(
+            f"There is no sct2_Concept file beside {file.name}. Without it inactive concepts cannot be told "
+            "from active ones, and match too."
+        )
+    parents = _parents(files)
+    concepts = []
+    for id, own in strings.items():
+        live = [string for string in own if string[1]]
+        name = max(live or own, key=lambda string: string[0])[2] if own else ""
+        others = dict.fromkeys(text for _, _, text in live if text != name)
+        obsolete = (id in states and states[id][1] != "1") or (bool(own) and not live)
+        synonyms = tuple([Synonym(text, "exact") for text in others])
+        concepts.append(
+            Concept(id, name, synonyms, namespaces.get(id, ""), tuple(parents.get(id, ())), obsolete)
+        )
+    languages.report_nameless(sum(not c.name and not c.obsolete for c in concepts), max(spoken), file.name)
+    for concept, language, text in _active(files.tables(_DEFINITIONS), "conceptId", "languageCode", "term"):
+        if languages.code(language) in spoken:
+            notes.append((concept, Notes(text)))
+    columns = "refsetId", "referencedComponentId", "targetComponentId"
+    for association, old, new in _active(files.tables(_ASSOCIATIONS), *columns):
+        if association in _SUCCESSIONS and old in strings:
+            notes.append((old, Notes(replaced_by=(new,))))
+    version = re.search(r"_([0-9]{8})\b", file.path.name)
+    heeded = ("language",) * bool(tags.keys() - spoken)
+    return Release(
+        concepts, "SNOMED CT", version[1] if version else "", notes, heeded=heeded, prefix="SNOMEDCT"
+    )
+
+
+class _Files:
+    """Those of a release's files that are in the same form as the main one: Snapshot, Full or Delta."""
+
+    def __init__(self, file: Input) -> None:
+        self.file = file
+        self.other_forms = {"snapshot", "full", "delta"} - set(
+            re.findall("snapshot|full|delta", file.path.name.lower())
+        )
+        if len(self.other_forms) == 3:
+            self.other_forms = set()
+
+    def tables(self, start: str) -> Iterator[Table]:
+        for path in self.file.beside(start + _TABLE):
+            if not any(form in path.name.lower() for form in self.other_forms):
+                with open_table(path, self.file.options.encoding) as table:
+                    yield table
+        if re.match(start, self.file.path.name, re.IGNORECASE) and start != _DESCRIPTIONS:
+            yield self.file.table
+
+    def descriptions(self) -> Iterator[Table]:
+        """A file of descriptions that the user named is read alone, since others are other languages."""
+        if self.file.table.has(["conceptId", "term"]):
+            return chain([self.file.table], self.tables(_DESCRIPTIONS) if self.file.in_folder else ())
+        if not self.file.beside(_DESCRIPTIONS + _TABLE):
+            raise ConceptMatchError(
+                f"{self.file.name} is a file of SNOMED CT that holds no names. Name its sct2_Description "
+                "file, or the release's folder."
+            )
+        return self.tables(_DESCRIPTIONS)
+
+
+def _latest(tables: Iterable[Table], *columns: str) -> dict[str, Row]:
+    latest: dict[str, Row] = {}
+    shared: dict[str, str] = {}  # Most columns have a few values, and a million copies would fill the memory.
+    for table in tables:
+        for line, (id, *cells) in cells_of(table, *_COMPONENT, *columns):
+            if cells[1] not in ("0", "1") or not all(cells[:-1]):
+                raise ConceptMatchError(
+                    f"{table.name}, line {line}: this is no whole row of RF2. Is the file cut short?"
+                )
+            if id not in latest or latest[id][0] <= cells[0]:
+                latest[id] = tuple(map(shared.setdefault, cells, cells))
+    return latest
+
+
+def _active(tables: Iterable[Table], *columns: str) -> Iterator[Row]:
+    return (row[2:] for row in _latest(tables, *columns).values() if row[1] == "1")
+
+
+def _check(file: Input, concept: str, kind: str) -> None:
+    known = kind in (_FULL_NAME, _SYNONYM, _DEFINITION) or (kind.isdigit() and not kind.startswith("9000000"))
+    if not (known and concept.isdigit()):
+        raise ConceptMatchError(
+            f"{file.name}: {kind if concept.isdigit() else concept!r} is no id of SNOMED CT. A spreadsheet "
+            "rounds such long numbers: give the original file."
+        )
+
+
+def _preferred(files: _Files) -> dict[str, int]:
+    """The rank of each preferred description, above a fully specified name's 1. US English leads."""
+    ranks: dict[str, int] = {}
+    columns = "refsetId", "referencedComponentId", "acceptabilityId"
+    for dialect, id, acceptability in _active(files.tables(_DIALECTS), *columns):
+        if acceptability == _PREFERRED:
+            ranks[id] = max(ranks.get(id, 0), 3 if dialect == _US_ENGLISH else 2)
+    return ranks
+
+
+def _parents(files: _Files) -> dict[str, dict[str, None]]:
+    parents: dict[str, dict[str, None]] = {}
+    for child, parent, kind in _active(files.tables(_RELATIONSHIPS), "sourceId", "destinationId", "typeId"):
+        if kind == _IS_A:
+            parents.setdefault(child, {})[parent] = None
+    return parents
