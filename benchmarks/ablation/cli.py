@@ -11,7 +11,7 @@ from benchmarks.support import options
 from conceptmatch import Annotator
 from conceptmatch.evaluation.evaluate import evaluate
 from conceptmatch.evaluation.ids import resolve_ids
-from conceptmatch.report.page import Section, Table, write_page
+from conceptmatch.report.page import Listing, Section, write_page
 from conceptmatch.runtime.progress import progress_bar
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.settings.parameters import spell
@@ -96,7 +96,7 @@ def command(
         }
         for label, results in scores.items()
     ]
-    title, table = " ".join([f"{metric.title()} F1 on", corpus, *splits]), Table(rows, "ablation.csv")
+    title, table = " ".join([f"{metric.title()} F1 on", corpus, *splits]), Listing(rows, "ablation.csv")
     click.echo(f"{title}\n{table}")
     write_page(
         out / "report.html",

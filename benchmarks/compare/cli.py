@@ -23,7 +23,7 @@ from conceptmatch.evaluation.scores import COUNTS, F1
 from conceptmatch.evaluation.statistics import Interval, bootstrap
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import DEFAULT_TRANSFORMER
-from conceptmatch.report.page import Block, Section, Table, Text, write_page
+from conceptmatch.report.page import Block, Listing, Section, Text, write_page
 from conceptmatch.systems.system import System
 from conceptmatch.version import __version__
 
@@ -126,9 +126,9 @@ def compare(bench: Bench, rows: list[str]) -> tuple[Section, dict[str, Scored]]:
     caption = "Differences in F1, by a paired bootstrap over articles, not corrected for their number"
     blocks: list[Block] = [
         Text(summary),
-        Table(table, f"{task.name}/compare.csv", formats=_FORMATS, bars=["strict F1"]),
+        Listing(table, f"{task.name}/compare.csv", formats=_FORMATS, bars=["strict F1"]),
         *notes,
-        Table(
+        Listing(
             list(differences(scored)) if scored else [],
             f"{task.name}/differences.csv",
             caption,
@@ -136,7 +136,7 @@ def compare(bench: Bench, rows: list[str]) -> tuple[Section, dict[str, Scored]]:
             grouped=True,
         ),
     ]
-    return Section(task.title, [b for b in blocks if not isinstance(b, Table) or b.rows]), scored
+    return Section(task.title, [b for b in blocks if not isinstance(b, Listing) or b.rows]), scored
 
 
 def means(results: dict[str, dict[str, Scored]]) -> Section:
@@ -152,7 +152,7 @@ def means(results: dict[str, dict[str, Scored]]) -> Section:
         for row in next(iter(results.values()))
         if all(row in result for result in results.values())
     ]
-    return Section(f"Mean of {len(results)} ontologies", [Table(rows, "means.csv", bars=["strict F1"])])
+    return Section(f"Mean of {len(results)} ontologies", [Listing(rows, "means.csv", bars=["strict F1"])])
 
 
 def _show(section: Section) -> None:

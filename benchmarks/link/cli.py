@@ -18,7 +18,7 @@ from benchmarks.support import options
 from benchmarks.support.tasks import Task, tasks_of
 from conceptmatch import Document, Ontology
 from conceptmatch.grounding.entries import read_examples
-from conceptmatch.report.page import Section, Table, Text, write_page
+from conceptmatch.report.page import Listing, Section, Text, write_page
 
 _BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _USUAL = ("ncbi-disease", "bc8")
@@ -96,9 +96,9 @@ def _section(
         f"{len(asked):,} strings. Speed is the best CPU time of {rounds} over {len(plain.timed):,} distinct "
         f"strings, for {TOP} candidates each. Memory is the peak of a process that holds the vocabulary too."
     )
-    tables = [Table(rows, f"{stem}-linking.csv", formats={"build, s": ".1f"})]
+    tables = [Listing(rows, f"{stem}-linking.csv", formats={"build, s": ".1f"})]
     if calibration:
-        tables.append(Table(calibration, f"{stem}-bands.csv", "How often the grounder's first is right"))
+        tables.append(Listing(calibration, f"{stem}-bands.csv", "How often the grounder's first is right"))
     click.echo("\n\n".join(map(str, [f"{title}: {about}", *tables, ""])))
     return Section(title, [Text(about), *tables])
 

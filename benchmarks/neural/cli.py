@@ -24,7 +24,7 @@ from conceptmatch.neural import train
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.memo import remembering
 from conceptmatch.neural.tagger import as_lexicon
-from conceptmatch.report.page import Table, write_page
+from conceptmatch.report.page import Listing, write_page
 from conceptmatch.runtime.threads import count_workers
 
 _VERSION = 1
@@ -190,6 +190,6 @@ def command(
         for name in transformers:
             study.run("transformer", "fine-tuned", Path(name).name, transformer=name, **settings)
         sections.append(report(task, study.runs(), study.branches))
-        click.echo(f"{task.title}\n{next(b for b in sections[-1].blocks if isinstance(b, Table))}")
+        click.echo(f"{task.title}\n{next(b for b in sections[-1].blocks if isinstance(b, Listing))}")
     write_page(out / "report.html", "The tagger paper's experiments", sections)
     click.echo(f"Wrote {out / 'report.html'}", err=True)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.neural.protocol import OUTSIDE, Token, class_scores, jaccard, modified_f1
 from benchmarks.support.tasks import Task
-from conceptmatch.report.page import Block, Plot, Section, Table, Text
+from conceptmatch.report.page import Block, Listing, Plot, Section, Text
 from conceptmatch.tuning.chapters.plots import COLOURS, to_svg
 
 MODELS = tuple(f"M{number}" for number in range(1, 10))
@@ -113,14 +113,14 @@ def _scatter(run: Run) -> Figure:
 def _details(task: Task, run: Run, branches: Mapping[str, str]) -> Section:
     stem = f"{task.name}/{run.name.replace(' ', '-')}"
     blocks: list[Block] = [
-        Table(by_branch(task, run, branches), f"{stem}-branches.csv", "By branch"),
-        Table(
+        Listing(by_branch(task, run, branches), f"{stem}-branches.csv", "By branch"),
+        Listing(
             confusion(task, run, branches), f"{stem}-confusion.csv", "Tokens, by gold and predicted branch"
         ),
-        Table(by_frequency(run), f"{stem}-frequency.csv", "F1 per concept, by its frequency in training"),
+        Listing(by_frequency(run), f"{stem}-frequency.csv", "F1 per concept, by its frequency in training"),
     ]
     if rows := certainty(run):
-        blocks.append(Table(rows, f"{stem}-certainty.csv", "How sure right and wrong predictions are"))
+        blocks.append(Listing(rows, f"{stem}-certainty.csv", "How sure right and wrong predictions are"))
         blocks.append(Plot(_scatter(run), f"{stem}-certainty.svg", "Each predicted token"))
     return Section(run.name, blocks)
 
@@ -137,5 +137,5 @@ def report(task: Task, runs: Sequence[Run], branches: Mapping[str, str]) -> Sect
         "learned embeddings, and .84 at best, with ELMo. A tagger has outputs only for the concepts that it "
         "was trained on; the ceiling is the modified F1 of one that is always right about those."
     )
-    table = Table(rows, f"{task.name}/experiments.csv", formats={"minutes": ".1f", "CPU minutes": ".1f"})
+    table = Listing(rows, f"{task.name}/experiments.csv", formats={"minutes": ".1f", "CPU minutes": ".1f"})
     return Section(task.title, [Text(caveat, "warning"), table, *(_details(task, r, branches) for r in runs)])

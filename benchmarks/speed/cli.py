@@ -13,7 +13,7 @@ from benchmarks.speed.passes import FORMATS, growth, ratios, side_by_side
 from benchmarks.support import options
 from benchmarks.support.timing import watch
 from conceptmatch.errors import missing_extra
-from conceptmatch.report.page import Section, Table, Text, write_page
+from conceptmatch.report.page import Listing, Section, Text, write_page
 from conceptmatch.version import __version__
 
 
@@ -63,7 +63,7 @@ def command(
     source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
     sections, passes = [], {}
 
-    def add(title: str, *blocks: Table | Text) -> None:
+    def add(title: str, *blocks: Listing | Text) -> None:
         sections.append(Section(title, list(blocks)))
         click.echo("\n".join([title, *(b.text if isinstance(b, Text) else str(b) for b in blocks), ""]))
 
@@ -90,7 +90,9 @@ def command(
         passes[name] = rows["PhraseMatcher"]["warm ms"] / 1e3
         add(
             f"{name} on {corpus}" + " (stand-in)" * (name in stand_ins),
-            Table([{"system": system} | row for system, row in rows.items()], f"{name}.csv", formats=FORMATS),
+            Listing(
+                [{"system": system} | row for system, row in rows.items()], f"{name}.csv", formats=FORMATS
+            ),
             Text(ratios(rows)),
             Text(growth(ontology, selection, [document.text for document in documents])),
         )
@@ -106,6 +108,6 @@ def command(
         unit = "GO_BP" if "GO_BP" in passes else ontologies[0]
         add(
             f"Whole commands, against a pass with {unit}",
-            Table([_grid(grid, shared, passes[unit]) for grid in grids], "grid.csv", formats=formats),
+            Listing([_grid(grid, shared, passes[unit]) for grid in grids], "grid.csv", formats=formats),
         )
     write_page(out / "report.html", "Speed", sections, [f"conceptmatch {__version__}"])

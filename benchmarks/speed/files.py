@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.speed import abstracts
 from benchmarks.support import fasthpocr
 from benchmarks.support.timing import Usage, best_in_turn, watch
-from conceptmatch.report.page import Table
+from conceptmatch.report.page import Listing
 
 _PARTS = 6
 _FORMATS = {"seconds": ".2f", "peak MB": ",.0f", "speed": ".2f", "share": ".2f"}
@@ -32,7 +32,7 @@ class Files:
     def _peer(self, name: str, vocabulary: Path, source: Path) -> Job:
         return partial(watch, "benchmarks.speed.script", name, vocabulary, source, self.out)
 
-    def _table(self, jobs: dict[str, Job], file: str) -> Table:
+    def _table(self, jobs: dict[str, Job], file: str) -> Listing:
         """`speed` is a multiple of the first row's."""
         usages = best_in_turn(list(jobs.values()), self.rounds)
         rows = [
@@ -44,9 +44,9 @@ class Files:
             }
             for name, one in zip(jobs, usages, strict=True)
         ]
-        return Table(rows, file, formats=_FORMATS)
+        return Listing(rows, file, formats=_FORMATS)
 
-    def against_the_script(self, obo: Path) -> Table:
+    def against_the_script(self, obo: Path) -> Listing:
         index = self.folder / "saved.index"
         watch("conceptmatch", "build", "-d", obo, "-o", index)
         self._ours(index, self.one)()  # Compiling stays out of the times.
@@ -66,7 +66,7 @@ class Files:
     def ten_times(self, obo: Path) -> Usage:
         return self._ours(obo, abstracts.write(self.folder / "long.xml.gz", self._members * 10))()
 
-    def against_the_annotators(self, hpo: Path, count: int) -> Table:
+    def against_the_annotators(self, hpo: Path, count: int) -> Listing:
         """FastHPOCR starts from its index, which takes minutes to build, and the others from the OBO."""
         sample = abstracts.write(self.folder / "sample.xml.gz", [abstracts.packed(self._records, count)])
         jobs = {
@@ -76,7 +76,7 @@ class Files:
         }
         return self._table(jobs, "annotators.csv")
 
-    def start_up(self, obo: Path, baseline: Path) -> Table:
+    def start_up(self, obo: Path, baseline: Path) -> Listing:
         """One abstract with each release's default and index, before its kernels are compiled and after."""
         times = []
         with TemporaryDirectory() as caches:
@@ -93,4 +93,4 @@ class Files:
             {"job": name, "baseline's seconds": old, "seconds": new, "share": new / old}
             for name, old, new in zip(("the very first run", "from a saved index"), *times, strict=True)
         ]
-        return Table(rows, "start-up.csv", formats=_FORMATS | {"baseline's seconds": ".2f"})
+        return Listing(rows, "start-up.csv", formats=_FORMATS | {"baseline's seconds": ".2f"})

@@ -1,6 +1,7 @@
 """The table of cues: ours, and what a user adds to it or takes from it."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
@@ -8,7 +9,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from conceptmatch.annotations import ASSERTED
-from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning, unknown
 from conceptmatch.io.files import StrPath
 from conceptmatch.io.spreadsheets import heading, read_table
 from conceptmatch.runtime import resources
@@ -18,6 +19,7 @@ ROLES = ("before", "after", "both", "answer", "heading", "false", "end", "wrap",
 SIDES = ROLES[:3]
 REACHES = ("word", "phrase", "sentence")
 EVERY = "*"
+_CHOSEN_FROM = ("role", ROLES), ("reach", REACHES)
 _MOST_PHRASES = 10_000
 _CHOICES = re.compile(r"\(([^()|]*\|[^()]*)\)")
 
@@ -74,10 +76,17 @@ def _checked(row: Cue, place: str) -> Cue:
 def _read(path: StrPath) -> tuple[Cue, ...]:
     rows = read_table(path, [("cue", "phrase", "trigger"), ("kind", "category")])
     cues = []
+    unread: dict[str, None] = {}
     for line, row in rows:
-        if strange := [key for key, cell in row.items() if cell and key not in (*Cue._fields, "note")]:
-            raise ConceptMatchError(f"{path}: {unknown('column', strange[0], (*Cue._fields, 'note'))}")
+        for key in (key for key, cell in row.items() if cell and key not in (*Cue._fields, "note")):
+            # To leave out a role or a reach under another heading would change what the cue means.
+            if any(own not in row and heading(row[key]) in values for own, values in _CHOSEN_FROM):
+                raise ConceptMatchError(f"{path}: {unknown('column', key, (*Cue._fields, 'note'))}")
+            unread[key] = None
         cues.append(_checked(Cue(*(row.get(field, "") for field in Cue._fields)), f"{path}, line {line}"))
+    if unread:
+        message = f"{path}: left out the column(s) {', '.join(unread)}, which say nothing of a cue."
+        warnings.warn(message, ConceptMatchWarning, stacklevel=2)
     return tuple(cues)
 
 

@@ -40,7 +40,7 @@ def command(dictionaries: tuple[str, ...], encoding: str, **flags: Any) -> None:
         selection["language"] = language
 
     def annotate(preset: str, **settings: Any) -> str:
-        given = {"dictionary": list(dictionaries), **selection, "preset": preset, **settings}
+        given = {"dictionary": list(map(str, dictionaries)), **selection, "preset": preset, **settings}
         return f"  conceptmatch annotate {' '.join(_as_flag(*item) for item in given.items())} INPUT"
 
     def paragraph(text: str, indent: str = "") -> str:

@@ -48,12 +48,12 @@ def refuse_repeats(command: click.Command, arguments: list[str], parent: click.C
 
 
 def with_reading_flags(command: click.Command) -> click.Command:
-    """The command gets its dictionaries as `Vocabulary` strings, which bring these flags to `Ontology`."""
+    """The command gets its dictionaries with these flags, which a `VocabularyFile` brings to `Ontology`."""
     names = [parameter.name for parameter in command.params]
     if "dictionaries" not in names or not (callback := command.callback):
         return command
 
-    def run(dictionaries: tuple[str, ...], **flags: Any) -> Any:
+    def run(dictionaries: tuple[Any, ...], **flags: Any) -> Any:
         if command.name not in _NAMING:
             from conceptmatch.systems.independent import split_name
 
@@ -93,8 +93,8 @@ def _columns(given: tuple[str, ...]) -> dict[str, list[str]]:
     return columns
 
 
-def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[str, ...]:
-    from conceptmatch.ontology.readers.inputs import Vocabulary
+def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    from conceptmatch.ontology.readers.inputs import VocabularyFile
     from conceptmatch.systems.loading import is_saved
 
     if keywords.keys() - {"language"} and all(map(is_saved, dictionaries)):
@@ -102,7 +102,4 @@ def _carrying(dictionaries: tuple[str, ...], keywords: dict[str, Any]) -> tuple[
             "--dictionary-column, --umls-source and --semantic-type say how to read a vocabulary, "
             "so -d must name one, and not a saved index or a model."
         )
-    vocabularies = tuple(map(Vocabulary, dictionaries))
-    for vocabulary in vocabularies:
-        vocabulary.keywords, vocabulary.several = keywords, len(vocabularies) > 1
-    return vocabularies
+    return tuple(VocabularyFile(path, keywords, len(dictionaries) > 1) for path in dictionaries)

@@ -33,11 +33,13 @@ class Sheet(NamedTuple):
         return [cells.as_string(row[at]).strip() for row in self.rows]
 
     def typed(self) -> list[type]:
-        """The type of each column. One that mixes numbers and text is made all text."""
+        """The type of each column. One with any text, or with a huge integer, is made all text."""
         kinds: list[type] = []
         for at in range(len(self.headings)):
             found = {type(row[at]) for row in self.rows if row[at] is not None}
             kind = float if found == {int, float} else next((k for k in _NUMBERS if found == {k}), str)
+            if any(type(row[at]) is int and not cells.is_exact(row[at]) for row in self.rows):
+                kind = str
             for row in self.rows if kind is str else ():
                 row[at] = None if row[at] is None else cells.as_string(row[at])
             kinds.append(kind)

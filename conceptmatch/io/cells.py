@@ -2,6 +2,8 @@
 
 import csv
 import io
+import math
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -16,12 +18,19 @@ from conceptmatch.runtime import limits
 Cells = tuple[int, list[str]]
 
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1"
+# A number format that only pads with zeros, as 00000, 000-00-0000, "P"000 and 000.00 do.
+_PADDED = re.compile(r'(?P<whole>(?:"[^"]*"|\\.|[-0 /()])+)(?:\.(?P<decimals>0+))?')
+_PIECE = re.compile(r'"([^"]*)"|\\(.)|(.)')
 
 
 def delimited(
     lines: Iterable[str], name: str, separator: str, width: int, number: int = 1, spaced: bool = False
 ) -> Iterator[Cells | ConceptMatchError]:
-    """Rows of about `width` cells, from line `number` on. Quotes that enclose no cell are text."""
+    """Rows of about `width` cells, from line `number` on. Quotes that enclose no cell are text.
+
+    The csv module reads each row. Left to itself it would let the raw quotes in the names of SNOMED CT or
+    HGNC swallow the rows after them, while our own TSV does quote a cell with a line end.
+    """
     csv.field_size_limit(min(max(limits.DOCUMENT.value, 2**17), 2**31 - 1))
     lines = iter(lines)
     again: list[str] = []  # Lines that a stray quote had swallowed, the next one last.
@@ -77,6 +86,26 @@ def as_string(value: Any) -> str:
     return "|".join(map(as_string, value)) if isinstance(value, list) else str(value)
 
 
+def is_exact(number: Any) -> bool:
+    """Whether every format of table holds this as a number. A spreadsheet keeps 15 digits of an integer."""
+    return math.isfinite(number) if isinstance(number, float) else bool(abs(number) < 10**15)
+
+
+def _shown(cell: Any) -> str:
+    """A workbook's cell. A number that its format pads with zeros is an id, and is read as Excel shows it."""
+    value = cell.value
+    if type(value) not in (int, float) or value < 0 or not (form := _PADDED.fullmatch(cell.number_format)):
+        return as_string(value)
+    pieces, places = _PIECE.findall(form["whole"]), len(form["decimals"] or "")
+    zeros = sum(plain == "0" for *_, plain in pieces)
+    if zeros < 2 or round(value, places) != value:
+        return as_string(value)
+    whole, point, decimals = f"{value:.{places}f}".partition(".")
+    # The first zero takes the digits for which there are no others.
+    digits = iter([(whole := whole.zfill(zeros))[: 1 - zeros], *whole[1 - zeros :]])
+    return "".join(next(digits) if piece[2] == "0" else "".join(piece) for piece in pieces) + point + decimals
+
+
 def _seekable(stream: IO[bytes]) -> IO[bytes]:
     """Both formats keep their table of contents at the end, where a pipe cannot look."""
     return stream if stream.seekable() else io.BytesIO(stream.read())
@@ -87,16 +116,17 @@ def sheets(stream: IO[bytes], name: str) -> dict[str, Iterator[Cells]]:
     import openpyxl
     from openpyxl.utils.escape import unescape
 
-    def damaged(error: Exception) -> ConceptMatchError:
-        return ConceptMatchError(f"{name} is not an Excel workbook, or is damaged ({error}). Save it again.")
-
     def rows(sheet: Any) -> Iterator[Cells]:
         sheet.reset_dimensions()  # Many programs state them wrongly.
+        number = 1
         try:
-            for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, [unescape(as_string(value)) for value in row]
+            for row in sheet.iter_rows():
+                yield number, [unescape(_shown(cell)) for cell in row]
+                number += 1
         except Exception as error:  # openpyxl passes on whatever its parsers raise.
-            raise damaged(error) from None
+            raise ConceptMatchError(
+                f"{name} is damaged in or after row {number} ({error}). Mend that row, or save it again."
+            ) from None
 
     stream = _seekable(stream)
     try:
@@ -107,8 +137,20 @@ def sheets(stream: IO[bytes], name: str) -> dict[str, Iterator[Cells]]:
     except ConceptMatchError:
         raise
     except Exception as error:
-        raise damaged(error) from None
+        raise ConceptMatchError(
+            f"{name} is not an Excel workbook, or is damaged ({error}). Save it again."
+        ) from None
     return {sheet.title: rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+
+
+def _strings(column: Any, name: str, first: int) -> list[str]:
+    try:
+        return list(map(as_string, column.to_pylist()))
+    except (ValueError, OverflowError) as error:
+        if len(column) == 1:
+            raise ConceptMatchError(f"{name}, line {first}: a cell cannot be read ({error}).") from None
+    half = len(column) // 2
+    return _strings(column[:half], name, first) + _strings(column[half:], name, first + half)
 
 
 def parquet(stream: IO[bytes], name: str) -> Iterator[Cells]:
@@ -122,8 +164,8 @@ def parquet(stream: IO[bytes], name: str) -> Iterator[Cells]:
         yield 1, list(file.schema_arrow.names)
         number = 2
         for batch in file.iter_batches(4096, use_threads=False):
-            columns = [map(as_string, column.to_pylist()) for column in batch.columns]
+            columns = [_strings(column, name, number) for column in batch.columns]
             yield from enumerate(map(list, zip(*columns, strict=True)), number)
             number += batch.num_rows
-    except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
+    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise ConceptMatchError(f"{name} is truncated or damaged ({error}). Get a new copy.") from None

@@ -1,11 +1,11 @@
 """Writing an Excel workbook in which every text is a text, and none is cut short.
 
 openpyxl makes the workbook, and the rows are streamed into its sheet here. Through openpyxl they would wait
-in a temporary file, and a long text would be cut without a word.
+in a temporary file, and a long text would be cut without a word. XlsxWriter takes nearly twice as long, and
+writes a carriage return so that pandas reads it as `_x000D_`.
 """
 
 import io
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
@@ -18,6 +18,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.cells import is_exact
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 
@@ -65,7 +66,7 @@ def _sheet_data(
                 continue
             if isinstance(value, bool | np.bool_):
                 rest = f' t="b"><v>{int(value)}</v>'
-            elif not isinstance(value, str) and math.isfinite(value):
+            elif not isinstance(value, str) and is_exact(value):
                 rest = f"><v>{value}</v>"
             else:
                 value = str(value)

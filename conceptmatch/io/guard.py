@@ -78,6 +78,12 @@ def objection(path: Path, kind: Kind) -> str | None:
 def check_replaceable(path: str | os.PathLike[str], kind: Kind) -> None:
     """Refuse an output that would cost somebody's work. Writers do so too, but only after the work."""
     if not _FORCED.get() and str(path) != "-" and (reason := objection(Path(path), kind)):
+        refuse(path, reason)
+
+
+def refuse(path: object, reason: str) -> None:
+    """Refuse to write to `path`, unless that is forced."""
+    if not _FORCED.get():
         raise ConceptMatchError(
             f"{path} {reason}, so it is left as it is. Choose another output, or replace it with --force "
             "(in Python, force=True)."

@@ -1,4 +1,8 @@
-"""JSON, streamed: the outer levels are walked, and each value below them is decoded whole."""
+"""JSON, streamed: the outer levels are walked, and each value below them is decoded whole.
+
+ijson is no faster, reads a lone surrogate and the escape after it as one other character, which shifts
+offsets, and runs out of memory on 100 kB of opening brackets.
+"""
 
 import json
 import re

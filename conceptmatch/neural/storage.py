@@ -5,6 +5,7 @@ The description is replaced last, so that a folder holds a whole model at every 
 
 import json
 import re
+import stat
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -17,7 +18,8 @@ from safetensors.torch import load_file, save
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.grounding.grounder import Grounder
-from conceptmatch.io.files import replacing, write_text
+from conceptmatch.io.files import inherit_access, replacing, write_text
+from conceptmatch.io.guard import refuse
 from conceptmatch.neural.evidence import Evidence
 from conceptmatch.neural.linking import LinkingModel
 from conceptmatch.neural.model import Model
@@ -41,6 +43,7 @@ def _checksum(path: Path) -> str:
 def _add(folder: Path, suffix: str, write: Callable[[Path], object]) -> str:
     draft = folder / f".draft{suffix}"
     with replacing(draft) as temporary:
+        inherit_access(folder / DESCRIPTION, temporary, stat.S_IWUSR)
         write(temporary)
     return draft.replace(folder / f"{_checksum(draft)}{suffix}").name
 
@@ -53,7 +56,7 @@ def prepare(folder: Path) -> None:
     for path in folder.iterdir():
         ours = path.name == CHECKPOINT or _PART.fullmatch(path.name) or path.name.startswith(".")
         if not ours and not _is_description(folder / DESCRIPTION):
-            raise ConceptMatchError(f"{folder} holds {path.name} and no model. Choose a new or empty folder.")
+            refuse(folder, f"holds {path.name} and no model, and is no new or empty folder")
 
 
 def _is_description(path: Path) -> bool:

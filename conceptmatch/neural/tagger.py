@@ -16,6 +16,7 @@ from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.io.files import StrPath
+from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.layout import laid_out
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.storage import is_index
@@ -71,11 +72,15 @@ class Tagger(System, AnnotatesFrames):
                         )
         return Annotations.of(text, found)
 
-    def save(self, path: StrPath) -> None:
-        """Write the model to a folder. An earlier model there stays whole until this one is."""
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the model to a folder. An earlier model there stays whole until this one is.
+
+        A folder of other files is written to only with `force`.
+        """
         from conceptmatch.neural import storage
 
-        storage.write(self._model, Path(path))
+        with forcing(force):
+            storage.write(self._model, Path(path))
 
     @classmethod
     def load(cls, path: StrPath, *, device: str | None = None) -> "Tagger":
@@ -110,6 +115,7 @@ def train(
     device: str | None = None,
     progress: bool = True,
     keep_unknown_ids: bool = False,
+    force: bool = False,
     **options: Any,
 ) -> Tagger:
     """Train a tagger on gold, stopping early on `dev` or else on a tenth of the documents.
@@ -117,6 +123,7 @@ def train(
     With `output` the model is saved in that folder, and an interrupted training resumes from there. Each of
     `lexicons` (an ontology, an index or an `Annotator`) sets one flag. If `ontology` is an `Annotator` or
     an index, it sets the ontology's flag, and its filters hold for `link`. docs/tagger.md lists `options`.
+    `force` is as for `Tagger.save`.
     """
     recipe = Recipe.of(options)
     require_extra("Training a tagger", *["transformers"] * bool(recipe.encoder or recipe.transformer))
@@ -143,10 +150,11 @@ def train(
     flags = [as_lexicon(one) for one in [*lexicons, *[source] * recipe.ontology_flag]]
     checkpoint = None if output is None else Path(output, storage.CHECKPOINT)
     if checkpoint:
-        storage.prepare(checkpoint.parent)
+        with forcing(force):
+            storage.prepare(checkpoint.parent)
     with fork_rng([place] if place.type == "cuda" else []):
         tagger = Tagger(Training(recipe, source, flags, documents, held, place).run(checkpoint, progress))
     if checkpoint:
-        tagger.save(checkpoint.parent)
+        tagger.save(checkpoint.parent, force=force)
         checkpoint.unlink(missing_ok=True)
     return tagger

@@ -12,7 +12,7 @@ from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Part, Release
 from conceptmatch.ontology.ids import Resolver, prefixed
-from conceptmatch.ontology.readers.inputs import Columns, Options, Vocabulary, warn
+from conceptmatch.ontology.readers.inputs import Columns, Options, VocabularyFile, warn
 from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
 
@@ -61,7 +61,7 @@ class Ontology(Mapping[str, Concept]):
             "sources": sources,
             "semantic_types": semantic_types,
         }
-        flags = next((part.keywords for part in listed if isinstance(part, Vocabulary)), {})
+        flags = next((part.keywords for part in listed if isinstance(part, VocabularyFile)), {})
         options = _options(encoding, **flags | {key: value for key, value in given.items() if value})
         with building():
             releases = [_release(part, options) for part in listed]

@@ -12,7 +12,7 @@ from conceptmatch.io.files import ENCODING, StrPath, open_bytes, with_head
 from conceptmatch.ontology import folders, saved
 from conceptmatch.ontology.concept import Release
 from conceptmatch.ontology.readers import foundry, objects, registry
-from conceptmatch.ontology.readers.inputs import Input, Options
+from conceptmatch.ontology.readers.inputs import Input, Options, VocabularyFile
 
 
 def read(source: Any, options: Options) -> Release:
@@ -36,8 +36,8 @@ def read(source: Any, options: Options) -> Release:
 
 def local_path(source: StrPath) -> Path:
     """The file that a source names, downloading it first if that is an OBO Foundry id."""
-    if isinstance(source, str) and source.lower().startswith(foundry.PREFIX):
-        return foundry.fetch(source, lambda path: _read_file(path, Options()))
+    if isinstance(source, str | VocabularyFile) and str(source).lower().startswith(foundry.PREFIX):
+        return foundry.fetch(str(source), lambda path: _read_file(path, Options()))
     return Path(source)
 
 

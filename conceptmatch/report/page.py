@@ -31,7 +31,7 @@ class Quote(NamedTuple):
 
 
 @dataclass
-class Table:
+class Listing:
     """Rows of cells by column name. A missing cell is left blank, and a column of them is left out."""
 
     rows: Sequence[Mapping[str, Any]]
@@ -96,7 +96,7 @@ class Section(NamedTuple):
     blocks: Sequence["Block"]
 
 
-Block = Text | Table | Plot | Snippets | Section
+Block = Text | Listing | Plot | Snippets | Section
 
 
 def save_files(folder: Path, blocks: Iterable[Block], kind: Kind | None) -> None:
@@ -104,7 +104,7 @@ def save_files(folder: Path, blocks: Iterable[Block], kind: Kind | None) -> None
     for block in blocks:
         if isinstance(block, Section):
             save_files(folder, block.blocks, kind)
-        elif isinstance(block, Table) and block.rows:
+        elif isinstance(block, Listing) and block.rows:
             columns = block.columns
             cells = ([row.get(column) for column in columns] for row in block.rows)
             rows = ([str(c) if isinstance(c, Quote) else c for c in row] for row in cells)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
 from os import PathLike
@@ -19,6 +20,7 @@ from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import END, ENTRY, START
 from conceptmatch.kernels.strings import PADDING, Array, Strings
 from conceptmatch.ontology import Details, Ontology, Source
+from conceptmatch.ontology.readers.inputs import VocabularyFile
 from conceptmatch.systems.system import System, check_input, in_batches
 
 _NAMED = re.compile(r"(\w[\w .+-]*)=(.+)")
@@ -26,12 +28,12 @@ _NAMED = re.compile(r"(\w[\w .+-]*)=(.+)")
 
 def split_name(source: Source) -> tuple[str, Source]:
     """The name and the rest of "CL=cl.obo". The name is empty if there is none, or a file is called so."""
+    if isinstance(source, VocabularyFile):
+        name, path = split_name(source.path)
+        return name, replace(source, path=path)
     if not isinstance(source, str) or not (named := _NAMED.fullmatch(source)) or Path(source).exists():
         return "", source
-    rest = str.__new__(type(source), named[2])
-    if type(source) is not str:  # A path from the command line carries the options for reading it.
-        vars(rest).update(vars(source))
-    return named[1], rest
+    return named[1], named[2]
 
 
 def _own_name(source: Source) -> str:

@@ -15,6 +15,7 @@ from openpyxl.comments import Comment
 from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, write_annotations
 from conceptmatch.batch.ledger import outdated
 from conceptmatch.cli import commands
+from conceptmatch.io.spreadsheets import read_table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
 FILES = {
@@ -211,3 +212,17 @@ def test_what_is_outdated_in_a_folder():
     assert names() == ["a.jsonl", "b.html", "b.jsonl", "b.tsv", "found.incomplete.tsv"]
     Path("texts/a.txt").unlink()
     assert names() == ["a.jsonl", "b.jsonl", "found.incomplete.tsv"]
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_a_huge_integer_is_written_as_text(suffix):
+    pytest.importorskip("pyarrow", reason="needs the parquet extra")
+    Path("b.jsonl").write_text(f'{{"s": "fever", "n": {10**23 + 1}}}\n{{"s": "cough", "n": 1}}\n')
+    cm(f"map b.jsonl --column s -o o.{suffix}")
+    assert [row["n"] for _, row in read_table(f"o.{suffix}", ["n"])] == [str(10**23 + 1), "1"]
+
+
+def test_an_extra_column_of_cues_is_named():
+    Path("cues.csv").write_text("cue,kind,role,remarks\nzero,negated,before,ours\n")
+    with pytest.warns(ConceptMatchWarning, match="remarks"):
+        assert Annotator("terms.csv", assertions="cues.csv").annotate("zero fever")[0].assertion.negated

@@ -97,3 +97,34 @@ def test_lines_that_each_reopen_a_quote_are_not_searched_again():
     """Each search would run to the end of the file, and all of them together for minutes."""
     found = cells("a\tb\n" + '5"\t"b\n' * 30_000 + '"c"\t"d\ne"\n')
     assert found == [['5"', '"b']] * 30_000 + [["c", "d\ne"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "format", "shown"),
+    [
+        (7, "000", "007"),
+        (123, "00000000", "00000123"),
+        (12345, "000", "12345"),
+        (1234567, r"000\-00\-0000", "001-23-4567"),
+        (7, '"P0-"000', "P0-007"),
+        (8.4, "000.00", "008.40"),
+        (8.456, "000.00", "8.456"),
+        (7, "0.00", "7"),
+        (1234, "#,##0", "1234"),
+    ],
+)
+def test_a_padded_number_is_read_as_excel_shows_it(tmp_path, value, format, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["mrn"])
+    book.active.cell(2, 1, value).number_format = format
+    book.save(tmp_path / "t.xlsx")
+    assert list(read_table(tmp_path / "t.xlsx", ["mrn"])) == [(2, {"mrn": shown})]
+
+
+def test_a_bad_cell_of_parquet_names_its_row(tmp_path):
+    pa, pq = (
+        pytest.importorskip(m, reason="needs the parquet extra") for m in ("pyarrow", "pyarrow.parquet")
+    )
+    pq.write_table(pa.table({"day": pa.array([1, 2, 2**31 - 1, 4], pa.date32())}), tmp_path / "t.parquet")
+    with pytest.raises(ConceptMatchError, match="line 4: a cell"):
+        list(read_table(tmp_path / "t.parquet", ["day"]))

@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -28,12 +28,20 @@ class Options(NamedTuple):
     semantic_types: tuple[str, ...] = ()
 
 
-class Vocabulary(str):
-    """A value of `-d`. It carries the flags that say how to read it, as keywords of `Ontology`."""
+@dataclass(frozen=True)
+class VocabularyFile:
+    """A value of `-d`, with the flags that say how to read it."""
 
-    keywords: dict[str, Any]
+    path: str
+    keywords: dict[str, Any] = field(hash=False)
+    """Of `Ontology`."""
     several: bool = False
     """Whether there are others, for which the flags may be meant."""
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    __str__ = __fspath__
 
 
 @dataclass

@@ -6,7 +6,7 @@ from conceptmatch.evaluation.evaluate import evaluate
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL, scores_of
 from conceptmatch.evaluation.statistics import FOLDS, RESAMPLES, bootstrap, cross_validate, paired_bootstrap
 from conceptmatch.kernels.strings import Array
-from conceptmatch.report.page import Block, Section, Snippets, Table, Text
+from conceptmatch.report.page import Block, Listing, Section, Snippets, Text
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.settings.parameters import Settings, spell
 from conceptmatch.tuning.advice import advice_for
@@ -76,7 +76,7 @@ def untuned(trial: Trial) -> list[Text]:
     return [Text(f"{text} {advice}", "warning")]
 
 
-def best_settings(trial: Trial) -> Table:
+def best_settings(trial: Trial) -> Listing:
     results, paper = trial.results, trial.published
     columns: dict[str, dict[str, str]] = {}
     for goal, score in GOALS.items():
@@ -92,7 +92,7 @@ def best_settings(trial: Trial) -> Table:
             columns["the paper's best F1"] = {
                 name: f"{paper.scores[k]:.2f}" for name, k in GOALS.items()
             } | values
-    return Table(
+    return Listing(
         [
             {"": name} | {title: column.get(name) for title, column in columns.items()}
             for name in columns["best F1"]
@@ -115,7 +115,7 @@ def difference(first: Array, second: Array) -> dict[str, float | str]:
     return {"F1 gap": ahead - behind, "95% interval of the gap": str(interval), "verdict": verdict}
 
 
-def rivals(trial: Trial) -> Table:
+def rivals(trial: Trial) -> Listing:
     results, paper = trial.results, trial.published
     best = results.best()
     rows = {
@@ -126,7 +126,7 @@ def rivals(trial: Trial) -> Table:
     if paper:
         values = {name: paper.setting.get(name, values)[0] for name, values in results.grid.items()}
         rows["the paper's, run here"] = results.row(values)
-    return Table(
+    return Listing(
         [
             {"setting": name}
             | {goal: float(results.scores[row, score]) for goal, score in GOALS.items()}
@@ -163,7 +163,7 @@ def certainty(trial: Trial) -> Section:
             if rows
             else "With one document there is nothing to hold out or to resample."
         ),
-        Table(rows, trial.file("cross-validation.csv"), "What each choice is worth, by cross-validation."),
+        Listing(rows, trial.file("cross-validation.csv"), "What each choice is worth, by cross-validation."),
         rivals(trial),
     ]
     return Section("How sure that is", blocks)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from conceptmatch.evaluation.scores import F1
-from conceptmatch.report.page import Block, Table, Text
+from conceptmatch.report.page import Block, Listing, Text
 from conceptmatch.tuning.changes import Comparer
 from conceptmatch.tuning.chapters import answer, influence
 from conceptmatch.tuning.chapters.mistakes import mistakes
@@ -24,7 +24,7 @@ class Chapter:
     advised: float | None
     """The F1 on unseen documents, and that of the advice."""
     blocks: list[Block]
-    summary: list[Text | Table]
+    summary: list[Text | Listing]
     """What a terminal shows."""
     signature: str
 
@@ -36,7 +36,7 @@ class Chapter:
 def write_chapter(trial: Trial, swept: Sweep) -> Chapter:
     results = trial.results
     at_best = swept.annotate(results.settings[results.best()])
-    summary: list[Text | Table] = [answer.lead(trial), *answer.untuned(trial)]
+    summary: list[Text | Listing] = [answer.lead(trial), *answer.untuned(trial)]
     blocks: list[Block] = [*summary]
     if trial.found_any:
         summary.append(answer.best_settings(trial))

@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptmatch.evaluation.scores import F1
 from conceptmatch.evaluation.statistics import bootstrap
-from conceptmatch.report.page import Block, Plot, Table, Text
+from conceptmatch.report.page import Block, Listing, Plot, Text
 from conceptmatch.tuning.chapters import plots
 from conceptmatch.tuning.chapters.answer import GOALS, difference
 from conceptmatch.tuning.chapters.chapter import Chapter
@@ -74,7 +74,7 @@ def between_systems(
     behind = " and ".join(f"{_best_f1(other):.3f} for {other.title}" for other in others)
     return [
         Text(f"{winner.title} does best, with F1 {_best_f1(winner):.3f} against {behind}.", "lead"),
-        Table(
+        Listing(
             [_best_row(chapter) for chapter in chapters],
             f"{folder}/systems/best.csv",
             "Each system at its best F1.",
@@ -86,19 +86,19 @@ def between_systems(
             f"{folder}/systems/precision-recall.svg",
             "Every setting of every system.",
         ),
-        Table(
+        Listing(
             gaps,
             f"{folder}/systems/gaps.csv",
             f"The others against {winner.title}, each at its best, by a paired bootstrap over documents.",
         ),
-        Table(
+        Listing(
             test_rows("settings", effects),
             f"{folder}/systems/tests.csv",
             f"Kruskal-Wallis on F1 between the systems. A difference counts at p < {alpha:.2g}.",
             TEST_FORMATS,
             ["effect size"],
         ),
-        Table(
+        Listing(
             pair_rows("settings", effects, alpha),
             f"{folder}/systems/pairs.csv",
             "Pairwise tests.",
@@ -109,7 +109,7 @@ def between_systems(
     ]
 
 
-def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Table:
+def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Listing:
     """A row for each system on each ontology, which is given by its label."""
     rows = [
         {"ontology": label} | _best_row(chapter) for label, systems in chapters.items() for chapter in systems
@@ -118,7 +118,7 @@ def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Table:
         "Each at its best F1. The unseen F1 is from cross-validation, and the advice is what "
         "conceptmatch advise suggests without gold."
     )
-    return Table(rows, "overview/best.csv", caption, _FORMATS, grouped=True)
+    return Listing(rows, "overview/best.csv", caption, _FORMATS, grouped=True)
 
 
 def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -> list[Block]:
@@ -139,7 +139,7 @@ def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -
             for label, chapter in runs
         ]
         file = f"overview/{runs[0][1].results.base.system}-settings.csv"
-        settings.append(Table(rows, file, f"The best {title} settings for F1."))
+        settings.append(Listing(rows, file, f"The best {title} settings for F1."))
     return [
         Text(text, "lead"),
         best_table(chapters),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.evaluation.scores import F1
-from conceptmatch.report.page import Block, Plot, Section, Table, Text
+from conceptmatch.report.page import Block, Listing, Plot, Section, Text
 from conceptmatch.tuning.changes import Change, Group
 from conceptmatch.tuning.chapters import plots
 from conceptmatch.tuning.chapters.subject import Trial
@@ -92,12 +92,12 @@ def pair_rows(key: str, effects: Mapping[str, Effect], alpha: float) -> list[dic
     ]
 
 
-def tests(trial: Trial, effects: Mapping[str, Effect]) -> Table:
+def tests(trial: Trial, effects: Mapping[str, Effect]) -> Listing:
     strongest_first = dict(sorted(effects.items(), key=lambda item: -item[1].test.effect_size))
     caption = (
         f"Kruskal-Wallis on F1 between each parameter's values. A difference counts at p < {trial.alpha:.2g}."
     )
-    return Table(
+    return Listing(
         test_rows("parameter", strongest_first),
         trial.file("tests.csv"),
         caption,
@@ -126,14 +126,14 @@ def each_parameter(trial: Trial, effects: Mapping[str, Effect]) -> Section:
             "correction.",
             "note",
         ),
-        Table(
+        Listing(
             values,
             trial.file("values.csv"),
             "F1 over all settings with each value.",
             bars=["lowest F1", "median F1", "highest F1"],
             grouped=True,
         ),
-        Table(
+        Listing(
             pair_rows("parameter", effects, trial.alpha),
             trial.file("pairs.csv"),
             "Pairwise tests, where three or more values differ.",
@@ -158,7 +158,7 @@ def together(trial: Trial, changes: Changes) -> Section:
                 f"The strongest pairs{', and those that Funk et al. discuss' * bool(known)}. Where the lines "
                 "are not parallel, what one parameter does depends on the other.",
             ),
-            Table(
+            Listing(
                 [{"parameter": p.first, "with": p.second, "share of variance": p.share} for p in drawn],
                 trial.file("interactions.csv"),
                 "The share of the variance in F1 that each pair explains beyond what the two do alone.",
@@ -187,7 +187,7 @@ def _masking(trial: Trial, changes: Changes) -> Block:
         "losses of another, and so leaves it less to do."
     )
     share_column = "which does the same to"
-    return Table(
+    return Listing(
         rows, trial.file("masking.csv"), caption, {share_column: ".0%"}, [share_column], grouped=True
     )
 
@@ -213,5 +213,5 @@ def single_changes(trial: Trial, changes: Changes) -> Section:
         for (name, label), change in changes.items()
     ]
     caption = "The annotations gained and lost by changing one parameter of the best setting for F1."
-    table = Table(rows, trial.file("changes.csv"), caption, {"F1": "+z.3f"}, grouped=True)
+    table = Listing(rows, trial.file("changes.csv"), caption, {"F1": "+z.3f"}, grouped=True)
     return Section("One change at a time", [table])

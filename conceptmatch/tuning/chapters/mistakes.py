@@ -7,7 +7,7 @@ from typing import Any
 
 from conceptmatch.annotations import Annotations
 from conceptmatch.evaluation.causes import CAUSES, LONGEST_TERM, Error, find_errors, found_by_length
-from conceptmatch.report.page import Block, Quote, Section, Table, Text
+from conceptmatch.report.page import Block, Listing, Quote, Section, Text
 from conceptmatch.tuning.chapters.subject import Trial
 
 _ROWS = 15
@@ -76,24 +76,24 @@ def mistakes(trial: Trial, at_best: Sequence[Annotations]) -> Section:
         Text(
             f"At the best setting for F1, false positives number {len(wrong):,} and misses {len(missed):,}."
         ),
-        Table(
+        Listing(
             causes,
             trial.file("causes.csv"),
             "Each error goes under the first cause that fits.",
             {"share of errors": ".0%"},
             ["share of errors"],
         ),
-        Table(
+        Listing(
             _commonest(trial, wrong),
             trial.file("false-positives.csv"),
             "The commonest false positives, with the entry that matched.",
         ),
-        Table(
+        Listing(
             _commonest(trial, missed),
             trial.file("misses.csv"),
             "The commonest misses, with the entry that matched in their place, or else their own.",
         ),
-        Table(
+        Listing(
             lengths,
             trial.file("recall-by-length.csv"),
             "Recall by the length of the concept's name.",

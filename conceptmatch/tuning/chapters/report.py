@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.evaluation.statistics import FOLDS
-from conceptmatch.report.page import Block, Section, Table, Text, write_page
+from conceptmatch.report.page import Block, Listing, Section, Text, write_page
 from conceptmatch.tuning.chapters import comparison, folder
 from conceptmatch.tuning.chapters.chapter import Chapter, write_chapter
 from conceptmatch.tuning.chapters.subject import Subject, Trial
@@ -104,7 +104,7 @@ class Report:
         caption = (
             "The concepts that take part, without obsolete ones. A mean comes with its standard deviation."
         )
-        table = Table(rows, f"{file}/ontology/characteristics.csv", caption)
+        table = Listing(rows, f"{file}/ontology/characteristics.csv", caption)
         blocks.append(Section("The ontology" if len(self) == 1 else "The ontologies", [table]))
         signatures = [chapter.signature for part in self._parts.values() for chapter in part.chapters]
         write_page(self.out / folder.PAGE, title, blocks, signatures, self._kind)
