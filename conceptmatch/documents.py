@@ -69,6 +69,12 @@ class Document:
     """The parts of an article that its blocks lie in, such as its methods and its results."""
     fields: tuple[tuple[str, str], ...] = ()
     """The name and the value of each column that was to be kept from the document's record."""
+    pages: tuple[int, ...] = ()
+    """The offset at which each page of a PDF starts."""
+
+    def page_at(self, offset: int) -> int | None:
+        """The page that an offset is on, from 1; None if the document has no pages."""
+        return bisect_right(self.pages, offset) or None
 
     def section_at(self, offset: int) -> str:
         """The kind of the part at an offset, or else of the section, or else an empty string."""

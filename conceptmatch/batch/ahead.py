@@ -11,7 +11,7 @@ from typing import Any
 from conceptmatch.batch.children import begin_as_child
 from conceptmatch.batch.work import Parsed, with_warnings
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.reading import is_stored, read_file
+from conceptmatch.formats.sources import is_stored, read_file
 from conceptmatch.io.temporary import scratch_folder
 
 # A smaller file is read again in less time than it takes to hand over.
@@ -54,7 +54,7 @@ def reading_ahead(
                 return file
             for process in processes:
                 process.join()
-            return Parsed(claimed[file]) if claimed[file].exists() else file
+            return Parsed(claimed[file], file) if claimed[file].exists() else file
 
         try:
             for process in processes:

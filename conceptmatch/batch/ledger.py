@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -56,6 +57,10 @@ class Record(NamedTuple):
     outputs: dict[str, list[int] | None]
     suffix: str
     """That of the format. A folder may hold an input's results in several."""
+    name: str = ""
+    """What the input was called in the ids that were made for it, if not by its own name."""
+    keys: str = ""
+    """The `key_of` each document, in base 64, so that a later run gives none of their ids to another."""
 
 
 def _is_gone(input: str) -> bool:
@@ -75,7 +80,8 @@ class Ledger:
                 fields.setdefault(
                     "suffix", min((Path(name).suffix for name in fields["outputs"]), default="")
                 )
-                record = Record(*(fields[name] for name in Record._fields))
+                record = Record(**{name: fields[name] for name in Record._fields if name in fields})
+                b64decode(record.keys, validate=True)
                 if fields["format_version"] == FORMAT_VERSION and isinstance(record.outputs, dict):
                     self._keep(record)
 
@@ -107,17 +113,46 @@ class Ledger:
         """The outputs of an input that are still as they were written."""
         return [path for path, then in self.outputs(source).items() if then and stamp(path) == then]
 
-    def finished(self, source: Path) -> list[Path] | None:
+    def finished(self, source: Path, name: str = "") -> list[Path] | None:
         """An input's outputs, if this run would only write them again."""
         record = self._records.get((str(source.resolve()), self._suffix))
         if not record or record.run != self._run or record.stamp != (stamp(source) or -1):
             return None
         intact = self.intact(source)
-        return intact if len(intact) == len(record.outputs) else None
+        return intact if len(intact) == len(record.outputs) and record.name == name else None
 
-    def add(self, source: Path, read_as: list[int] | None, outputs: Iterable[Path]) -> None:
+    def keys(self, source: Path) -> bytes:
+        return b64decode(self._records[str(source.resolve()), self._suffix].keys)
+
+    def keys_of_others(self, sources: Iterable[Path], replaced: set[Path]) -> Iterator[bytes]:
+        """Those of other runs' inputs, whose results stay in the folder."""
+        own = {str(source.resolve()) for source in sources}
+        for record in self._records.values():
+            if record.input not in own and record.suffix == self._suffix and not _is_gone(record.input):
+                yield from [b64decode(record.keys)] * any(
+                    map(Path.exists, self._files(record).keys() - replaced)
+                )
+
+    def add(
+        self,
+        source: Path,
+        read_as: list[int] | None,
+        outputs: Iterable[Path],
+        name: str = "",
+        keys: bytes = b"",
+    ) -> None:
         stamps = {path.relative_to(self._folder).as_posix(): stamp(path) for path in outputs}
-        self._append(Record(str(source.resolve()), read_as, self._run, stamps, self._suffix))
+        self._append(
+            Record(
+                str(source.resolve()),
+                read_as,
+                self._run,
+                stamps,
+                self._suffix,
+                name,
+                b64encode(keys).decode(),
+            )
+        )
 
     def confirm(self, source: Path) -> None:
         """Make the record of a finished input the latest."""

@@ -1,13 +1,13 @@
 """Which files a run reads, and where each one's output goes."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.identity import longer_names, name_of
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.sources import STDIN, document_files, exists
+from conceptmatch.formats.sources import STDIN, document_files, exists, files_inside
 from conceptmatch.formats.writing import Writer
 from conceptmatch.io import archives, names
 from conceptmatch.io.guard import Identity, check_unread, identities
@@ -23,6 +23,9 @@ class Plan(NamedTuple):
     """Every file that is read."""
     sources: list[Path]
     """The files and folders that were named."""
+    names: dict[str, str]
+    """The `longer_names` of the files."""
+    has_pdf: bool
 
 
 def names_folder(output: str) -> bool:
@@ -42,11 +45,15 @@ def plan(
     if not any(map(exists, sources)):
         raise ConceptMatchError(f"{sources[0]}: no such file or folder. To annotate a string, pipe it in.")
     targets: dict[Path, Path] = {}
-    for source in sources:
-        for file in document_files(source, options, out):
-            below = file.parent.relative_to(source) if file != source else Path()
-            name = ("stdin" if file == STDIN else names.stem(file)) + writer.suffix
-            targets.setdefault(file, out / below / name if is_folder and not is_brat else out)
+    files = [(source, file) for source in sources for file in document_files(source, options, out)]
+    inside = list(files_inside((file for _, file in files), options))
+    longer = longer_names(inside)
+    for source, file in files:
+        below = file.parent.relative_to(source) if file != source else Path()
+        # A letter may be there both as Word and as PDF.
+        keeps_suffix = names.suffix(file) in names.LAID_OUT and name_of(file, longer).endswith(file.name)
+        name = ("stdin" if file == STDIN else file.name if keeps_suffix else names.stem(file)) + writer.suffix
+        targets.setdefault(file, out / below / name if is_folder and not is_brat else out)
     read = (path if path.exists() else archives.holder(path) or path for path in [*targets, *also_read])
     protected = identities(read)
     for target in set(targets.values()):
@@ -59,12 +66,8 @@ def plan(
             f"{clash[0]} and {clash[1]} would both be written to {targets[clash[1]]}. Rename one, or name "
             "a folder that holds both."
         )
-    elif clash := _first_clash(
-        (f, names.stem(f)) for f in targets if names.suffix(f) == ".txt" and not is_folder
-    ):
-        message = f"{clash[0]} and {clash[1]} have the same document id. Rename one to tell their rows apart."
-        warnings.warn(message, ConceptMatchWarning, stacklevel=2)
-    return Plan(targets, out, is_folder, protected, sources)
+    has_pdf = options.format == "pdf" or any(names.suffix(file) == ".pdf" for file in inside)
+    return Plan(targets, out, is_folder, protected, sources, longer, has_pdf)
 
 
 def _first_clash(keyed: Iterable[tuple[Path, str]]) -> tuple[Path, Path] | None:

@@ -14,6 +14,7 @@ from conceptmatch.batch.children import begin_as_child
 from conceptmatch.batch.work import Event, Job, Step, perform, unspooled, with_warnings
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.identity import Placed
 from conceptmatch.io.temporary import naming, scratch_folder
 from conceptmatch.systems.system import System
 
@@ -36,14 +37,14 @@ def _spool(task: list[Step], path: Path) -> Path:
 
 def on_processes(
     job: Job, tasks: Iterable[list[Step]], workers: int, index: Path | None
-) -> Generator[Event, None, None]:
-    """The events of the tasks, in order. `index` is a file that holds just this system, if any does."""
+) -> Generator[Iterable[Event], None, None]:
+    """The events of each task, in order. `index` is a file that holds just this system, if any does."""
     # The threads of torch do not survive a fork, and only on Linux do the system's own libraries.
     forks = sys.platform == "linux" and "torch" not in sys.modules
     with scratch_folder() as scratch:
         if forks or isinstance(job.system, Annotator):
             # The kernels are compiled or loaded once, for all workers.
-            list(perform(job, [Document("", "A first text.")]))
+            list(perform(job, [Placed(Document("", "A first text."), "", 1)]))
         if forks or not isinstance(job.system, Annotator):
             index = None
         elif index is None:
@@ -57,9 +58,9 @@ def on_processes(
             for number, task in enumerate(tasks):
                 pending.append(pool.submit(_spool, task, scratch / str(number)))
                 if len(pending) > 2 * workers:
-                    yield from unspooled(pending.popleft().result())
+                    yield unspooled(pending.popleft().result())
             while pending:
-                yield from unspooled(pending.popleft().result())
+                yield unspooled(pending.popleft().result())
         except BaseException as error:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()

@@ -5,14 +5,17 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from conceptmatch.batch.ledger import INCOMPLETE, Ledger, outside, stamp
 from conceptmatch.batch.plan import Plan
 from conceptmatch.batch.progress import counter
-from conceptmatch.batch.work import Event, Job, Parsed, Step, perform, tasks, with_warnings
+from conceptmatch.batch.repeats import kept_apart
+from conceptmatch.batch.work import Event, Job, Keys, Parsed, Step, perform, tasks, with_warnings
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.formats.identity import Register, name_of
 from conceptmatch.formats.inputs import BrokenFile, Options
 from conceptmatch.formats.sources import STDIN
 from conceptmatch.formats.writing import (
@@ -70,9 +73,20 @@ class Run:
     spared: dict[Path, Path | None] = field(default_factory=dict)
     """Old outputs that stay, as an input could not be read to its end, and where the new results are."""
     _broken: bool = False
+    _register: Register = field(default_factory=Register)
+    _keys: dict[Path, bytearray] = field(default_factory=dict)
 
     def execute(self) -> None:
         sweep_scratch()
+        self.options = self.options._replace(names=self.plan.names)
+        if self.plan.has_pdf:
+            self.writer = self.writer.with_pages()
+        with closing(self._register):
+            self._execute()
+        if not self.writer.patient:
+            self._register.report()
+
+    def _execute(self) -> None:
         output = self.plan.output
         if self.plan.is_folder:
             self._into_folder()
@@ -128,9 +142,23 @@ class Run:
         def file_of(event: Event) -> Path:
             nonlocal started
             started += event is None
+            if isinstance(event, Keys):
+                self._keys.setdefault(files[started], bytearray()).extend(event.joined)
             return files[started]
 
         return groupby(events, file_of)
+
+    def _longer_name(self, file: Path) -> str:
+        name = name_of(file, self.plan.names)
+        return "" if name == names.document_id(file) else name
+
+    def _record(self, ledger: Ledger, file: Path, read_as: list[int] | None, outputs: Iterable[Path]) -> None:
+        ledger.add(file, read_as, outputs, self._longer_name(file), bytes(self._keys.pop(file, b"")))
+
+    def _reserve_ids(self, ledger: Ledger) -> None:
+        """Those of the results that earlier runs left in the folder."""
+        for keys in ledger.keys_of_others(self.plan.targets, set(self.plan.targets.values())):
+            self._register.add(keys)
 
     def _into_packets(self) -> None:
         """A patient's documents may be in several inputs, so all are read before any packet is written."""
@@ -138,6 +166,7 @@ class Run:
 
         folder, files, kind = self.plan.output, list(self.plan.targets), self.writer.kind
         ledger = Ledger(folder, self.fingerprint, self.writer.suffix, outside(folder))
+        self._reserve_ids(ledger)
         outputs: dict[Path, set[Path]] = {file: set() for file in files}
         earlier = {file: set(ledger.outputs(file)) for file in files}
 
@@ -155,7 +184,7 @@ class Run:
             ledger.compact()
             for file in files:
                 # A document that failed may be the only one of its patient.
-                ledger.add(file, None, outputs[file] | (earlier[file] if self.failures else set()))
+                self._record(ledger, file, None, outputs[file] | (earlier[file] if self.failures else set()))
             self._remove(sorted(set().union(*earlier.values()) - ledger.claimed()), kind)
             self._set_aside_orphans(ledger)
 
@@ -167,8 +196,12 @@ class Run:
         taken: set[str] = set()
         stamps, finished = {}, []
         for file, target in self.plan.targets.items():
-            outputs = ledger.finished(file)
-            if outputs is not None and (is_brat or outputs == [target]):
+            outputs = ledger.finished(file, self._longer_name(file))
+            if (
+                outputs is not None
+                and (is_brat or outputs == [target])
+                and self._register.add(ledger.keys(file))
+            ):
                 taken.update(path.stem.casefold() for path in outputs)
                 finished.append(file)
                 continue
@@ -179,6 +212,7 @@ class Run:
             for path in [standoff, *ledger.outputs(file)] if is_brat else [target]:
                 if path.suffix == self.writer.suffix:
                     check_replaceable(path, kind)
+        self._reserve_ids(ledger)
         self.skipped, files = len(finished), list(stamps)
         with self._started(files, apart=True) as events:
             ledger.compact()
@@ -192,7 +226,7 @@ class Run:
                     # A document may have moved to an input that is done already.
                     self._remove((path for path in stale if path.stem.casefold() not in taken), kind)
                 outputs += filter(Path.exists, stale) if self._broken else ()
-                ledger.add(file, stamps[file] if self.failures == failures else None, outputs)
+                self._record(ledger, file, stamps[file] if self.failures == failures else None, outputs)
         self._set_aside_orphans(ledger)
 
     def _write(self, parts: Iterable[Rendered], target: Path, taken: set[str], kind: Kind) -> list[Path]:
@@ -224,7 +258,7 @@ class Run:
                 yield event
             elif isinstance(event, Warning):
                 warnings.warn(event, stacklevel=1)
-            elif event is not None:
+            elif isinstance(event, ConceptMatchError):
                 self._fail(event)
         if not good and self.failures > failures:
             raise _NoOutput
@@ -271,12 +305,13 @@ class Run:
 
             # A worker has a working folder of its own.
             files = [file if file == STDIN else file.absolute() for file in files]
-            for events in map_on_cluster(self.scheduler, _perform_whole, job, tasks(files, job.options, 2)):
-                yield from events
+            cluster = partial(map_on_cluster, self.scheduler, _perform_whole, job)
+            yield from kept_apart(job, tasks(files, job.options, 2), cluster, self._register)
         elif self.workers > 1:
             from conceptmatch.batch.processes import on_processes
 
+            processes = partial(on_processes, job, workers=self.workers, index=self.index)
             work = tasks(files, job.options, self.workers, step_for)
-            yield from on_processes(job, work, self.workers, self.index)
+            yield from kept_apart(job, work, processes, self._register)
         else:
-            yield from perform(job, files)
+            yield from perform(job, files, self._register)

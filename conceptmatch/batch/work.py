@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeVar, cast
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import writing
+from conceptmatch.formats.identity import Placed, Register, key_of
 from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.reading import is_stored, read_file
+from conceptmatch.formats.sources import is_stored, placed, read_file
 from conceptmatch.formats.writing import Rendered, Writer
 from conceptmatch.systems.system import System
 
@@ -22,11 +23,18 @@ class Parsed(NamedTuple):
     """An input that was read already: a temporary file of lists of its documents."""
 
     spool: Path
+    path: Path
+
+
+class Keys(NamedTuple):
+    """Comes before what was made of some documents: the `key_of` each, end to end."""
+
+    joined: bytes
 
 
 # In both streams, None marks the start of the next file.
-Step = Path | Parsed | Document | ConceptMatchError | None
-Event = Rendered | ConceptMatchError | Warning | None
+Step = Path | Parsed | Placed | ConceptMatchError | None
+Event = Keys | Rendered | ConceptMatchError | Warning | None
 
 # Large enough to outweigh the cost of sending a task, and small enough to keep every worker busy.
 _TASK_SIZE = 2**19
@@ -41,20 +49,25 @@ class Job(NamedTuple):
     """Whether each input has an output of its own, so that no batch may run across two."""
 
 
-def perform(job: Job, task: Iterable[Step]) -> Iterator[Event]:
+def perform(job: Job, task: Iterable[Step], register: Register | None = None) -> Iterator[Event]:
+    """With `register`, a document that has another's id is renamed."""
     batch: list[Document] = []
     size = 0
+
+    def finished() -> list[Event]:
+        return [Keys(b"".join(map(key_of, batch))), *_annotated(job, batch)]
+
     for step in _unfolded(task, job.options):
-        if isinstance(step, Document):
-            batch.append(step)
-            size += len(step.text) + writing.COST_OF_A_DOCUMENT
+        if isinstance(step, Placed):
+            batch.append(register.admit(step) if register else step.document)
+            size += len(step.document.text) + writing.COST_OF_A_DOCUMENT
         if batch and (size >= writing.BATCH_CHARS or (step is None and job.files_apart)):
-            yield from _annotated(job, batch)
+            yield from finished()
             batch, size = [], 0
-        if not isinstance(step, Document):
+        if not isinstance(step, Placed):
             yield step
     if batch:
-        yield from _annotated(job, batch)
+        yield from finished()
 
 
 def with_warnings(items: Iterable[T]) -> Iterator[T | Warning]:
@@ -85,10 +98,10 @@ def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Any]:
     for step in task:
         if isinstance(step, Path):
             yield None
-            yield from read_file(step, options)
+            yield from placed(read_file(step, options), step, options)
         elif isinstance(step, Parsed):
             yield None
-            yield from chain.from_iterable(unspooled(step.spool))
+            yield from placed(chain.from_iterable(unspooled(step.spool)), step.path, options)
         else:
             yield step
 
@@ -115,7 +128,9 @@ def tasks(
         for step in [step_for(path)] if whole else _unfolded([path], options):
             task.append(step)
             size += _COST_OF_A_STEP
-            size += path.stat().st_size if whole else len(step.text) if isinstance(step, Document) else 0
+            size += (
+                path.stat().st_size if whole else len(step.document.text) if isinstance(step, Placed) else 0
+            )
             if size >= _TASK_SIZE:
                 yield task
                 task, size = [], 0

@@ -17,6 +17,7 @@ _COMMANDS = (
     "build",
     "explain",
     "export",
+    "text",
     "advise",
     "evaluate",
     "tune",

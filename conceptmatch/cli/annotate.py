@@ -35,7 +35,7 @@ from conceptmatch.cli.remarks import mention_remarks
     "--input-format",
     metavar="NAME",
     cls=Rare,
-    help="text, jsonl, csv, bioc-xml, bioc-json, pubtator, pubmed or jats.  "
+    help="text, docx, pdf, html, jsonl, csv, bioc-xml, bioc-json, pubtator, pubmed or jats.  "
     "[default: by each file's suffix and first lines]",
 )
 @click.option(
@@ -50,7 +50,7 @@ from conceptmatch.cli.remarks import mention_remarks
     "--columns",
     multiple=True,
     metavar="NAME,...",
-    help="Add any of sentence, section, synonym, rule, score and iri to the output. Repeatable.",
+    help="Add any of sentence, section, page, synonym, rule, score and iri to the output. Repeatable.",
 )
 @click.option(
     "--keep-column",

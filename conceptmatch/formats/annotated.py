@@ -3,15 +3,26 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import brat, registry, rows
+from conceptmatch.formats.identity import longer_names, name_of
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.offsets import ADVICE, Notes
-from conceptmatch.formats.sources import ARCHIVES, STDIN, opened, read_file, walk, warn_of
+from conceptmatch.formats.sources import (
+    ARCHIVES,
+    STDIN,
+    holds_annotations,
+    named_apart,
+    opened,
+    read_file,
+    walk,
+    warn_of,
+)
 from conceptmatch.io import archives, names
 from conceptmatch.io.files import StrPath
 
@@ -40,21 +51,28 @@ def _annotated_files(source: Path, shown: Path, options: Options) -> list[tuple[
     if not source.exists() and source != STDIN:
         raise ConceptMatchError(f"{shown}: no such file or folder of {role}.")
     paths = walk(source) if source.is_dir() else [source]
-    found: list[tuple[str, Document]] = []
+    found: list[tuple[Path, str, Document]] = []
     notes, used = Notes(), False
     others: list[Path] = []
     held: dict[Path, list[Document]] = {}
 
     @cache
     def texts() -> dict[str, str]:
-        for path in paths if source.is_dir() else ():
-            if names.suffix(path) in registry.SUFFIXES:
-                held[path] = [
-                    item
-                    for item in read_file(path, Options(encoding=options.encoding))
-                    if isinstance(item, Document)
-                ]
-        return {document.id: document.text for documents in held.values() for document in documents}
+        plain = Options(encoding=options.encoding)
+        known = (p for p in paths if source.is_dir() and names.suffix(p) in registry.SUFFIXES)
+        files = [path for path in known if not holds_annotations(path, plain)]
+        plain = named_apart(files, plain)
+        for path in files:
+            held[path] = [item for item in read_file(path, plain) if isinstance(item, Document)]
+        by_id: dict[str, str] = {}
+        for path, documents in held.items():
+            for document in documents:
+                if by_id.setdefault(document.id, document.text).strip() != document.text.strip():
+                    raise ConceptMatchError(
+                        f"{shown / path.relative_to(source)} has a second text for the document "
+                        f"{document.id!r}. Keep one, or rename it."
+                    )
+        return by_id
 
     for path in paths:
         if path != source and names.suffix(path) == ".a2" and brat.partner(path):
@@ -74,22 +92,35 @@ def _annotated_files(source: Path, shown: Path, options: Options) -> list[tuple[
             for item in format.read(file):
                 if isinstance(item, ConceptMatchError):
                     raise item
-                found.append((file.name, item))
+                found.append((path, file.name, item))
             used = True
     if not used:
         raise ConceptMatchError(
             f"{shown} holds no {role} in a format that is read: {', '.join(registry.format_names(role))}. "
             f"A table needs the columns {', '.join(rows.REQUIRED)}."
         )
-    _report(notes, any(document.mentions for _, document in found), shown, options)
-    ids = {document.id for _, document in found}
+    _report(notes, any(document.mentions for *_, document in found), shown, options)
+    ids = {document.id for *_, document in found}
     others = [
         path
         for path in others
         if ids.isdisjoint([names.document_id(path), *(d.id for d in held.get(path, ()))])
     ]
     warn_of(f"file(s) without {role}", [shown / path.relative_to(source) for path in others])
-    return found
+    return _kept_apart(found)
+
+
+def _kept_apart(found: list[tuple[Path, str, Document]]) -> list[tuple[str, Document]]:
+    """Files of one name hold different documents if their texts differ, and else two views of one."""
+    texts: dict[str, dict[Path, str]] = {}
+    for path, _, document in found:
+        if document.text and document.id == names.document_id(path):
+            texts.setdefault(document.id, {})[path] = document.text
+    longer = longer_names(path for own in texts.values() if len(set(own.values())) > 1 for path in own)
+    return [
+        (name, replace(d, id=name_of(path, longer)) if path in texts.get(d.id, ()) else d)
+        for path, name, d in found
+    ]
 
 
 def _report(notes: Notes, any_mention: bool, source: Path, options: Options) -> None:

@@ -10,7 +10,7 @@ from conceptmatch.documents import Document, Mention, Section
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
 from conceptmatch.formats.inputs import Input, Item, attempt, merged, with_edges
-from conceptmatch.formats.offsets import Claim, in_order, parse_number, place
+from conceptmatch.formats.offsets import Claim, in_order, parse_number, place, shifted
 from conceptmatch.io import markup
 from conceptmatch.io.objects import Cursor
 from conceptmatch.io.spreadsheets import heading
@@ -29,8 +29,11 @@ _CHILDREN = ("passage", "sentence", "annotation")
 
 
 def read_xml(file: Input) -> Iterator[Item]:
-    for element in markup.elements(file.stream, file.name, "document", limited=True):
-        yield attempt(lambda found: _document(file, _from_xml(found, file.name), ""), element)
+    def document(element: markup.Element, number: int) -> Document:
+        return _document(file, _from_xml(element, file.name), number)
+
+    for number, element in enumerate(markup.elements(file.stream, file.name, "document", limited=True), 1):
+        yield attempt(document, element, number)
 
 
 def _from_xml(element: markup.Element, name: str, inner: tuple[str, ...] = _CHILDREN) -> Node:
@@ -67,7 +70,7 @@ def read_json(file: Input) -> Iterator[Item]:
             while cursor.peek():
                 for node in _nodes(cursor):
                     number += 1
-                    yield attempt(_document, file, node, f"{file.name}, document {number}")
+                    yield attempt(_document, file, node, number)
         except (json.JSONDecodeError, RecursionError) as error:
             cause = getattr(error, "msg", "too deep")
             raise ConceptMatchError(
@@ -95,14 +98,15 @@ def _nodes(cursor: Cursor) -> Iterator[Any]:
         yield rest
 
 
-def _document(file: Input, node: Node, where: str) -> Document:
+def _document(file: Input, node: Node, number: int) -> Document:
+    where = f"{file.name}, document {number}"
     try:
-        return _assemble(file, node, str(node.get("where", where)))
+        return _assemble(file, node, number, str(node.get("where", where)))
     except (AttributeError, KeyError, TypeError) as error:
         raise ConceptMatchError(f"{where}: this is not the shape of a BioC document ({error!r}).") from None
 
 
-def _assemble(file: Input, node: Node, where: str) -> Document:
+def _assemble(file: Input, node: Node, number: int, where: str) -> Document:
     """Lay each passage and sentence at its offset, with white space in the gaps."""
     pieces: list[str] = []
     size, sections, parts = 0, [], []
@@ -136,7 +140,7 @@ def _assemble(file: Input, node: Node, where: str) -> Document:
         claims = [_claim(annotation, where) for annotation in holder.get("annotations") or ()]
         mentions += _placed([claim for claim in claims if claim.spans], text, stated, start, file)
     id = "" if node.get("id") is None else str(node["id"]).strip()
-    return Document(id or file.id, text, in_order(mentions), tuple(sections), merged(parts))
+    return Document(id or file.id_of(number), text, in_order(mentions), tuple(sections), merged(parts))
 
 
 def _claim(annotation: Node, where: str) -> Claim:
@@ -171,5 +175,4 @@ def _placed(claims: list[Claim], text: str, stated: int, start: int, file: Input
         with suppress(ConceptMatchError):
             return list(file.wanted(place(claims, text)))
         placed = place(local, within, file.notes, stated)
-    mentions = file.wanted(placed)
-    return [Mention(m.id, tuple((a + start, b + start) for a, b in m.spans)) for m in mentions]
+    return shifted(file.wanted(placed), start)

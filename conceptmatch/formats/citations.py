@@ -1,6 +1,7 @@
 """The title and abstract of each record of PubMed XML, laid out as PubTator lays them out."""
 
 import io
+import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -10,8 +11,12 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.inputs import Item, attempt, joined
 from conceptmatch.formats.prose import Prose, flowed, is_mark
 from conceptmatch.io import markup
+from conceptmatch.io.files import HEAD_SIZE
 
 ARTICLES = ("PubmedArticle", "PubmedBookArticle")
+# MEDLINE's older files, and some tools, have the citation without the article around it.
+CITATION = "MedlineCitation"
+_NO_TITLE = re.compile(r"(?i)\W*(not available|in process citation)\W*")
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
 # A formula's second rendering.
 _REPEATS = ("annotation", "annotation-xml")
@@ -19,7 +24,10 @@ _REPEATS = ("annotation", "annotation-xml")
 
 def read(stream: io.BufferedReader, name: str, deleted: list[str]) -> Iterator[Item]:
     """Each article. The ids of those that the file deletes are added to `deleted`."""
-    for element in markup.elements(stream, name, *ARTICLES, *_DELETIONS, limited=True):
+    is_bare = markup.root_name(stream.peek(HEAD_SIZE)).startswith(CITATION)
+    for element in markup.elements(
+        stream, name, *([CITATION] if is_bare else ARTICLES), *_DELETIONS, limited=True
+    ):
         if markup.local_name(element) in _DELETIONS:
             deleted += map(_id, _named(element, "PMID"))
         else:
@@ -61,6 +69,15 @@ def text(element: markup.Element | None, name: str) -> str:
     return prose.text()
 
 
+def is_title(text: str) -> bool:
+    """PubMed has a placeholder for the title of an article that nobody translated."""
+    return bool(text) and not _NO_TITLE.fullmatch(text)
+
+
+def best_title(titles: list[str]) -> str:
+    return next(filter(is_title, titles), "") or next(filter(None, titles), "")
+
+
 def labelled(label: str, body: str) -> str:
     if label in ("", "UNLABELLED"):
         return body
@@ -70,11 +87,11 @@ def labelled(label: str, body: str) -> str:
 
 def document(element: markup.Element, name: str) -> Document:
     # The PMIDs of cited and commenting articles lie deeper.
-    pmid = element.find("*/{*}PMID")
+    pmid = element.find("{*}PMID" if markup.local_name(element) == CITATION else "*/{*}PMID")
     if pmid is None or not (id := _id(pmid)):
         raise ConceptMatchError(f"{name}, line {element.sourceline}: this article has no PMID.")
     titles = (next(_named(element, tag), None) for tag in ("ArticleTitle", "BookTitle", "VernacularTitle"))
-    parts = [("title", next(filter(None, (text(title, name) for title in titles)), ""))]
+    parts = [("title", best_title([text(title, name) for title in titles]))]
     for abstract in (*_named(element, "Abstract"), *_named(element, "OtherAbstract")):
         for part in _named(abstract, "AbstractText"):
             parts.append(("abstract", labelled(part.get("Label", ""), text(part, name))))

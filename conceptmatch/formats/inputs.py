@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple, TextIO
 
 from conceptmatch.documents import Document, Mention, Section, Text
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.identity import name_of
 from conceptmatch.formats.offsets import Claim, Notes, mentions_of, place
 from conceptmatch.io.files import ENCODING, decoded, lines_of
-from conceptmatch.io.names import document_id
 from conceptmatch.io.spreadsheets import Table
 
 # A reader yields an error in place of a bad document, and raises one only if it cannot go on.
@@ -36,6 +36,8 @@ class Options(NamedTuple):
     id_column: str | None = None
     keep_columns: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
+    names: dict[str, str] = {}  # noqa: RUF012
+    """The `longer_names` of the run's files."""
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Input:
 
     @property
     def id(self) -> str:
-        return document_id(self.path)
+        return name_of(self.path, self.options.names)
 
     @cached_property
     def start(self) -> str:
@@ -72,6 +74,10 @@ class Input:
     @property
     def wants_mentions(self) -> bool:
         return self.options.role != "documents"
+
+    def id_of(self, number: int) -> str:
+        """The id of an article that has none, by its number in the file."""
+        return self.id if number == 1 else f"{self.id}-{number}"
 
     def text(self, newline: str | None = None) -> AbstractContextManager[TextIO]:
         return decoded(self.stream, self.name, self.options.encoding, newline)
@@ -117,8 +123,8 @@ def attempt(make: Callable[..., Document], *arguments: object) -> Item:
         return error
 
 
-def joined(id: str, parts: Iterable[tuple[str, str]]) -> Document:
-    """A document of `(kind, text)` blocks with a line end between them. Empty ones are left out."""
+def joined(id: str, parts: Iterable[tuple[str, str]], between: str = "\n") -> Document:
+    """A document of `(kind, text)` blocks. Empty ones are left out."""
     texts, sections, start = [], [], 0
     blocks: list[int] = []
     marks: list[int] = []
@@ -131,8 +137,8 @@ def joined(id: str, parts: Iterable[tuple[str, str]]) -> Document:
             # This is faster than calling Section, which matters for millions of abstracts.
             sections.append(tuple.__new__(Section, (kind, start, end := start + len(text))))
             blocks.append(end)
-            start = end + 1
-    return Document(id, with_edges("\n".join(texts), blocks[:-1], marks), (), tuple(sections))
+            start = end + len(between)
+    return Document(id, with_edges(between.join(texts), blocks[:-1], marks), (), tuple(sections))
 
 
 def with_edges(text: str, blocks: Sequence[int], marks: Sequence[int] = ()) -> str:

@@ -90,7 +90,7 @@ def _document(file: Input, article: markup.Element, number: int) -> Document:
             f"{file.at(article.sourceline)}: this <article> is not JATS, which has its text in <front> and "
             f"<body>: it has {tags[:80] or 'no elements'}. Convert it to JATS or to plain text."
         )
-    id = id or (file.id if number == 1 else f"{file.id}-{number}")
+    id = id or file.id_of(number)
     document = joined(id, ((kind, text) for kind, _, text in blocks))
     parts = (Section(part, *at[1:]) for (_, part, _), at in zip(blocks, document.sections, strict=True))
     return replace(document, parts=merged(parts))

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.citations import best_title
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 
 TAGGED = r"PMID- *[0-9]+\s*\n|(?:[^\n]*\n){0,5}?TY  - [A-Z]+\s*\n[A-Z][A-Z0-9]  - "
@@ -44,9 +45,9 @@ def _tagged(file: Input, record: dict[str, list[list[str]]], number: int) -> Doc
         return [" ".join(filter(None, lines)) for tag in tags for lines in record.get(tag, ())]
 
     id = next(filter(None, values("PMID", "AN", "ID", "DO")), f"{file.id}-{number}")
-    titles = values("TI", "T1", "BTI", "TT")[:1]
+    title = best_title(values("TI", "T1", "BTI", "TT"))
     abstracts = dict.fromkeys(values("AB", "N2", "OAB"))
-    return joined(id, [*(("title", text) for text in titles), *(("abstract", text) for text in abstracts)])
+    return joined(id, [("title", title), *(("abstract", text) for text in abstracts)])
 
 
 def is_listing(file: Input) -> bool:

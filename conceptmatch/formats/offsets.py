@@ -70,6 +70,10 @@ def in_order(mentions: Iterable[Mention]) -> tuple[Mention, ...]:
     return tuple(sorted(set(mentions), key=lambda mention: (mention.spans, mention.id)))
 
 
+def shifted(mentions: Iterable[Mention], by: int) -> list[Mention]:
+    return [Mention(id, tuple((start + by, end + by) for start, end in spans)) for id, spans in mentions]
+
+
 def place(
     claims: Sequence[Claim], text: str | None, notes: Notes | None = None, base: int = 0
 ) -> list[Claim]:

@@ -15,7 +15,7 @@ _TEXT_FOLDERS = ". texts txt ../texts ../txt ../Text ../text ../Articles ../../.
 _ENDS = (".txt", ".TXT", ".txt.gz")
 
 
-def _whole(stream: TextIO, name: str) -> str:
+def whole_text(stream: TextIO, name: str) -> str:
     blocks, size = [], 0
     while block := stream.read(2**20):
         blocks.append(block)
@@ -27,7 +27,7 @@ def _whole(stream: TextIO, name: str) -> str:
 def read(file: Input) -> Iterator[Item]:
     def document() -> Document:
         with file.text(newline="") as stream:
-            return Document(file.id, _whole(stream, file.name))
+            return Document(file.id, whole_text(stream, file.name))
 
     yield attempt(document)
 
@@ -44,7 +44,7 @@ def text_beside(file: Input, *ids: str, needed: bool = True) -> str | None:
         for path in (folder / name for name in ([*names] if place == "." else [*names, *stems])):
             if path.is_file() and not (file.path.is_file() and path.samefile(file.path)):
                 with open_text(path, file.options.encoding, newline="") as stream:
-                    return _whole(stream, str(path))
+                    return whole_text(stream, str(path))
     if is_gold and needed:
         raise ConceptMatchError(
             f"{file.name} has no text. Put {stems[-1]}.txt beside it, or in a folder named texts."

@@ -27,9 +27,15 @@ def is_mark(node: markup.Element, tag: str, before: str, in_table: bool = False)
         return tag == "xref" and node.get("ref-type") not in _WORDED
     if next(node.iter("{*}xref"), None) is not None:
         return True
-    text = (node.text or "").strip()
-    unlinked = _NUMBERS.fullmatch(text) or (in_table and _LETTERS.fullmatch(text))
-    return bool(unlinked and _WORD_END.search(before[-40:]) and not (node.tail or "")[:1].isalnum())
+    return is_superscript_mark(node.text or "", before, node.tail or "", in_table)
+
+
+def is_superscript_mark(text: str, before: str, after: str, in_table: bool) -> bool:
+    """Whether a superscript that links to nothing is such a mark."""
+    fits = _NUMBERS.fullmatch(text.strip()) or (in_table and _LETTERS.fullmatch(text.strip()))
+    return bool(
+        fits and _WORD_END.search(before[-40:]) and not (text + after)[len(text.rstrip()) :][:1].isalnum()
+    )
 
 
 class Prose:

@@ -42,7 +42,9 @@ _NAMED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 
 def recognises(file: Input) -> bool:
     root = markup.root_name(file.head)
-    return root.removesuffix("Set") in citations.ARTICLES or bool(root and b"<PubmedArticle>" in file.head)
+    return root.removesuffix("Set") in (*citations.ARTICLES, citations.CITATION) or bool(
+        root and b"<PubmedArticle>" in file.head
+    )
 
 
 def read(file: Input) -> Iterator[Item]:
@@ -137,7 +139,7 @@ class _Search:
         if (first := data.find(b"<ArticleTitle", at, end)) < 0 or not (tag := _TITLE.match(data, first)):
             return None
         title, _ = self._text(tag, b"</ArticleTitle>")
-        if not title:
+        if not citations.is_title(title):
             return None
         parts = [("title", title)]
         if (at := data.find(b"<Abstract", at, end)) > 0:

@@ -1,28 +1,48 @@
-"""PubTator: a title line, an abstract line, and a line per annotation."""
+"""PubTator: a title line, an abstract line, and a line per annotation.
+
+A full text is a run of such passages under one id.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from conceptmatch.documents import Document, Section
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
 from conceptmatch.formats.inputs import Input, Item, attempt, with_edges
-from conceptmatch.formats.offsets import Claim, parse_number
+from conceptmatch.formats.offsets import Claim, in_order, parse_number, shifted
+from conceptmatch.runtime import limits
 
 TITLE = re.compile(r"([^|\t\n]+)\|t\|(.*)")
 _ABSTRACT = re.compile(r"([^|\t\n]+)\|a\|(.*)")
 
 
+Block = list[tuple[int, str]]
+
+
+class _Passage(NamedTuple):
+    text: str
+    sections: list[Section]
+    claims: list[Claim]
+
+
 def read(file: Input) -> Iterator[Item]:
-    block: list[tuple[int, str]] = []
+    for id, blocks in groupby(_blocks(file), lambda block: block[0][1].partition("|")[0].strip()):
+        yield attempt(_document, file, id, blocks)
+
+
+def _blocks(file: Input) -> Iterator[Block]:
+    block: Block = []
     for number, line in file.lines():
         if block and (TITLE.match(line) or _starts_another(line, block[-1][0] < number - 1, block[0][1])):
-            yield attempt(_document, file, block)
+            yield block
             block = []
         if line.strip():
             block.append((number, line))
     if block:
-        yield attempt(_document, file, block)
+        yield block
 
 
 def _starts_another(line: str, after_blank: bool, first: str) -> bool:
@@ -30,7 +50,27 @@ def _starts_another(line: str, after_blank: bool, first: str) -> bool:
     return after_blank and bool(line.strip()) and not line.startswith(first.partition("|")[0])
 
 
-def _document(file: Input, block: list[tuple[int, str]]) -> Document:
+def _document(file: Input, id: str, blocks: Iterable[Block]) -> Document:
+    passages, starts = [], [0]
+    for block in blocks:
+        passages.append(_passage(file, block))
+        starts.append(starts[-1] + len(passages[-1].text) + 1)
+        limits.DOCUMENT.check(starts[-1] - 1, f"{file.name}: the document {id}")
+    if all(passage.text == passages[0].text for passage in passages[1:]):  # A record that is there twice.
+        passages = [passages[0]._replace(claims=[claim for p in passages for claim in p.claims])]
+    placed = list(zip(passages, starts, strict=False))
+    sections = [Section(kind, at + start, at + end) for p, at in placed for kind, start, end in p.sections]
+    text = with_edges("\n".join(p.text for p in passages), [section.end for section in sections[:-1]])
+    # Offsets count from the start of the article or, as in NCBI's corpora, from that of each passage.
+    later = [(claim, at) for passage, at in placed[1:] for claim in passage.claims]
+    if all(c.spans[0][0] >= at and text[slice(*c.spans[0])] == c.quote for c, at in later):
+        mentions = file.place([claim for passage in passages for claim in passage.claims], text)
+    else:
+        mentions = in_order(m for p, at in placed for m in shifted(file.place(p.claims, p.text), at))
+    return Document(id, text, mentions, tuple(sections))
+
+
+def _passage(file: Input, block: Block) -> _Passage:
     (number, line), *rest = block
     if not (title := TITLE.match(line)):
         raise ConceptMatchError(f"{file.at(number)}: expected 'ID|t|title' but found {line[:60]!r}.")
@@ -63,5 +103,4 @@ def _document(file: Input, block: list[tuple[int, str]]) -> Document:
             span = parse_number(start, where), parse_number(end, where)
             found = split_ids(ids) if ids.strip() else (kind.strip(),)
             claims.append(Claim(found, (span,), quote, where, kind.strip()))
-    text = with_edges(text, [section.end for section in sections[:-1]])
-    return Document(id, text, file.place(claims, text), tuple(sections))
+    return _Passage(text, sections, claims)

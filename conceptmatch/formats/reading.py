@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,21 +10,16 @@ from conceptmatch.annotations import Annotation
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.annotated import annotated
+from conceptmatch.formats.identity import Placed, Register
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.offsets import in_order
-from conceptmatch.formats.sources import STDIN, document_files, exists, is_stored, read_file
+from conceptmatch.formats.sources import (
+    document_files,
+    named_apart,
+    placed,
+    read_file,
+)
 from conceptmatch.io.files import ENCODING, StrPath
-
-__all__ = [
-    "STDIN",
-    "document_files",
-    "exists",
-    "is_stored",
-    "read_documents",
-    "read_file",
-    "read_gold",
-    "read_predictions",
-]
 
 
 def read_documents(
@@ -40,18 +36,28 @@ def read_documents(
 
     `format` overrides what a file's name and first lines say. `text_column` and `id_column` name the fields
     of a table or of JSONL, and `keep_column` those to keep in `Document.fields`. A bad document raises an
-    error, unless `on_error` is there to be given it.
+    error, unless `on_error` is there to be given it. No two different documents get the same id.
     """
     options = Options("documents", encoding, format, _several(text_column), id_column, _several(keep_column))
-    for path in map(Path, [source] if isinstance(source, str | os.PathLike) else source):
-        for file in document_files(path, options):
-            for item in read_file(file, options):
-                if isinstance(item, Document):
-                    yield item
+    paths = map(Path, [source] if isinstance(source, str | os.PathLike) else source)
+    files = [file for path in paths for file in document_files(path, options)]
+    yield from documents_in(files, options, on_error)
+
+
+def documents_in(
+    files: Sequence[Path], options: Options, on_error: Callable[[ConceptMatchError], object] | None
+) -> Iterator[Document]:
+    options = named_apart(files, options)
+    with closing(Register()) as register:
+        for file in files:
+            for item in placed(read_file(file, options), file, options):
+                if isinstance(item, Placed):
+                    yield register.admit(item)
                 elif on_error:
                     on_error(item)
                 else:
                     raise item
+        register.report()
 
 
 def _several(given: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -107,5 +113,9 @@ def _merged(copies: list[Document]) -> Document:
     """The first that has a text, with the mentions of all."""
     if len(copies) == 1:
         return copies[0]
+    if len({copy.text.strip() for copy in copies} - {""}) > 1:
+        raise ConceptMatchError(
+            f"The predictions have two different texts as the document {copies[0].id!r}. Rename one."
+        )
     mentions = in_order(mention for copy in copies for mention in copy.mentions)
     return replace(next((copy for copy in copies if copy.text), copies[-1]), mentions=mentions)

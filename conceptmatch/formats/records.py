@@ -10,6 +10,7 @@ from typing import Any
 
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.formats import webpage
 from conceptmatch.formats.inputs import Input, Item, attempt, joined
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.files import bounded_lines
@@ -136,8 +137,23 @@ def _document(file: Input, number: int, line: int, fields: Mapping[str, Any], se
         given = None if given != given else str(given).removesuffix(".0")
     id = ("" if given is None else str(given).strip()) or f"{file.id}-{number}"
     kept = kept_fields(file, fields)
-    if len(keys) == 1:
-        return Document(id, fields[keys[0]] or "", fields=kept)
-    kinds = keys if options.text_columns else [_KINDS.get(key, key) for key in keys]
-    document = joined(id, ((kind, fields[key] or "") for kind, key in zip(kinds, keys, strict=True)))
+    parts = [
+        (key if options.text_columns else _KINDS.get(key, key), text)
+        for key in keys
+        for text in _blocks(key, fields[key] or "")
+    ]
+    if len(parts) == 1:
+        return Document(id, parts[0][1], fields=kept)
+    document = joined(id, parts)
     return replace(document, fields=kept) if kept else document
+
+
+def _blocks(key: str, value: str) -> list[str]:
+    """A title or an abstract may have markup in it. Any other field is text, unless it is HTML as a whole."""
+    if (
+        value.startswith("<")
+        and webpage.FRAGMENT.match(value)
+        and (key not in _KINDS or webpage.PAGE.match(value))
+    ):
+        return [text for _, text in webpage.paragraphs_of(value)]
+    return webpage.without_markup(value) if key in _KINDS else [value]

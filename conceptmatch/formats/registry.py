@@ -12,11 +12,15 @@ from conceptmatch.formats import (
     jats,
     knowtator,
     medline,
+    pdf,
     plain,
     pubmed,
     pubtator,
     records,
+    refused,
     rows,
+    webpage,
+    word,
 )
 from conceptmatch.formats.inputs import Input, Reader, Role
 from conceptmatch.io import markup, names
@@ -58,6 +62,16 @@ _TABLE = (".csv", ".tsv", ".xlsx", ".parquet")
 _OFFSETS = re.compile(r'(?i)(?<![a-z])(end|stop|off1|spans|offsets)[\w ]{0,8}"? *[\t,;|\r\n]')
 _PUBTATOR = r"([^\n]*\n){0,5}?[^|\t\n]+\|t\|"
 
+_HTML = (".html", ".htm", ".xhtml")
+
+# What these start with tells them, whatever a file is called.
+_UNMISTAKABLE = (
+    Format("", refused.read, _TEXTS, refused.SUFFIXES, refused.reason),
+    Format("pdf", pdf.read, _TEXTS, (".pdf",), lambda file: re.match(rb"\W{0,8}%PDF-", file.head)),
+    Format("docx", word.read, _TEXTS, (".docx",), word.recognises),
+    Format("our own page", webpage.read, (), (), webpage.is_ours),
+    Format("html", webpage.read, _TEXTS, _HTML, lambda file: webpage.PAGE.match(file.start)),
+)
 # The first that fits a file is taken.
 FORMATS = (
     Format("bioc-xml", bioc.read_xml, _TEXTS + _STANDOFF, _XML, _root("collection")),
@@ -83,13 +97,15 @@ FORMATS = (
     Format("jsonl", records.read_jsonl, _TEXTS, _JSON),
     Format("csv", records.read_table, _TEXTS, (), lambda file: is_binary(file.head)),
     Format("csv", records.read_table, _TEXTS, _TABLE),
+    *(format._replace(recognises=None) for format in _UNMISTAKABLE),
+    Format("html", webpage.read, _TEXTS, (), lambda file: webpage.FRAGMENT.match(file.start)),
     Format("text", plain.read, _TEXTS, (".txt", ".text")),
 )
 SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes)
 
 
 def format_names(role: Role) -> list[str]:
-    return sorted({format.name for format in FORMATS if role in format.roles})
+    return sorted({format.name for format in FORMATS if format.name and role in format.roles})
 
 
 def named(name: str, role: Role) -> Format:
@@ -103,6 +119,9 @@ def identify(file: Input) -> Format:
     """The suffix narrows the choice and the first lines settle it. A file that fits nothing else is text."""
     if file.options.format:
         return named(file.options.format, file.options.role)
+    for format in _UNMISTAKABLE:
+        if format.recognises and format.recognises(file):
+            return format
     suffix = names.suffix(file.path)
     for format in FORMATS:
         candidate = suffix in format.suffixes if suffix in SUFFIXES else format.recognises

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import registry
+from conceptmatch.formats.identity import Placed, longer_names, name_of
 from conceptmatch.formats.inputs import BrokenFile, Input, Item, Options
 from conceptmatch.io import archives, names
 from conceptmatch.io.files import open_bytes, unpacked, with_head
@@ -79,8 +80,8 @@ def _is_bare(path: Path) -> bool:
 
 def _no_documents(source: Path) -> ConceptMatchError:
     return ConceptMatchError(
-        f"{source} has no documents: no file in it ends in .txt, .xml, .json, .jsonl, .csv or the like. "
-        "Name the files, or give --input-format."
+        f"{source} has no documents: no file in it ends in .txt, .docx, .pdf, .html, .xml, .json, "
+        ".jsonl, .csv or the like. Name the files, or give --input-format."
     )
 
 
@@ -88,7 +89,7 @@ def document_files(source: Path, options: Options, output: Path | None = None) -
     """The file itself, or a folder's files of documents, apart from those in the folder `output`."""
     if source == STDIN or not source.is_dir():
         return [source]
-    paths = [p for p in walk(source, output and output.resolve()) if not _holds_annotations(p, options)]
+    paths = [p for p in walk(source, output and output.resolve()) if not holds_annotations(p, options)]
     suffixes = registry.SUFFIXES.union(ARCHIVES)
     chosen = [p for p in paths if options.format or names.suffix(p) in suffixes]
     chosen = chosen or list(filter(_is_bare, paths))
@@ -98,10 +99,47 @@ def document_files(source: Path, options: Options, output: Path | None = None) -
     return chosen
 
 
-def _holds_annotations(path: Path, options: Options) -> bool:
+def files_inside(files: Iterable[Path], options: Options) -> Iterator[Path]:
+    """These files, with each archive's files of documents in its place."""
+    for file in files:
+        # What is wrong with an archive is reported when it is read.
+        with suppress(ConceptMatchError, OSError):
+            archive = archives.holder(file)
+            yield from _documents_inside(archive, file, options) if archive else [file]
+
+
+def named_apart(files: Iterable[Path], options: Options) -> Options:
+    """The options with which these files make up no id twice."""
+    return options._replace(names=longer_names(files_inside(files, options)))
+
+
+def _documents_inside(archive: Path, below: Path, options: Options) -> Iterator[Path]:
+    articles = 0
+    for number, (path, stream) in enumerate(archives.members(archive, below)):
+        # Articles have ids of their own, and listing a tar of PubMed Central would take minutes.
+        if articles == number == 100:
+            return
+        if _may_be_read(path, below, options) and not holds_annotations(path, options, stream):
+            articles += names.suffix(path) in (".xml", ".nxml")
+            yield path
+
+
+def _may_be_read(member: Path, below: Path, options: Options) -> bool:
+    return (
+        bool(options.format)
+        or member == below
+        or names.suffix(member) in registry.SUFFIXES
+        or _is_bare(member)
+    )
+
+
+def holds_annotations(path: Path, options: Options, member: io.RawIOBase | None = None) -> bool:
     """Standoff files and earlier results are expected beside their texts."""
-    if (suffix := names.suffix(path)) in (".xml", ".tsv", ".jsonl", ".csv", ".xlsx", ".parquet", ""):
-        with suppress(ConceptMatchError, OSError), opened(path, options._replace(format=None)) as file:
+    if (suffix := names.suffix(path)) in (".xml", ".tsv", ".jsonl", ".csv", ".xlsx", ".parquet", ".html", ""):
+        with (
+            suppress(ConceptMatchError, OSError),
+            opened(path, options._replace(format=None), member) as file,
+        ):
             return "documents" not in registry.identify(file).roles
     return suffix in (*registry.STANDOFF_SUFFIXES, ".knowtator")
 
@@ -123,11 +161,18 @@ def read_file(path: Path, options: Options) -> Iterator[Item]:
         yield BrokenFile(f"{path}: {error.strerror or error}.")
 
 
+def placed(items: Iterable[Any], path: Path, options: Options) -> Iterator[Any]:
+    """What `read_file` gave, with each document as a `Placed`."""
+    file, number = name_of(Path("stdin") if path == STDIN else path, options.names), 0
+    for item in items:
+        number += not isinstance(item, Warning)
+        yield Placed(item, file, number) if isinstance(item, Document) else item
+
+
 def _in_archive(archive: Path, below: Path, options: Options) -> Iterator[Item]:
     others, any_read = [], False
     for path, stream in archives.members(archive, below):
-        named = options.format or path == below
-        if not (named or names.suffix(path) in registry.SUFFIXES or _is_bare(path)):
+        if not _may_be_read(path, below, options):
             others += [path] * (not path.name.lower().endswith(_CLUTTER))
             continue
         count = 0

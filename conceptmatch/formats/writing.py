@@ -81,6 +81,11 @@ class Writer(NamedTuple):
             "file of annotations", lambda path: _MARKED.looks_untouched(path) or table.looks_untouched(path)
         )
 
+    def with_pages(self) -> "Writer":
+        """The same, with the column `page` where the format has columns."""
+        extra = tuple(dict.fromkeys([*self.shape.extra, "page"]))
+        return self._replace(shape=self.shape._replace(extra=extra)) if self.format in _WITH_COLUMNS else self
+
     def render(self, results: Sequence[Result], ontologies: Sequence[Ontology] = ()) -> list[Rendered]:
         # A run starts to read its input before the kernels' compiler is imported.
         from conceptmatch.formats.output import columns, documents, phenopacket, rows
@@ -135,8 +140,8 @@ def write_annotations(
     """Write pairs of a document, or its id, and its annotations. See docs/output.md.
 
     `path` is a file, "-" for standard output, or a folder for brat and phenopackets. Without `format`, its
-    suffix decides. `columns` adds any of sentence, section, synonym, rule, score and iri. `ontology` gives
-    IRIs, and a phenopacket's resources. `patient_column` names the field that gathers documents in one.
+    suffix decides. `columns` adds any of sentence, section, page, synonym, rule, score and iri. `ontology`
+    gives IRIs, and a phenopacket's resources. `patient_column` is the field that gathers documents in one.
     A file that is not our own unedited output is replaced only with `force`.
     """
     writer = choose_writer(format, Path(path), columns, patient=patient_column)
@@ -146,6 +151,8 @@ def write_annotations(
     first = list(islice(some, 1))
     shape = _held(first[0] if first else [])._replace(extra=writer.shape.extra)
     writer = writer._replace(shape=shape)
+    if first and any(document.pages for document, _ in first[0]):
+        writer = writer.with_pages()
 
     def parts() -> Iterator[Rendered]:
         for batch in chain(first, some):
@@ -238,7 +245,7 @@ def for_review(writer: Writer) -> Writer:
     )
 
 
-def _free_stem(id: str, suffix: str, taken: set[str]) -> str:
+def free_stem(id: str, suffix: str, taken: set[str]) -> str:
     """`taken` holds the names in use, folded, as some file systems fold them."""
     stem = names.file_stem(id)
     if stem.casefold() in taken:
@@ -254,7 +261,7 @@ def write_pair(
 ) -> list[Path]:
     if folder == STDOUT or folder.is_file():
         raise ConceptMatchError("brat is written as two files per document. Name a folder for the output.")
-    stem = _free_stem(pair.id, ".ann", taken)
+    stem = free_stem(pair.id, ".ann", taken)
     paths = [folder / f"{stem}.txt", folder / f"{stem}.ann"]
     # Nothing is lost where the text is there already, whoever put it there.
     is_there = paths[0].is_file() and paths[0].read_bytes() == pair.text
@@ -293,7 +300,7 @@ def _write_packets(packets: list[dict[str, Any]], path: Path, kind: Kind, instea
 
 
 def packet_file(folder: Path, packet: dict[str, Any], taken: set[str]) -> Path:
-    return folder / f"{_free_stem(packet['id'], '.json', taken)}.json"
+    return folder / f"{free_stem(packet['id'], '.json', taken)}.json"
 
 
 def is_folder_of_packets(path: Path) -> bool:

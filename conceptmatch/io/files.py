@@ -102,7 +102,8 @@ def unpacked(stream: Any, name: StrPath) -> Iterator[io.BufferedReader]:
         elif magic.startswith(b"PK\x03\x04"):
             stream = stream if stream.seekable() else io.BufferedReader(io.BytesIO(stream.read()))
             archive = stack.enter_context(zipfile.ZipFile(stream))
-            if "xl/workbook.xml" in archive.namelist():  # A workbook is one file to its user.
+            # A workbook or a word processor's document is one file to its user.
+            if {"xl/workbook.xml", "[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
                 stream.seek(0)
             else:
                 inner = stack.enter_context(zip_member(archive, _only_member(archive, name), name))

@@ -15,8 +15,6 @@ from conceptmatch.runtime import limits
 
 Element = etree._Element
 
-# What a document may have in markup, beyond the limit for its text.
-_MARKUP = 2**20
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -45,7 +43,7 @@ class _Metered:
 
     def __init__(self, stream: io.BufferedReader, name: str) -> None:
         self.stream, self.name, self.size = stream, name, 0
-        self.most = limits.DOCUMENT.value + _MARKUP
+        self.most = limits.DOCUMENT.value + limits.MARKUP
 
     def read(self, size: int) -> bytes:
         data = self.stream.read(size)

@@ -9,7 +9,9 @@ _ENDINGS = (
     "txt|text|ann|a1|a2|bionlp|knowtator|bioc|pubtator|xml|nxml|pxml|json|jsonl|ndjson|csv|tsv|xlsx|parquet"
     "|nbib|medline|ris|tar|tgz"
 )
-_SUFFIXES = re.compile(rf"(?<=.)(?:\.(?:{_ENDINGS}))*{_PACKED}", re.IGNORECASE)
+LAID_OUT = (".docx", ".pdf", ".html", ".htm", ".xhtml")
+# `a.pdf.txt` is the text of the document `a.pdf`.
+_SUFFIXES = re.compile(rf"(?<=.)(?:\.(?:docx|pdf|x?html?)|(?:\.(?:{_ENDINGS}))*){_PACKED}", re.IGNORECASE)
 _SUFFIX = re.compile(rf"(?<=.)(\.[^.]*?)?{_PACKED}", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\x00-\x1f"*/:<>?\\|]|^\.')
 _ESCAPE = re.compile(r"%([01][0-9A-F]|2[2AF]|3[ACEF]|[57]C|(?<=^%)2E)")

@@ -27,6 +27,8 @@ class Limit(NamedTuple):
 
 
 DOCUMENT = Limit("CONCEPTMATCH_MAX_DOCUMENT_CHARS", 100_000_000, "characters")
+# What a document may have in markup, beyond the limit for its text.
+MARKUP = 2**20
 ENTRY = Limit("CONCEPTMATCH_MAX_ENTRY_TOKENS", 1_000, "tokens")
 UNPACKED = Limit("CONCEPTMATCH_MAX_FILE_BYTES", 8 * 2**30, "bytes")
 LOOKAHEAD = Limit("CONCEPTMATCH_MAX_LOOKAHEAD_TOKENS", 1_000, "tokens")

@@ -96,7 +96,7 @@ def test_a_run_with_no_good_document_writes_nothing():
         ("in -f brat", "Name a folder"),
         ("in/a.txt a.txt -o out/", "both be written"),
         ("in -f pdf", "Choose from"),
-        ("in --input-format pdf", "Choose from"),
+        ("in --input-format epub", "Choose from"),
         ("neurons", "no such file"),
     ],
 )
@@ -108,13 +108,6 @@ def test_mistakes_are_refused_before_any_work(arguments, message):
     with pytest.raises(ConceptMatchError, match=message):
         annotate(*arguments.split())
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
-
-
-def test_two_files_of_one_id_are_reported():
-    Path("a.txt").write_text("neuron")
-    with pytest.warns(ConceptMatchWarning, match="same document id"):
-        annotate("in", "a.txt")
-    assert "both be written" in annotate("in", "a.txt", "-f", "brat", "-o", "out", status=1).stderr
 
 
 @pytest.mark.parametrize("output", ["in/out.tsv", "in/out.jsonl", "in/out/", "in"])

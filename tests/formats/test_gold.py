@@ -77,7 +77,7 @@ def test_files_on_one_side_are_reported(folder):
 
 def test_a_gold_document_may_not_come_twice(folder):
     with pytest.raises(ConceptMatchError, match="two different documents 'a'"):
-        read_gold(folder({"x/a.txt": "", "x/a.ann": "", "y/a.txt": "other", "y/a.ann": ""}))
+        read_gold(folder({"x/a.txt": "cell", "x/a.ann": "", "y/a.txt": "cell", "y/a.ann": "T1\tX 0 4\tcell"}))
 
 
 @pytest.mark.parametrize("texts", ["c/CL/CL/k", "c/CL/CL/k/texts", "c/CL/CL/texts", "articles/txt"])

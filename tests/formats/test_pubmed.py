@@ -10,7 +10,8 @@ import pytest
 
 from conceptmatch import ConceptMatchError, ConceptMatchWarning, read_documents
 from conceptmatch.formats import citations, pubmed
-from conceptmatch.formats.inputs import BrokenFile
+from conceptmatch.formats.inputs import BrokenFile, Options
+from conceptmatch.formats.sources import read_file
 from conceptmatch.io import slices
 
 DOCTYPE = '<!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pubmed.dtd">\n'
@@ -94,8 +95,7 @@ def seen(item):
 
 def both_ways(path):
     searched, parsed = [], []
-    for document in read_documents(path, format="pubmed", on_error=searched.append):
-        searched.append(document)
+    searched.extend(read_file(path, Options(format="pubmed")))
     try:
         parsed.extend(citations.read(io.BufferedReader(io.BytesIO(path.read_bytes())), str(path), []))
     except ConceptMatchError as error:

@@ -169,11 +169,11 @@ def test_entities_are_neither_fetched_nor_expanded(read, tmp_path):
 
 def test_a_folder_is_read_in_order_without_its_clutter(tmp_path):
     (tmp_path / "sub").mkdir()
-    for name in "b.txt", "a.txt", "a.ann", ".DS_Store", "._a.txt", "annotation.conf", "paper.pdf":
+    for name in "b.txt", "a.txt", "a.ann", ".DS_Store", "._a.txt", "annotation.conf", "paper.png":
         (tmp_path / name).write_text("x")
     with zipfile.ZipFile(tmp_path / "sub/c.txt.zip", "w") as archive:
         archive.writestr("c.txt", "x")
-    with pytest.warns(ConceptMatchWarning, match=r"Skipped 1 file.*paper\.pdf"):
+    with pytest.warns(ConceptMatchWarning, match=r"Skipped 1 file.*paper\.png"):
         assert [d.id for d in read_documents(tmp_path)] == ["a", "b", "c"]
 
 

@@ -115,6 +115,12 @@ class Batch:
         kinds = [self.documents[owner].section_at(start) for owner, start in places]
         return Cells.coded(kinds, np.arange(len(kinds)))
 
+    def page(self) -> Array:
+        """Masked where a document has no pages."""
+        places = zip(self.owners.tolist(), self._matches[:, START].tolist(), strict=True)
+        pages = np.array([self.documents[owner].page_at(start) or 0 for owner, start in places], np.int64)
+        return np.ma.masked_array(pages, pages == 0)
+
     def synonym(self) -> Cells:
         return Cells.take(self._labels.synonyms, self._codes[:, 1])
 
@@ -162,5 +168,5 @@ def iri_of(id: str, ontologies: Sequence[Ontology]) -> str:
 
 
 def values_of(column: Column) -> list[Any]:
-    """A column's cells as Python's objects, with None for a missing score."""
+    """A column's cells as Python's objects, with None for a missing score or page."""
     return [None if value != value else value for value in column.tolist()]

@@ -59,7 +59,8 @@ def _objects(columns: dict[str, Column], batch: Batch) -> bytes:
 
 def _literals(column: Any, missing: str) -> Cells:
     if column.dtype.kind == "i":
-        return Cells.numbers(column)
+        cells, rows = Cells.numbers(np.asarray(column)), np.flatnonzero(np.ma.getmask(column))
+        return cells.replace(rows, [missing] * len(rows))
     if column.dtype.kind == "b":
         return Cells.coded(["false", "true"], column.astype(np.int64))
     values, codes = np.unique(column, return_inverse=True)
@@ -100,5 +101,5 @@ def _arrow_numbers(column: Any) -> Any:
 
     data = bits(column) if column.dtype.kind == "b" else pa.py_buffer(np.ascontiguousarray(column))
     return pa.Array.from_buffers(
-        pa.from_numpy_dtype(column.dtype), len(column), [bits(column == column), data]
+        pa.from_numpy_dtype(column.dtype), len(column), [bits(np.ma.filled(column == column, False)), data]
     )

@@ -11,7 +11,15 @@ from conceptmatch.io.spreadsheets import heading
 Result = tuple[Document, Annotations]
 
 DEFAULT = {"document": str, "start": int, "end": int, "id": str, "name": str, "text": str, "spans": str}
-EXTRA = {"sentence": str, "section": str, "synonym": str, "rule": str, "score": float, "iri": str}
+EXTRA = {
+    "sentence": str,
+    "section": str,
+    "page": int,
+    "synonym": str,
+    "rule": str,
+    "score": float,
+    "iri": str,
+}
 REVIEW = dict.fromkeys(("sentence", "verdict", "scope", "new_id", "place"), str) | {"format_version": int}
 
 
