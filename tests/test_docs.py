@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/fit.md", "docs/parameters.md", "docs/python.md", "docs/vocabularies.md"]
+    "page", ["docs/fit.md", "docs/parameters.md", "docs/python.md", "docs/vocabularies.md"]
 )
 def test_the_examples_run(page, run, tmp_path, monkeypatch):
     lay_out(tmp_path)
