@@ -65,20 +65,28 @@ def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, 
     return (loose or unwanted) and plain[0] in language(settings.language).known_words
 
 
-def _specific(entries: list[Entry]) -> list[Entry]:
+def _specific(entries: list[Entry], filed: set[str]) -> list[Entry]:
     """Keep a related synonym only if it is a symbol, in an id space where symbols are the rule.
 
     Gene and chemical ontologies file their symbols and formulae as related. Elsewhere the odd related
-    acronym is more often something else.
+    acronym is more often something else. The concepts in `filed` keep all of theirs.
     """
-    kept = [entry for entry in entries if entry.scope != "related" or _SYMBOL(entry.text)]
+    kept = [
+        entry
+        for entry in entries
+        if entry.scope != "related" or entry.concept.id in filed or _SYMBOL(entry.text)
+    ]
     concepts, with_symbol = (
         Counter(id.partition(":")[0] for id in {entry.concept.id for entry in kept if entry.scope == scope})
         for scope in ("name", "related")
     )
     usual = tuple(prefix for prefix, count in with_symbol.items() if 2 * count >= concepts[prefix])
     return [
-        entry for entry in kept if entry.scope != "related" or entry.concept.id.partition(":")[0] in usual
+        entry
+        for entry in kept
+        if entry.scope != "related"
+        or entry.concept.id in filed
+        or entry.concept.id.partition(":")[0] in usual
     ]
 
 
@@ -154,7 +162,7 @@ def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry
     shortest = 2 if settings.acronym_support != "none" and settings.min_length == 3 else settings.min_length
     entries = plain_entries(ontology, settings, settings.scopes, shortest, settings.match_obsolete)
     if settings.synonyms == "specific":
-        entries = _specific(entries)
+        entries = _specific(entries, ontology.with_filed_terms)
     if settings.former_names:
         entries = list(_with_former_names(entries, ontology))
     short = [entry for entry in entries if len(entry.text) < settings.min_length and _ACRONYM(entry.text)]

@@ -66,10 +66,11 @@ def plain_entries(
     exclusions, shortest = Exclusions(settings.exclude), max(min_length, 1)
     with building():
         concepts = [concept for concept in select(ontology, settings) if obsolete or not concept.obsolete]
+        filed = ontology.with_filed_terms if "exact" in scopes else ()
         return [
             entry
             for concept in concepts
-            for entry in concept_entries(concept, scopes)
+            for entry in concept_entries(concept, SYNONYM_SCOPES if concept.id in filed else scopes)
             if len(entry.text) >= shortest and not (exclusions.strings and entry.text in exclusions)
         ]
 

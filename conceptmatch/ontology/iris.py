@@ -102,6 +102,8 @@ def relation_name(relation: str, label: str = "") -> str:
 
 
 def ontology_name(iri: str) -> str:
+    if f"{iri.rstrip('#')}#" == NCIT:
+        return "ncit"
     return re.sub(r"\.(owl|json|obo)$", "", iri.rstrip("/#").rpartition("/")[2])
 
 

@@ -111,6 +111,11 @@ class Ontology(Mapping[str, Concept]):
                 members.setdefault(subset, []).append(id)
         return {subset: tuple(members[subset]) for subset in sorted(members)}
 
+    @cached_property
+    def with_filed_terms(self) -> set[str]:
+        """The ids under which MeSH or a classification files narrower and related terms, which match too."""
+        return {id for part in self.parts if part.files_terms for id in part.ids}
+
     def resolve(self, id: str) -> str | None:
         """The primary id for an alternative or replaced id, an IRI, or a bare id that only one prefix fits.
 

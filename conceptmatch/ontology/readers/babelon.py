@@ -13,17 +13,18 @@ COLUMNS = ("subject_id", "translation_value")
 _MEANINGS = iris.SCOPES | {"label": "name", "prefLabel": "name", "altLabel": "exact", "0000118": "exact"}
 _MEANINGS |= {"0000115": "definition", "definition": "definition"}
 # A table of synonyms gives its predicate and language once, in a row of ROBOT's template strings.
-_TEMPLATE = re.compile(r"AL (\S+)@([\w-]+)")
+_TEMPLATE = re.compile(r"AL (\S+)@([\w-]+)(?: +SPLIT=(.+))?")
 
 
 def read(file: Input) -> Release:
     rows: dict[str, list[tuple[str, str, str]]] = {}
-    predicate, language, unknown = "", "", Counter[str]()
+    predicate, language, separator, unknown = "", "", "", Counter[str]()
     for line, row in trimmed(file.table.rows(COLUMNS)):
         id, text = iris.to_id(row["subject_id"]), row["translation_value"]
         if id == "ID" and (template := _TEMPLATE.match(text)):
-            predicate, language = template.groups()
-        elif text and row.get("translation_status", "").upper() != "NOT_TRANSLATED":
+            predicate, language, separator = template.groups("")
+        # The tables of synonyms have the status in whichever column they can spare.
+        elif text and "NOT_TRANSLATED" not in map(str.upper, row.values()):
             stated, tag = row.get("predicate_id") or predicate, row.get("translation_language") or language
             if not (id and stated and tag):
                 raise ConceptMatchError(
@@ -31,13 +32,14 @@ def read(file: Input) -> Release:
                     "translation_language."
                 )
             if meaning := _MEANINGS.get(re.split("[:#_]", stated)[-1]):
-                rows.setdefault(languages.code(tag), []).append((id, meaning, text))
+                texts = map(str.strip, text.split(separator)) if separator else [text]
+                rows.setdefault(languages.code(tag), []).extend((id, meaning, one) for one in texts if one)
             else:
                 unknown[stated] += 1
     if unknown:
         warn(f"{file.name}: the translations of {', '.join(unknown)} are not used.")
     if not rows:
-        return Release([])
+        return Release([], translation=languages.code(language) or file.options.language)
     chosen = (
         file.options.language if file.options.language in rows else max(rows, key=lambda tag: len(rows[tag]))
     )

@@ -11,6 +11,8 @@ _RECORDS = {
     "SupplementalRecord": "SupplementalRecord",
     "QualifierRecord": "Qualifier",
 }
+# What the second concept of a relation is to the first, and the first to the second.
+_RELATIONS = {"NRW": ("narrow", "broad"), "BRD": ("broad", "narrow")}
 ROOTS = tuple(f"{record}Set" for record in _RECORDS)
 
 
@@ -27,9 +29,13 @@ def read(file: Input) -> Release:
         if not ids or not names:
             raise ConceptMatchError(f"{file.name}, line {record.sourceline}: a record needs a UI and a name.")
         id, numbers = f"MESH:{ids[0]}", texts(record, "TreeNumberList/TreeNumber")
-        # MeSH itself files a text under a record for any of its entry terms, so all are exact.
-        terms = texts(record, "ConceptList/Concept/TermList/Term/String")
-        synonyms = tuple(Synonym(term, "exact") for term in terms if term != names[0])
+        scopes, terms = _scopes(record), {}
+        for concept in record.iterfind("ConceptList/Concept"):
+            is_own = concept.get("PreferredConceptYN") != "N"
+            for term in texts(concept, "TermList/Term/String"):
+                if is_own or term not in terms:
+                    terms[term] = "exact" if is_own else scopes.get(concept.findtext("ConceptUI"), "related")
+        synonyms = tuple(Synonym(*term) for term in terms.items() if term[0] != names[0])
         headings = texts(record, "HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")
         parents = tuple(f"MESH:{heading.lstrip('*')}" for heading in headings)
         concepts.append(Concept(id, names[0], synonyms, "", parents))
@@ -43,4 +49,18 @@ def read(file: Input) -> Release:
         above = (places.get(number.rpartition(".")[0]) for number in note.alt_ids)
         parents = tuple(dict.fromkeys((*concepts[row].parents, *filter(None, above))))
         concepts[row] = concepts[row]._replace(parents=parents)
-    return Release(concepts, "MeSH", notes=notes)
+    return Release(concepts, "MeSH", notes=notes, files_terms=True)
+
+
+def _scopes(record: markup.Element) -> dict[str | None, str]:
+    """What each of a record's concepts is to its preferred one, by their UIs."""
+    scopes: dict[str | None, str] = {}
+    preferred = record.findtext("ConceptList/Concept[@PreferredConceptYN='Y']/ConceptUI")
+    for relation in record.iterfind("ConceptList/Concept/ConceptRelationList/ConceptRelation"):
+        first, second = relation.findtext("Concept1UI"), relation.findtext("Concept2UI")
+        onward, back = _RELATIONS.get(relation.get("RelationName", ""), ("related", "related"))
+        if first == preferred or scopes.get(first) == onward:
+            scopes.setdefault(second, onward)
+        elif second == preferred:
+            scopes.setdefault(first, back)
+    return scopes

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
 from conceptmatch.ontology.readers import ranks
-from conceptmatch.ontology.readers.inputs import Input
+from conceptmatch.ontology.readers.inputs import Input, warn
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -15,7 +15,7 @@ OWL = "http://www.w3.org/2002/07/owl#"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 _OBO = "http://purl.obolibrary.org/obo/"
-_NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
+_NCIT, _ORDO = iris.NCIT, "http://www.orpha.net/ORDO/Orphanet_"
 _EFO = "http://www.ebi.ac.uk/efo/"
 
 # What each property that matters says of its subject.
@@ -32,6 +32,9 @@ MEANINGS = {iris.OBO_IN_OWL + name: scope for name, scope in iris.SCOPES.items()
         "preferred node": [f"{_SKOS_XL}prefLabel"],
         "exact node": [f"{_SKOS_XL}altLabel", f"{_SKOS_XL}hiddenLabel"],
         "form": [f"{_SKOS_XL}literalForm"],
+        "value": [f"{RDF}value"],
+        "status": [f"{_NCIT}P310", f"{_OBO}NCIT_P310"],
+        "cui": [f"{_NCIT}P207", f"{_OBO}NCIT_P207"],
         "definition": [f"{_OBO}IAO_0000115", f"{_SKOS}definition", f"{_EFO}definition", f"{_NCIT}P97"],
         "xref": [f"{iris.OBO_IN_OWL}hasDbXref", f"{_SKOS}exactMatch", f"{_SKOS}closeMatch"],
         "alt id": [f"{iris.OBO_IN_OWL}hasAlternativeId", f"{_SKOS}notation"],
@@ -58,9 +61,13 @@ MEANINGS = {iris.OBO_IN_OWL + name: scope for name, scope in iris.SCOPES.items()
 }
 _CONCEPTS = {f"{OWL}Class", f"{RDFS}Class", f"{OWL}DeprecatedClass", f"{_SKOS}Concept"}
 _HOLDERS = {f"{_SKOS}{kind}" for kind in ("ConceptScheme", "Collection", "OrderedCollection")}
+# What lies at or below one of these is retired: ORDO's inactive entities, and the NCI Thesaurus's.
+_RETIRED = (*(f"{_ORDO}C0{number}" for number in range(41, 54)), f"{_NCIT}C28428", f"{_OBO}NCIT_C28428")
+_MOVED_TO = f"{_ORDO}C056"
 _NAMES = ("label", "preferred")
 _SCOPES = frozenset(iris.SCOPES.values())
 BLANK = "_:"
+_IS_NODE = re.compile(rf"{BLANK}.*|[a-z]+:(//|[a-z]+:)\S+").fullmatch
 
 # A meaning, its value, and the value's language tag.
 Fact = tuple[str, str, str]
@@ -71,6 +78,8 @@ class Graph:
 
     def __init__(self) -> None:
         self.facts: dict[str, list[Fact]] = {}
+        self.unread: dict[str, str] = {}
+        """For each subject, a property that has text and no known meaning."""
         self._tags = {"": ""}
 
     def add(self, subject: str, meaning: str, value: str, language: str = "") -> None:
@@ -93,16 +102,16 @@ class Graph:
         for tag in {tag for found in strings.values() for _, _, tag in found} - tags.keys() - {""}:
             tags[tag] = 1  # A language that only synonyms have can be chosen too.
         read = languages.choose(file.options.language, tags, file.name)
-        ids = iris.shortened(strings)
+        ids, retired = iris.shortened(strings), self._retired()
         concepts, notes = [], []
         for iri, found in strings.items():
             parents, links = self._above(iri, ids)
-            concepts.append(
-                self._concept(iri, ids[iri], [fact for fact in found if fact[2] in read], parents)
-            )
+            concept = self._concept(iri, ids[iri], [fact for fact in found if fact[2] in read], parents)
+            concepts.append(concept._replace(obsolete=True) if iri in retired else concept)
             notes.append((ids[iri], self._notes(iri, ids, read, links)))
         nameless = sum(not (concept.name or concept.synonyms or concept.obsolete) for concept in concepts)
         languages.report_nameless(nameless, max(read), file.name)
+        self._report_unlabelled([iri for iri in self.facts if iri not in strings], file.name)
         named = {concept.id for concept in concepts}
         # A class that was merged into another keeps no label, but its id must still resolve.
         notes += [
@@ -112,6 +121,37 @@ class Graph:
             if (successor := ids.get(onward[0]) or iris.to_id(onward[0])) in named
         ]
         return Release(concepts, *self._title(), notes, heeded=("language",) * bool(tags.keys() - read))
+
+    def _retired(self) -> set[str]:
+        children: dict[str, list[str]] = {}
+        for iri, facts in self.facts.items():
+            for meaning, parent, _ in facts:
+                if meaning == "parent":
+                    children.setdefault(parent, []).append(iri)
+        queue = list(_RETIRED)
+        for iri in queue:
+            queue += children.pop(iri, ())
+        return set(queue)
+
+    def _is_deprecated(self, iri: str) -> bool:
+        return (
+            not {"true", "1"}.isdisjoint(map(str.lower, self.values(iri, "deprecated")))
+            or not {"Retired_Concept", "Obsolete_Concept"}.isdisjoint(self.values(iri, "status"))
+            or f"{iris.OBO_IN_OWL}ObsoleteClass" in self.values(iri, "parent")
+            or f"{OWL}DeprecatedClass" in self.values(iri, "type")
+        )
+
+    def _report_unlabelled(self, subjects: list[str], name: str) -> None:
+        """A class that is only declared is another ontology's, and no loss."""
+        described = (iri for iri in subjects if iri in self.unread or self.values(iri, "parent"))
+        if lost := [iri for iri in described if self._is_concept(iri) and not self._is_deprecated(iri)]:
+            properties = Counter(self.unread[iri] for iri in lost if iri in self.unread)
+            remedy = "Give each an rdfs:label."
+            if properties:
+                remedy = f"If {properties.most_common(1)[0][0]} holds their names, copy it to rdfs:label."
+            warn(
+                f"{name}: {len(lost):,} class(es) have no label and are left out, such as {lost[0]}. {remedy}"
+            )
 
     def _title(self) -> tuple[str, str]:
         for iri in self.facts:
@@ -175,24 +215,34 @@ class Graph:
             tuple(dict.fromkeys(synonyms)),
             [*self.values(iri, "namespace"), ""][0],
             tuple(dict.fromkeys(parents)),
-            bool({"true", "1"}.intersection(map(str.lower, self.values(iri, "deprecated"))))
-            or f"{iris.OBO_IN_OWL}ObsoleteClass" in self.values(iri, "parent")
-            or f"{OWL}DeprecatedClass" in self.values(iri, "type"),
+            self._is_deprecated(iri),
             ranks.name_of([*self.values(iri, "rank"), ""][0]),
         )
+
+    def _definitions(self, iri: str) -> Iterator[Fact]:
+        """A thesaurus may give a node that holds the text."""
+        for fact in self.facts[iri]:
+            if fact[0] == "definition" and _IS_NODE(fact[1]):
+                yield from (inner for inner in self.facts.get(fact[1], ()) if inner[0] in ("value", "label"))
+            elif fact[0] == "definition":
+                yield fact
 
     def _notes(self, iri: str, ids: dict[str, str], read: set[str], links: list[tuple[str, str]]) -> Notes:
         def named(meaning: str) -> Iterator[str]:
             values = (value for value in self.values(iri, meaning) if not value.startswith(BLANK))
             return (ids.get(value) or iris.to_id(value) for value in values)
 
-        definitions = [f for f in self.facts[iri] if f[0] == "definition" and not f[1].startswith(BLANK)]
+        definitions = list(self._definitions(iri))
+        moves = (node for node in self.values(iri, "parent") if _MOVED_TO in self.values(node, "property"))
+        moved = (
+            ids.get(target) or iris.to_id(target) for node in moves for target in self.values(node, "some")
+        )
         return Notes(
             min(definitions, key=lambda fact: fact[2] not in read)[1] if definitions else "",
-            tuple(named("xref")),
+            (*named("xref"), *(f"UMLS:{cui}" for cui in self.values(iri, "cui"))),
             iri if "://" in iri else "",
             tuple(named("alt id")),
-            tuple(named("replaced by")),
+            (*named("replaced by"), *moved),
             tuple(dict.fromkeys(links)),
             tuple(re.split("[/#]", subset)[-1] for subset in self.values(iri, "subset")),
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
+from sys import intern
 from typing import Any
 from urllib.parse import urljoin
 
@@ -89,6 +90,8 @@ def _describe(top: markup.Element, graph: rdf.Graph, numbers: Iterator[int], nam
                 nodes += nested
                 values = [iri for _, iri, _ in nested]
             elif not meaning:
+                if child.text and subject not in graph.unread:
+                    graph.unread[subject] = intern(_plain(child.tag))
                 continue
             elif child.get(f"{_RDF}resource") is not None or child.get(f"{_RDF}nodeID"):
                 values = [identity(child, "resource")]

@@ -16,6 +16,9 @@ from conceptmatch.ontology.readers.inputs import Input
 # The columns of the file of strings that are read.
 _CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _TTY, _CODE, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 12, 13, 14, 16
 _SUPPRESSED = ("O", "E", "Y")
+_OF_DRUGS = {"inverse_isa": "parent", "isa": "child"} | {
+    link: link for link in ("tradename_of", "has_ingredient", "consists_of", "form_of")
+}
 Row = list[str]
 
 
@@ -32,9 +35,8 @@ class Dialect(NamedTuple):
     """From the name's row and the concept's semantic type."""
     merges: Callable[[Input], Iterable[tuple[str, str]]]
     """Each old id with the one that took its place."""
-    is_parent: Callable[[Row], bool]
-    """Whether a row of relations says that its second concept is a parent of its first."""
-    links: tuple[str, ...] = ()
+    relation: Callable[[Row], str]
+    """What a row says that its second concept is to its first: `parent`, `child`, a link, or nothing."""
 
     @property
     def files(self) -> tuple[tuple[str], str]:
@@ -67,7 +69,7 @@ UMLS = Dialect(
     preference=lambda atom: (atom[_TS] == "P", atom[_STT] == "PF", atom[_ISPREF] == "Y"),
     namespace=lambda _, semantic_type: semantic_type,
     merges=lambda file: ((row[0], row[5]) for row in _beside(file, "MRCUI", 7) if row[2] == "SY"),
-    is_parent=lambda row: row[3] == "PAR" and row[7] in ("", "inverse_isa"),
+    relation=lambda row: "parent" if row[3] == "PAR" and row[7] in ("", "inverse_isa") else "",
 )
 RXNORM = Dialect(
     "RxNorm",
@@ -77,8 +79,7 @@ RXNORM = Dialect(
     preference=lambda atom: (atom[_SAB] == "RXNORM", atom[_TTY] not in ("SY", "TMSY", "PSN", "ET")),
     namespace=lambda atom, _: intern(atom[_TTY]),
     merges=lambda file: ((row[0], row[4]) for row in _beside(file, "RXNCUI", 5) if row[0] != row[4]),
-    is_parent=lambda row: row[7] == "inverse_isa",
-    links=("tradename_of", "has_ingredient", "consists_of", "form_of"),
+    relation=lambda row: _OF_DRUGS.get(row[7], ""),
 )
 
 
@@ -175,15 +176,14 @@ class _Reader:
         """Each concept's parents. Its other links go to the notes."""
         parents: dict[str, dict[str, None]] = {}
         start = self.dialect.id_start
-        # A row says what its second concept is to its first.
         for row in self._beside("REL", 16):
-            is_parent = self.dialect.is_parent(row)
-            if not (is_parent or row[7] in self.dialect.links) or not row[0] or row[0] == row[4]:
+            if not (relation := self.dialect.relation(row)) or not row[0] or row[0] == row[4]:
                 continue
             if row[14] in _SUPPRESSED or not self._is_chosen(row[10]):
                 continue
-            if is_parent:
-                parents.setdefault(start + row[0], {})[intern(start + row[4])] = None
+            if relation in ("parent", "child"):
+                child, parent = (row[0], row[4]) if relation == "parent" else (row[4], row[0])
+                parents.setdefault(start + child, {})[intern(start + parent)] = None
             else:
-                self.notes.add(start + row[4], Notes(links=((row[7], start + row[0]),)))
+                self.notes.add(start + row[4], Notes(links=((relation, start + row[0]),)))
         return parents

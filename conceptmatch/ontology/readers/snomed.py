@@ -6,6 +6,7 @@ A component may have several rows: in a Full release, or in an edition and its e
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from sys import intern
 
@@ -41,8 +42,8 @@ def recognises(file: Input) -> bool:
 def read(file: Input) -> Release:
     files = _Files(file)
     descriptions = _latest(files.descriptions(), "conceptId", "languageCode", "typeId", "term")
-    tags = Counter(languages.code(tag) for tag in {row[3] for row in descriptions.values()})
-    tags.update(row[3] for row in descriptions.values() if row[3] in tags)
+    code = cache(languages.code)
+    tags = Counter(code(row[3]) for row in descriptions.values())
     spoken = languages.choose(file.options.language, tags, file.name)
     preferred = _preferred(files)
     strings: dict[str, list[tuple[int, bool, str]]] = {}
@@ -55,7 +56,7 @@ def read(file: Input) -> Release:
             text = tagged[1]
             if active == "1" and (language == "en" or concept not in namespaces):
                 namespaces[concept] = intern(tagged[2])
-        if kind != _DEFINITION and text and (language in spoken or languages.code(language) in spoken):
+        if kind != _DEFINITION and text and code(language) in spoken:
             own.append((int(kind == _FULL_NAME) or preferred.get(id, 0), active == "1", text))
     del descriptions, preferred
     states = _latest(files.tables(_CONCEPTS))
@@ -77,7 +78,7 @@ def read(file: Input) -> Release:
         )
     languages.report_nameless(sum(not c.name and not c.obsolete for c in concepts), max(spoken), file.name)
     for concept, language, text in _active(files.tables(_DEFINITIONS), "conceptId", "languageCode", "term"):
-        if languages.code(language) in spoken:
+        if code(language) in spoken:
             notes.append((concept, Notes(text)))
     columns = "refsetId", "referencedComponentId", "targetComponentId"
     for association, old, new in _active(files.tables(_ASSOCIATIONS), *columns):

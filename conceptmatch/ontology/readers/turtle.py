@@ -1,6 +1,7 @@
 """OWL and SKOS in Turtle or N-Triples. rdflib parses, and only the statements that matter are kept."""
 
 import re
+from sys import intern
 from typing import Any
 
 from conceptmatch.errors import ConceptMatchError, missing_extra
@@ -26,6 +27,8 @@ def read(file: Input) -> Release:
             subject, property, value = triple
             if meaning := rdf.MEANINGS.get(str(property)):
                 graph.add(plain(subject), meaning, plain(value), getattr(value, "language", None) or "")
+            elif isinstance(value, rdflib.Literal):
+                graph.unread.setdefault(plain(subject), intern(str(property)))
             return self
 
     with file.text() as stream:
