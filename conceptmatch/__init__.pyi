@@ -4,6 +4,7 @@ from .annotations import Annotations as Annotations
 from .annotations import Assertion as Assertion
 from .annotator import Annotator as Annotator
 from .assertions.detector import detect_assertions as detect_assertions
+from .curation.auditing import audit as audit
 from .curation.explanation import explain as explain
 from .documents import Document as Document
 from .documents import Mention as Mention

@@ -147,9 +147,9 @@ class Annotator(System, AnnotatesFrames):
             return annotate_laid_out(self._annotate, text, sentences)
         spans = check_input(text, sentences)
         found = annotate_laid_out(self._annotate, text, None if spans is None else spans.tolist())
-        if self._corrections:
-            found = self._corrections.apply(found, spans)
-        return self._detector.mark([found], spans)[0] if self._detector else found
+        if self._detector:
+            [found] = self._detector.mark([found], spans)
+        return self._corrections.apply(found, spans, self._detector) if self._corrections else found
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
@@ -178,9 +178,11 @@ class Annotator(System, AnnotatesFrames):
 
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
         results = self._ranker.annotate_batch(texts) if self._ranker else self._look_up(texts)
+        if self._detector:
+            results = self._detector.mark(results)
         if self._corrections:
-            results = list(map(self._corrections.apply, results))
-        return self._detector.mark(results) if self._detector else results
+            results = [self._corrections.apply(found, None, self._detector) for found in results]
+        return results
 
     def _look_up(self, texts: list[str]) -> list[Annotations]:
         layout, labels, known = Layout(texts), self._index.labels, self._known

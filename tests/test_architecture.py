@@ -15,7 +15,7 @@ ontology text
 entries
 matching
 formats curation.sheets
-assertions
+assertions curation.wordings curation.naming
 systems.independent curation.corrections
 fitting.classifier
 annotator

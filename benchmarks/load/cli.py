@@ -47,7 +47,7 @@ def _serve(indexes: dict[str, Path], listener: socket.socket, workers: int) -> N
 
     vocabularies, filler = Vocabularies.open(indexes), b" " * 2**20
     corrections = next(iter(indexes.values())).with_name("corrections.csv")
-    engine = Engine(vocabularies, Store(corrections, {one.name: one.ontology for one in vocabularies}))
+    engine = Engine(vocabularies, Store(corrections, vocabularies))
     engine.warm()
     app = App(engine)
 

@@ -12,6 +12,7 @@ from conceptmatch.version import __version__
 _COMMANDS = (
     "annotate",
     "count",
+    "audit",
     "map",
     "serve",
     "build",

@@ -11,7 +11,6 @@ import click
 from conceptmatch.cli import options
 from conceptmatch.cli.help import Command, Rare
 from conceptmatch.errors import missing_extra
-from conceptmatch.io.temporary import scratch_folder
 
 _SAMPLE = Path(__file__).parents[2] / "benchmarks" / "corpora" / "sample"
 _EXAMPLE = (
@@ -55,7 +54,8 @@ _EXAMPLE = (
 @click.option(
     "--corrections",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The table of the curator's decisions, to obey and to add to. It is made if missing.",
+    help="The table of the curator's decisions, to obey and to add to. It is made if missing.  "
+    "[default: conceptmatch-corrections.csv]",
 )
 @click.option(
     "--assertions", is_flag=True, cls=Rare, help="Let /api/annotate give assertions unless told not to."
@@ -87,7 +87,7 @@ def command(
     \b
       conceptmatch serve -d CL=cl.obo -d HP=hp.obo --corrections corrections.csv
     """
-    if not all(map(find_spec, ("fastapi", "httptools", "orjson", "uvicorn"))):
+    if not all(map(find_spec, ("fastapi", "httptools", "orjson", "python_multipart", "uvicorn"))):
         raise missing_extra("Serving", "serve")
     from conceptmatch.cli.remarks import mention_remarks
     from conceptmatch.runtime.threads import count_workers
@@ -108,7 +108,7 @@ def command(
         raise click.UsageError("This system cannot fork, so it runs one worker only.")
     names = (*allow_host, host, *[socket.gethostname()] * public)
     access = Access(token or "", tuple(name.lower().partition(":")[0] for name in names), public)
-    with server.listen(host, port) as listener, scratch_folder() as folder:
+    with server.listen(host, port) as listener:
         vocabularies = Vocabularies.open(
             dictionaries or {path.stem: path for path in sorted(_SAMPLE.glob("*.obo"))},
             cues or assertions,
@@ -119,16 +119,14 @@ def command(
         )
         for one in vocabularies:
             mention_remarks(one.system)
-        ontologies = {one.name: one.ontology for one in vocabularies}
-        store = Store(corrections or Path(folder, "corrections.csv"), ontologies, corrections is not None)
-        engine = Engine(vocabularies, store)
+        engine = Engine(vocabularies, Store(corrections, vocabularies))
         engine.warm()
         engine.warm_grounding()
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         app = App(engine, "" if dictionaries else _EXAMPLE)
         click.echo(
-            f"Serving {', '.join(ontologies)} at http://{shown}:{listener.getsockname()[1]}/", err=True
+            f"Serving {', '.join(one.name for one in vocabularies)}, with decisions kept in "
+            f"{engine.store.path.absolute()}, at http://{shown}:{listener.getsockname()[1]}/",
+            err=True,
         )
-        if corrections is None:
-            click.echo("Decisions last until the server stops. To keep them, give --corrections.", err=True)
         server.run(app, access, listener, workers)

@@ -12,7 +12,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.settings import AnnotatorSettings, presets
 
 # These report the NAME of -d NAME=FILE. The others take it too, so that one -d serves every command.
-_NAMING = ("annotate", "serve")
+_NAMING = ("annotate", "audit", "serve")
 _ROLES = "id, name, synonyms, broad, parents, definition, ignore and others"
 _READING = (
     Rare(

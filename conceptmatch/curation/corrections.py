@@ -1,72 +1,40 @@
 """Obeying a curator's corrections, whatever system found the annotations. See docs/corrections.md."""
 
-import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-import ahocorasick
 import numpy as np
 
-from conceptmatch.annotations import Annotation, Annotations, Coded
+from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion, Coded
+from conceptmatch.assertions.detector import Detector
+from conceptmatch.curation.naming import named, own_ids
 from conceptmatch.curation.sheets import FORMAT_VERSION, Correction
+from conceptmatch.curation.wordings import Finder, occurrences, overlapping, wording
 from conceptmatch.documents import Document, Mention, Span, covered_text
-from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.offsets import in_order
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.formats.places import Places
 from conceptmatch.kernels.strings import Array
-from conceptmatch.ontology import Ontology
 from conceptmatch.systems.system import System, check_input, in_batches
 
 Spans = tuple[Span, ...]
-Judged = tuple[Annotation, Correction | None]
 
-SCOPE = "corrected"
-_LONGEST_SYMBOL = 4
-
-
-def _lower(text: str) -> str:
-    """Lower case that keeps every offset."""
-    return text.replace("İ", "i").lower().replace("ς", "σ")
+CORRECTED = "corrected"
+"""The scope of a mention that a curator put there, and the cue of a status that one gave."""
 
 
-def _wording(text: str) -> str:
-    """What is compared everywhere: the words in any case, but for a short symbol, since WAS is not "was"."""
-    text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_SYMBOL and text[1:] != text[1:].lower() else _lower(text)
+class Judged(NamedTuple):
+    annotation: Annotation
+    decision: Correction | None
+    status: str = ""
+    """As `Correction.status`."""
 
-
-def _pattern(text: str) -> re.Pattern[str]:
-    """The words, whole, in a text in lower case."""
-    before, after = r"(?<![^\W_])" * text[0].isalnum(), r"(?![^\W_])" * text[-1].isalnum()
-    return re.compile(before + r"\s+".join(map(re.escape, _lower(text).split())) + after)
-
-
-def named(
-    corrections: Iterable[Correction], ontologies: Mapping[str, Ontology], warn: bool = True
-) -> list[Correction]:
-    """Each with its concept's own id, name and source. One that adds an unknown concept is left out."""
-    known: list[Correction] = []
-    strangers = []
-    for one in corrections:
-        ids = ((source, one.id and ontology.resolve(one.id)) for source, ontology in ontologies.items())
-        if owners := [(source, id) for source, id in ids if id]:
-            known += (one._replace(id=id, name=ontologies[s][id].name, source=s) for s, id in owners[:1])
-        elif one.keep and ontologies:
-            strangers.append(f"{one.id} in {one.where}")
-        else:
-            known.append(one._replace(name=one.text))
-    if strangers and warn:
-        warnings.warn(
-            f"Left out {len(strangers)} correction(s) whose concept is in no vocabulary here: "
-            f"{'; '.join(strangers[:3])}{'; ...' * (len(strangers) > 3)}.",
-            ConceptMatchWarning,
-            stacklevel=2,
-        )
-    return known
+    @property
+    def stands(self) -> bool:
+        return self.decision is None or self.decision.keep
 
 
 class Corrections:
@@ -75,19 +43,27 @@ class Corrections:
     def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
         self.rows = [Correction(*row) for row in rows]
         self._everywhere: dict[str, dict[str, Correction]] = {}
-        self._here: dict[str, list[Correction]] = {}
+        self._added: dict[str, dict[str, Correction]] = {}
+        self._statuses: dict[str, str] = {}
+        self._by_text: dict[str, list[Correction]] = {}
         for one in self.rows:
-            if one.everywhere:
-                self._everywhere.setdefault(_wording(one.text), {})[one.id] = one
             if one.place:
-                self._here.setdefault(one.place.partition(":")[0], []).append(one)
+                self._by_text.setdefault(one.place.partition(":")[0], []).append(one)
+            if one.everywhere:
+                for half in one, one.outcome:
+                    self._everywhere.setdefault(wording(half.text), {})[half.id] = half
+                if one.adds:
+                    self._added.setdefault(wording(one.text), {})[one.id] = one
+                if one.status:
+                    self._statuses[wording(one.outcome.text)] = one.status
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Corrections, (list(map(tuple, self.rows)),)
 
     def packed(self) -> dict[str, Any]:
         """As an index holds them."""
-        return {"version": FORMAT_VERSION, "rows": [one._replace(where="A correction") for one in self.rows]}
+        rows = [one._replace(where="A correction in the index", decided="") for one in self.rows]
+        return {"version": FORMAT_VERSION, "rows": rows}
 
     @classmethod
     def unpack(cls, packed: Mapping[str, Any], name: str) -> "Corrections":
@@ -95,81 +71,115 @@ class Corrections:
             raise ConceptMatchError(f"The corrections in {name} need a newer conceptmatch.")
         return cls(packed["rows"])
 
-    @cached_property
-    def _first_words(self) -> Any:
-        """An automaton from the first word of each wording that is added to its length and wordings."""
-        groups: dict[str, list[tuple[str, re.Pattern[str]]]] = {}
-        for wording, own in self._everywhere.items():
-            if any(one.keep for one in own.values()):
-                groups.setdefault(_lower(wording).split()[0], []).append((wording, _pattern(wording)))
-        automaton = ahocorasick.Automaton()
-        for word, group in groups.items():
-            automaton.add_word(word, (len(word), group))
-        automaton.make_automaton()
-        return automaton if groups else None
+    def verdicts(self, words: str) -> dict[str, bool]:
+        """Which concepts some words name everywhere, and which not. The id "" stands for any other."""
+        return {id: one.keep for id, one in self._everywhere.get(wording(words), {}).items()}
 
-    def _added_everywhere(self, text: str) -> Iterator[tuple[Spans, Correction]]:
-        if self._first_words is None:
-            return
-        lower = _lower(text)
-        for last, (size, group) in self._first_words.iter(lower):
-            for wording, pattern in group:
-                match = pattern.match(lower, last + 1 - size)
-                if match and _wording(text[match.start() : match.end()]) == wording:
-                    yield from (((match.span(),), one) for one in self._everywhere[wording].values())
-
-    def _decided_here(self, text: str) -> dict[tuple[Spans, str], Correction]:
-        here: dict[tuple[Spans, str], Correction] = {}
+    def located(self, text: str) -> Iterator[tuple[Spans, Correction]]:
+        """The rows that were made on a text, in order, each with the fragments of its mention."""
         places = Places(text)
-        for one in self._here.get(places.digest, ()) if self._here else ():
+        for one in self._by_text.get(places.digest, ()) if self._by_text else ():
             if ":" in one.place:
-                located = list(filter(None, [places.spans(one.place)]))
+                found = list(filter(None, [places.spans(one.place)]))
             else:
-                matches = _pattern(one.text).finditer(_lower(text))
-                located = [(match.span(),) for match in matches if one.start in (-1, match.start())]
-            if not located:
-                message = f"{one.where}: its document does not have those words there, so it is left out."
-                warnings.warn(message, ConceptMatchWarning, stacklevel=2)
-            for spans in located:
-                here[spans, one.id] = one
-                if one.everywhere:  # It takes back what was decided on the mention that it was made on.
-                    del here[spans, one.id]
-        return here
+                found = [(span,) for span in occurrences(one.text, text) if one.start in (-1, span[0])]
+            if not found:
+                raise ConceptMatchError(
+                    f"{one.where}: its document does not have those words there. Correct or delete the row."
+                )
+            yield from ((spans, one) for spans in found)
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self._added)
+
+    def _decided_here(
+        self, text: str, located: Iterable[tuple[Spans, Correction]]
+    ) -> tuple[dict[tuple[Spans, str], Correction], dict[Spans, str]]:
+        """The decisions that hold on single mentions, and the statuses."""
+        here: dict[tuple[Spans, str], Correction] = {}
+        statuses: dict[Spans, str] = {}
+        for spans, one in located:
+            if one.everywhere:  # It takes back what was decided on the mention that it was made on.
+                here.pop((spans, one.id), None)
+                if one.status:
+                    statuses.pop(spans, None)
+                continue
+            if not (moved := _moved(text, spans, one)):
+                raise ConceptMatchError(
+                    f"{one.where}: the document does not have the new_text over that mention."
+                )
+            here[spans, one.id], here[moved, one.outcome.id] = one, one.outcome
+            if status := one.status or statuses.get(spans):
+                statuses[moved] = status
+        return here, statuses
 
     def judge(self, text: str, found: Iterable[Annotation]) -> list[Judged]:
-        """The annotations, and then those that the curator adds, each with the decision on it, if any."""
-        here, every = self._decided_here(text), list(found)
-        present = {(a.spans, a.id) for a in every}
-        for spans, one in [*((key[0], one) for key, one in here.items()), *self._added_everywhere(text)]:
-            if one.keep and (spans, one.id) not in present:
+        """The annotations, rejected ones included, and then the curator's. One that was changed is gone."""
+        located = list(self.located(text))
+        here, statuses = self._decided_here(text, located)
+        every = list(found)
+        size, present = len(every), {(a.spans, a.id) for a in every}
+
+        def add(spans: Spans, one: Correction) -> None:
+            if (spans, one.id) not in present:
                 present.add((spans, one.id))
-                said = one.id, one.name, covered_text(text, spans), spans, one.text, SCOPE
+                said = one.id, one.name, covered_text(text, spans), spans, one.text, CORRECTED
                 every.append(Annotation(spans[0][0], spans[-1][1], *said, source=one.source))
 
-        def decision(a: Annotation) -> Correction | None:
-            own = self._everywhere.get(_wording(a.text), {})
-            return here.get((a.spans, a.id)) or here.get((a.spans, "")) or own.get(a.id) or own.get("")
+        for spans, one in located:
+            if one.adds and not one.everywhere:
+                add(spans, one)
+        for span, words in self._finder.find(text):
+            for one in self._added[words].values():
+                add((span,), one)
+        decided = []
+        for number, a in enumerate(every):  # A change lengthens the list, and is judged in its turn.
+            own = self._everywhere.get(wording(a.text), {})
+            decision = here.get((a.spans, a.id)) or here.get((a.spans, "")) or own.get(a.id) or own.get("")
+            if decision and decision.changes:
+                if moved := _moved(text, a.spans, decision):
+                    add(moved, decision.outcome)
+                    if a.spans in statuses:
+                        statuses.setdefault(moved, statuses[a.spans])
+                    continue
+                decision = None
+            if number >= size and decision and decision.id == a.id:
+                # The row that brought it may be a change, which has the name of the other concept.
+                a = replace(a, name=decision.name, source=decision.source)
+            if a.id:
+                decided.append((a, decision))
+        if not (statuses or self._statuses):
+            return [Judged(a, one) for a, one in decided]
+        return [
+            Judged(a, one, statuses.get(a.spans) or self._statuses.get(wording(a.text), ""))
+            for a, one in decided
+        ]
 
-        return [(a, decision(a)) for a in every]
+    def concern(self, text: str) -> bool:
+        """Whether any correction may hold in a text."""
+        return bool(self._everywhere) or Places(text).digest in self._by_text
 
-    def apply(self, found: Annotations, sentences: Array | None = None) -> Annotations:
-        """Nothing is added outside `sentences`. If anything is, assertions must be detected again."""
-        if not self._everywhere and Places(found.text).digest not in self._here:
+    def apply(
+        self, found: Annotations, sentences: Array | None = None, detector: Detector | None = None
+    ) -> Annotations:
+        """Nothing is added outside `sentences`. Give results with their assertions, and the `detector`."""
+        if not self.concern(found.text):
             return found
-        judged, size = self.judge(found.text, found), len(found)
-        kept = [one is None or one.keep for _, one in judged]
-        added = [a for (a, _), keep in zip(judged[size:], kept[size:], strict=True) if keep]
+        given = list(found)
+        standing = [one for one in self.judge(found.text, given) if one.stands]
+        rows = {id(a): row for row, a in enumerate(given)}
         if sentences is not None:
-            added = [a for a in added if ((sentences[:, 0] <= a.start) & (a.end <= sentences[:, 1])).any()]
-        if not all(kept[:size]):
-            rows, whole = np.flatnonzero(kept[:size]), found
-            scores = None if whole._scores is None else whole._scores[rows]
-            found = Annotations(whole.text, whole._matches[rows], whole._labels, scores, whole._known)
-            found.asserted, found.sources = (c and Coded(c.values, c.codes[rows]) for c in whole._optional())
-        if added:
-            found = Annotations.of(found.text, [*found, *added])
-            found.asserted = None
-        return found
+            standing = [
+                one for one in standing if id(one.annotation) in rows or _inside(one.annotation, sentences)
+            ]
+        if any(id(one.annotation) not in rows or (one.status and found.asserted) for one in standing):
+            if found.asserted:
+                standing = asserted(found.text, standing, detector or Detector.of(True), sentences)
+            return Annotations.of(found.text, [one.annotation for one in standing])
+        if len(standing) == len(given):
+            return found
+        return _rows(found, np.array([rows[id(one.annotation)] for one in standing], np.int64))
 
     def amend(self, document: Document) -> Document:
         """Gold, as the curator would have it."""
@@ -178,8 +188,48 @@ class Corrections:
             Annotation(m.start, m.end, m.id, "", covered_text(text, m.spans), m.spans)
             for m in document.mentions
         ]
-        kept = (Mention(a.id, a.spans) for a, one in self.judge(text, marked) if one is None or one.keep)
-        return replace(document, mentions=in_order(kept))
+        standing = (one.annotation for one in self.judge(text, marked) if one.stands)
+        return replace(document, mentions=in_order(Mention(a.id, a.spans) for a in standing))
+
+
+def _moved(text: str, spans: Spans, one: Correction) -> Spans:
+    """Where a decision puts a mention, or nothing if the text lacks its new words there."""
+    if not one.new_text:
+        return spans
+    span = overlapping(one.new_text, text, spans[0][0], spans[-1][1])
+    return (span,) if span else ()
+
+
+def _inside(a: Annotation, sentences: Array) -> bool:
+    return bool(((sentences[:, 0] <= a.start) & (a.end <= sentences[:, 1])).any())
+
+
+def _rows(found: Annotations, rows: Array) -> Annotations:
+    scores = None if found._scores is None else found._scores[rows]
+    part = Annotations(found.text, found._matches[rows], found._labels, scores, found._known)
+    part.asserted, part.sources = (c and Coded(c.values, c.codes[rows]) for c in found._optional())
+    return part
+
+
+def asserted(
+    text: str, judged: list[Judged], detector: Detector, sentences: Array | None = None
+) -> list[Judged]:
+    """Each with the curator's status, or else the assertion that it has, or else the detector's."""
+    detected: dict[Spans, Assertion | None] = {}
+    if any(one.annotation.assertion is None for one in judged):
+        [marked] = detector.mark([Annotations.of(text, [one.annotation for one in judged])], sentences)
+        detected = {a.spans: a.assertion for a in marked}
+
+    def finished(one: Judged) -> Judged:
+        a = one.annotation
+        assertion = a.assertion or detected[a.spans] or Assertion()
+        for kind in ASSERTED if one.status else ():
+            if (holds := kind in one.status.split()) != getattr(assertion, kind):
+                corrected: dict[str, Any] = {kind: holds, f"{kind}_cue": CORRECTED * holds}
+                assertion = assertion._replace(**corrected)
+        return one if assertion is a.assertion else one._replace(annotation=replace(a, assertion=assertion))
+
+    return list(map(finished, judged))
 
 
 class Corrected(System, AnnotatesFrames):
@@ -195,7 +245,7 @@ class Corrected(System, AnnotatesFrames):
         parts = getattr(system, "systems", {"": system})
         ontologies = {name: getattr(part, "ontology", None) for name, part in parts.items()}
         known = {name: ontology for name, ontology in ontologies.items() if ontology is not None}
-        return cls(system, Corrections(named(corrections, known)))
+        return cls(system, Corrections(named(corrections, known, own_ids(parts.values()))))
 
     def __getattr__(self, name: str) -> Any:
         # What `save` wrote would not obey.
@@ -203,19 +253,17 @@ class Corrected(System, AnnotatesFrames):
             raise AttributeError(name)
         return getattr(self.system, name)
 
-    def _obeying(self, found: Annotations, sentences: Array | None = None) -> Annotations:
-        found = self._corrections.apply(found, sentences)
-        if self._detector and found.asserted is None:
-            self._detector.mark([found], sentences)
-        return found
-
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
         spans = check_input(text, sentences)
-        return self._obeying(self.system.annotate(text, None if spans is None else spans.tolist()), spans)
+        found = self.system.annotate(text, None if spans is None else spans.tolist())
+        return self._corrections.apply(found, spans, self._detector)
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
-        return in_batches(
-            lambda batch: list(map(self._obeying, self.system.annotate_many(batch))), texts, jobs
-        )
+
+        def obeying(batch: list[str]) -> list[Annotations]:
+            results = self.system.annotate_many(batch)
+            return [self._corrections.apply(found, None, self._detector) for found in results]
+
+        return in_batches(obeying, texts, jobs)

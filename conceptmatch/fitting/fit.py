@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from conceptmatch.annotator import Annotator
-from conceptmatch.curation.corrections import Corrections, named
+from conceptmatch.curation.corrections import Corrections
+from conceptmatch.curation.naming import named
 from conceptmatch.curation.sheets import read_corrections
 from conceptmatch.entries.build import build_entries
 from conceptmatch.entries.lessons import LESSONS, write_lessons
@@ -50,7 +51,8 @@ def fit(
     if not any(document.mentions for document in documents):
         raise ConceptMatchError("The gold has no annotations to learn from.")
     documents = resolve_gold(documents, source, keep_unknown_ids).documents
-    decided = Corrections(named(read_corrections(corrections), {"": source}))
+    unknown = {m.id for document in documents for m in document.mentions if m.id not in source}
+    decided = Corrections(named(read_corrections(corrections), {"": source}, unknown))
     documents = [laid_out(decided.amend(document) if decided.rows else document) for document in documents]
     entries = build_entries(source, settings)
     teacher = Teacher(entries, settings, documents)

@@ -23,6 +23,7 @@ from conceptmatch.io.cells import is_exact
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 
 _WIDTHS = {"start": 8, "end": 8, "name": 32, "text": 32, "synonym": 32, "sentence": 80, "iri": 44}
+_WIDTHS |= {"example": 100}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 # A workbook spells what XML cannot hold as _xHHHH_, and so the underscore of a text that looks like that.
 _SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -35,7 +36,9 @@ def write_workbook(stream: IO[bytes], name: str, header: list[str], rows: Iterab
     sheet = book.create_sheet("conceptmatch")
     sheet.freeze_panes = "A2"
     for number, heading in enumerate(header, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(heading, 16)
+        sheet.column_dimensions[get_column_letter(number)].width = _WIDTHS.get(
+            heading.rstrip("_0123456789"), 16
+        )
     # The prefix keeps a text from becoming a number, date or formula when its cell is edited.
     text, bold = WriteOnlyCell(sheet), WriteOnlyCell(sheet)
     text.quotePrefix = bold.quotePrefix = True

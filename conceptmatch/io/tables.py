@@ -30,7 +30,7 @@ Chunk = Any
 FORMATS = ("tsv", "csv", "xlsx", "jsonl", "parquet")
 SUFFIXES = {f".{format}": format for format in FORMATS} | {".ndjson": "jsonl"}
 
-_TO_FILL_IN = ("verdict", "scope", "new_id")
+_TO_FILL_IN = ("verdict", "new_id", "new_text", "new_status")
 _ADDED_TO_A_WORKBOOK = re.compile(r"(?i)comment|drawing|calcChain|sheet2")
 _CHUNK_ROWS = 2**12
 _ROW_GROUP_BYTES = 2**24

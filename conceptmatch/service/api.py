@@ -11,16 +11,14 @@ from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.responses import Response
 
-from conceptmatch.annotations import Annotation, Annotations
-from conceptmatch.annotator import Annotator
-from conceptmatch.curation.explanation import _Explainer
+from conceptmatch.annotations import Annotation
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.service import models
-from conceptmatch.service.engine import Engine, Lookup
+from conceptmatch.service.engine import Engine, Found, Lookup
 from conceptmatch.service.replies import Refusal, reply
 from conceptmatch.service.vocabularies import Vocabularies
 
-IN_ORDER = itemgetter("start", "end", "id")
+_IN_ORDER = itemgetter("start", "end", "id")
 
 
 def to_json(a: Annotation, source: str) -> dict[str, Any]:
@@ -53,9 +51,9 @@ def _one_or_many(body: models.Annotate | models.Ground) -> None:
         raise ConceptMatchError("Give either text or texts.")
 
 
-def _render(vocabularies: Vocabularies, results: Sequence[Annotations]) -> bytes:
+def _render(vocabularies: Vocabularies, results: Found) -> bytes:
     every = [to_json(a, one.name) for one, found in zip(vocabularies, results, strict=True) for a in found]
-    return orjson.dumps({"annotations": sorted(every, key=IN_ORDER) if len(results) > 1 else every})
+    return orjson.dumps({"annotations": sorted(every, key=_IN_ORDER) if len(results) > 1 else every})
 
 
 async def annotate(engine: Engine, request: Request) -> Response:
@@ -107,16 +105,9 @@ def routes(engine: Engine) -> APIRouter:
             owner, id = chosen.owner(body.id)
             chosen = Vocabularies([owner])
 
-        def work() -> Response:
-            explanations = {}
-            for one in chosen:
-                if not isinstance(one.system, Annotator):
-                    raise ConceptMatchError(f"{one.name} is served by a system that cannot be explained.")
-                explainer = _Explainer(one.system, one.ontology, body.text, None if id else one.grounder)
-                explanations[one.name] = "\n".join(explainer.lines(id))
-            return reply({"explanations": explanations})
-
-        return await engine.aside(work)
+        return await engine.aside(
+            lambda: reply({"explanations": {one.name: one.explain(body.text, id) for one in chosen}})
+        )
 
     @router.get("/concepts/{id:path}", response_model=models.Concept)
     async def concept(id: str, vocabulary: str = "") -> Response:

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.service import api, bioportal, classes, curation, models
+from conceptmatch.service import api, bioportal, classes, decisions, models, review
 from conceptmatch.service.engine import Engine
 from conceptmatch.service.guard import wants_page
 from conceptmatch.service.replies import Refusal, refusal, reply
@@ -45,7 +45,7 @@ class App:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if handler := self.direct.get((scope.get("method", ""), scope.get("path", ""))):
-            await (await handler(Request(scope)))(scope, receive, send)
+            await (await handler(Request(scope, receive)))(scope, receive, send)
         else:
             await self.described(scope, receive, send)
 
@@ -127,5 +127,6 @@ def _described(engine: Engine, example: str) -> FastAPI:
         return await engine.aside(lambda: classes.browse(engine.vocabularies, request))
 
     app.include_router(api.routes(engine))
-    app.include_router(curation.routes(engine, example), tags=["Curation"])
+    for router in review.routes(engine, example), decisions.routes(engine):
+        app.include_router(router, tags=["Curation"])
     return app

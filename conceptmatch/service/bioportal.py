@@ -1,7 +1,7 @@
 """BioPortal's /annotator. See docs/bioportal.md."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -9,12 +9,11 @@ import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 
-from conceptmatch.annotations import Annotation, Annotations
+from conceptmatch.annotations import Annotation
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.service.classes import Given, View, listed
-from conceptmatch.service.engine import Engine, Lookup
-from conceptmatch.service.parameters import parameters_of
-from conceptmatch.service.replies import reply
+from conceptmatch.service.engine import Engine, Found, Lookup
+from conceptmatch.service.replies import parameters_of, reply
 from conceptmatch.service.vocabularies import Vocabularies, Vocabulary
 
 PARAMETERS = (
@@ -118,12 +117,12 @@ def _hierarchy(query: Query, vocabulary: Vocabulary, id: str) -> bytes:
     )
 
 
-def _render(engine: Engine, query: Query, text: str, results: Sequence[Annotations]) -> bytes:
+def _render(engine: Engine, query: Query, text: str, results: Found) -> bytes:
     matches: list[Match] = []
     for vocabulary, found in zip(query.lookup.vocabularies, results, strict=True):
         own = _matches(vocabulary, found)
         if not query.whole_word_only:
-            parts = vocabulary.inside_words(text, engine.store.current().get(vocabulary.name))
+            parts = vocabulary.inside_words(text, engine.store.current())
             unique = {match[:4]: match for match in _matches(vocabulary, parts) + own}
             own = sorted(unique.values(), key=lambda match: match[:2])
         matches += own
@@ -145,7 +144,7 @@ def _render(engine: Engine, query: Query, text: str, results: Sequence[Annotatio
 
 
 async def annotator(engine: Engine, request: Request) -> Response:
-    parameters = parameters_of(request.scope)
+    parameters = await parameters_of(request)
     if not (text := parameters.pop("text", "")) or text.isspace():
         raise ConceptMatchError("The parameter text is missing or empty. Give text=<text to be annotated>.")
     given = tuple(parameters.items())

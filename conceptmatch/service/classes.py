@@ -8,8 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.service.parameters import parameters_of
-from conceptmatch.service.replies import Refusal, reply
+from conceptmatch.service.replies import Refusal, query_of, reply
 from conceptmatch.service.vocabularies import Vocabularies, Vocabulary
 
 _METADATA = "http://data.bioontology.org/metadata/"
@@ -132,7 +131,7 @@ def browse(vocabularies: Vocabularies, request: Request) -> Response:
     """Everything under /ontologies."""
     # An IRI is one part of the path, so the path is split before it is decoded.
     parts = [unquote(part) for part in request.scope["raw_path"].decode("latin-1").rstrip("/").split("/")[2:]]
-    given = Given(parameters_of(request.scope))
+    given = Given(query_of(request))
     view = given.view(request.state.base, _ATTRIBUTES[:-1] if parts[1:2] == ["classes"] else None)
     kept = {name: value for name, value in request.query_params.items() if name not in ("page", "apikey")}
     number, size = max(given.number("page"), 1), min(given.number("pagesize") or _PAGE_SIZE, _LARGEST_PAGE)

@@ -2,17 +2,20 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
-from conceptmatch.annotations import Annotations
+from conceptmatch.annotations import Annotation
 from conceptmatch.annotator import Annotator
+from conceptmatch.curation.corrections import Corrections, Judged, asserted
 from conceptmatch.curation.explanation import explain
 from conceptmatch.service.store import Store
 from conceptmatch.service.vocabularies import Vocabularies
 
 T = TypeVar("T")
+Found = tuple[Sequence[Annotation], ...]
+"""What each vocabulary finds in one text."""
 
 THREADS = 3
 # Looking up a text of this length costs less than handing it to a thread and back.
@@ -26,11 +29,26 @@ class Lookup(NamedTuple):
     assertions: bool = False
 
 
+def _found(lookup: Lookup, texts: list[str]) -> list[Found]:
+    each = [one.annotate(texts, lookup.nested, lookup.assertions) for one in lookup.vocabularies]
+    return list(zip(*each, strict=True))
+
+
+def _judged(lookup: Lookup, text: str, found: Found, corrections: Corrections) -> list[Judged]:
+    """The vocabularies are judged together, since a change may lead from one to another."""
+    every = [a for one, own in zip(lookup.vocabularies, found, strict=True) for a in one.sourced(own)]
+    names = [one.name for one in lookup.vocabularies]
+    judged = [one for one in corrections.judge(text, every) if one.annotation.source in names]
+    if lookup.assertions:
+        judged = asserted(text, judged, lookup.vocabularies[0].detector)
+    return sorted(judged, key=lambda one: (one.annotation.start, one.annotation.end, one.annotation.id))
+
+
 class Engine:
     def __init__(self, vocabularies: Vocabularies, store: Store) -> None:
         self.vocabularies, self.store = vocabularies, store
         self._pool = ThreadPoolExecutor(THREADS, "conceptmatch")
-        self._waiting: dict[Lookup, list[tuple[str, asyncio.Future[tuple[Annotations, ...]]]]] = {}
+        self._waiting: dict[Lookup, list[tuple[str, asyncio.Future[Found]]]] = {}
         self._quick = all(one.is_quick for one in vocabularies)
 
     def warm(self) -> None:
@@ -56,17 +74,31 @@ class Engine:
     def stop(self) -> None:
         self._pool.shutdown()
 
-    def look_up(self, lookup: Lookup, texts: list[str]) -> list[tuple[Annotations, ...]]:
+    def look_up(self, lookup: Lookup, texts: list[str]) -> list[Found]:
         """For each text, what each vocabulary finds in it, corrected."""
-        corrections, how = self.store.current(), lookup[1:]
-        each = [one.annotate(texts, corrections.get(one.name), *how) for one in lookup.vocabularies]
-        return list(zip(*each, strict=True))
+        results = _found(lookup, texts)
+        if corrections := self.store.current():
+            for number, text in enumerate(texts):
+                if corrections.concern(text):
+                    judged = _judged(lookup, text, results[number], corrections)
+                    standing = [one.annotation for one in judged if one.stands]
+                    results[number] = tuple(
+                        [a for a in standing if a.source == one.name] for one in lookup.vocabularies
+                    )
+        return results
+
+    def judged(self, lookup: Lookup, texts: list[str]) -> list[list[Judged]]:
+        """For each text, the mentions of all vocabularies, rejected ones included."""
+        corrections = self.store.current() or Corrections(())
+        return [
+            _judged(lookup, *each, corrections) for each in zip(texts, _found(lookup, texts), strict=True)
+        ]
 
     async def aside(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._pool, work)
 
     async def annotate(
-        self, lookup: Lookup, text: str, render: Callable[[tuple[Annotations, ...]], T], slow: bool = False
+        self, lookup: Lookup, text: str, render: Callable[[Found], T], slow: bool = False
     ) -> T:
         """`render` of what is found in a text. `slow` says that rendering may take long."""
         if slow or len(text) > _SHORT or not self._quick:

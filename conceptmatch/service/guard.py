@@ -10,12 +10,12 @@ from functools import lru_cache
 from ipaddress import ip_address
 from typing import NamedTuple
 
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.runtime.limits import Limit
-from conceptmatch.service.parameters import form, parameters_of
-from conceptmatch.service.replies import Refusal, refusal
+from conceptmatch.service.replies import Refusal, parameters_of, query_of, refusal
 
 REQUEST = Limit("CONCEPTMATCH_MAX_REQUEST_BYTES", 5_000_000, "bytes")
 IN_FLIGHT = Limit("CONCEPTMATCH_MAX_REQUESTS", 64, "requests at once")
@@ -88,7 +88,7 @@ class Guard:
                 )
             body = await self._body(receive, headers) if counted else b""
             scope["state"] = {"headers": headers, "body": body, "base": f"{scope['scheme']}://{host}"}
-            if self._access.token and counted and not self._has_token(scope, headers):
+            if self._access.token and counted and not await self._has_token(Request(scope, replay), headers):
                 raise Refusal(401, "This server needs its token, as the apikey or as a Bearer token.")
             await self._app(scope, replay, reply)
         except ConceptMatchError as error:
@@ -134,17 +134,17 @@ class Guard:
             f"{REQUEST.variable} to raise it.",
         )
 
-    def _has_token(self, scope: Scope, headers: dict[bytes, bytes]) -> bool:
-        path = scope["path"]
-        if path.startswith("/page/") or (path == "/" and wants_page(scope)):
+    async def _has_token(self, request: Request, headers: dict[bytes, bytes]) -> bool:
+        path = request.scope["path"]
+        if path.startswith("/page/") or (path == "/" and wants_page(request.scope)):
             return True  # The page's own files, with which it asks for the token.
         given = b""
         if match := _AUTHORIZATION.fullmatch(headers.get(b"authorization", b"")):
             given = match[1]
         else:
             with suppress(ConceptMatchError):
-                named = parameters_of(scope) if path.startswith("/annotator") else form(scope["query_string"])
-                given = dict(named).get("apikey", "").encode()
+                named = await parameters_of(request) if path.startswith("/annotator") else query_of(request)
+                given = named.get("apikey", "").encode()
         return hmac.compare_digest(given, self._access.token.encode())
 
 

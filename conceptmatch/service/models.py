@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from conceptmatch.documents import Text
+from conceptmatch.errors import ConceptMatchError
+
 Words = Annotated[str, Field(max_length=2000)]
 Offset = Annotated[int, Field(ge=0)]
 
@@ -51,23 +54,49 @@ class Document(_Body):
     blocks: list[Offset] = Field(default=[], description="Where a title, heading or cell ends.")
     marks: list[Offset] = Field(default=[], description="Where each citation mark starts and ends.")
 
+    def marked(self) -> Text:
+        for edges in self.blocks, self.marks:
+            if edges != sorted(edges) or any(edge > len(self.text) for edge in edges[-1:]):
+                raise ConceptMatchError("blocks and marks must be offsets of the text, in rising order.")
+        return Text(self.text, self.blocks, self.marks)
+
 
 class Review(_Lookup):
     document: Document
 
 
-class Export(_Lookup):
+class Details(Review):
+    spans: list[tuple[Offset, Offset]]
+    id: Words
+
+
+class Corpus(_Lookup):
     documents: list[Document] = Field(min_length=1, max_length=10_000)
+
+
+class Export(Corpus):
     format: Literal["csv", "tsv", "xlsx", "brat", "bioc-xml", "bioc-json"]
 
 
-class Decision(_Body):
-    verdict: Literal["accept", "reject", "change", "add"]
-    scope: Literal["here", "everywhere"] = "here"
+class Edited(_Body):
+    old: str = Field(description="The text before the edit.")
     document: Document
-    spans: list[tuple[Offset, Offset]] = Field(min_length=1, max_length=2)
+
+
+class Decision(_Body):
+    """Give `document` and `spans` or, if the scope is not `here`, just `text`."""
+
+    verdict: Literal["accept", "reject", "change", "add"]
+    scope: Literal["here", "matches", "everywhere"] = "here"
+    document: Document | None = None
+    spans: list[tuple[Offset, Offset]] = Field(default=[], max_length=2)
+    text: Words = ""
     id: Words
     new_id: Words = Field(default="", description="The right concept, for a change.")
+    new_text: Words = Field(default="", description="The right words, for a change.")
+    new_status: list[Words] = Field(
+        default=[], max_length=10, description="affirmed, or negated and its kin."
+    )
 
 
 class Assertion(BaseModel):

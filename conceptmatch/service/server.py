@@ -18,6 +18,7 @@ from conceptmatch.service.replies import refusal
 from conceptmatch.service.transfers import show_warning
 
 LONGEST_ADDRESS = 65_000
+_SECONDS_TO_FINISH = 10
 _STOPS = signal.SIGTERM, signal.SIGINT
 
 
@@ -64,6 +65,7 @@ def config(app: ASGIApp, access: Access) -> uvicorn.Config:
         server_header=False,
         ws="none",
         lifespan="on",
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
 
 

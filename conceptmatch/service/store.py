@@ -3,99 +3,130 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from conceptmatch.curation.corrections import Corrections, named
-from conceptmatch.curation.sheets import FORMAT_VERSION, Sheet, corrections_in, read_sheet, write_sheet
+import platformdirs
+
+from conceptmatch.curation.corrections import Corrections
+from conceptmatch.curation.editing import Decided, open_editor
+from conceptmatch.curation.naming import named, own_ids
+from conceptmatch.curation.sheets import FORMAT_VERSION, corrections_in, read_sheet
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io import names
 from conceptmatch.io.spreadsheets import Row
-from conceptmatch.ontology import Ontology
 from conceptmatch.service.replies import Refusal
+from conceptmatch.service.vocabularies import Vocabulary
+
+DEFAULT_NAME = "conceptmatch-corrections.csv"
+LOCK_SECONDS = 8
 
 
 class Store:
-    def __init__(self, path: Path, ontologies: Mapping[str, Ontology], lasting: bool = True) -> None:
-        """The file need not exist yet. One that is not `lasting` goes with the server."""
-        self.path, self.lasting, self._ontologies = path, lasting, ontologies
-        self._lock = threading.Lock()
-        self._read: tuple[object, dict[str, Corrections]] = None, {}
-        named(corrections_in(self.sheet().rows, str(path)), ontologies)
-        if not os.access(next(folder for folder in path.resolve().parents if folder.exists()), os.W_OK):
+    def __init__(self, path: Path | None, vocabularies: Sequence[Vocabulary]) -> None:
+        """The file need not exist yet. With no `path` it is our own, and only its user may read it."""
+        self.path, self._mode = path or _default_path(), 0o666 if path else 0o600
+        self._ontologies = {one.name: one.ontology for one in vocabularies}
+        self._own_ids = own_ids(one.system for one in vocabularies)
+        self._writing = threading.Lock()
+        self._read: tuple[object, Corrections | None] = None, None
+        self._checked(self.rows(), str(self.path), warn=True)
+        open_editor(self.path)
+        if path and not _is_writable(path):
             raise ConceptMatchError(f"{path} cannot be written, so no decision could be kept.")
 
-    def sheet(self) -> Sheet:
-        return read_sheet(self.path) if self.path.exists() else Sheet({}, [])
+    def rows(self) -> list[Row]:
+        return read_sheet(self.path) if self.path.exists() else []
 
-    def current(self) -> dict[str, Corrections]:
-        """The corrections of each vocabulary that has any, as the file is now."""
+    def _checked(self, rows: Sequence[Row], name: str, warn: bool = False) -> Corrections:
+        return Corrections(named(corrections_in(rows, name), self._ontologies, self._own_ids, warn))
+
+    def current(self) -> Corrections | None:
+        """The corrections as the file is now, if there are any."""
         if not os.access(self.path, os.F_OK):
-            return {}
+            return None
         status = self.path.stat()
         stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         if (read := self._read)[0] != stamp:
             try:
-                rows = corrections_in(self.sheet().rows, self.path.name)
+                corrections = self._checked(self.rows(), self.path.name)
             except ConceptMatchError as error:
                 raise Refusal(
                     503, f"The corrections cannot be obeyed until they are mended. {error}"
                 ) from None
-            own = {name: named(rows, {name: one}, warn=False) for name, one in self._ontologies.items()}
-            read = self._read = stamp, {name: Corrections(some) for name, some in own.items() if some}
+            read = self._read = stamp, corrections if corrections.rows else None
         return read[1]
 
-    def add(self, cells: Mapping[str, str]) -> str:
-        """Append a row, and return its cell `decided`, by which it can be taken back."""
-        row = {**cells, "format_version": str(FORMAT_VERSION)}
-        corrections_in([(1, row)], "The decision")
-        self.current()  # A file that cannot be obeyed is not added to.
-
-        def appended(rows: list[Row]) -> list[Row]:
-            row["decided"] = datetime.now(UTC).isoformat(timespec="microseconds")
-            return [*rows, (0, row)]
-
-        self._change(appended)
-        return row["decided"]
+    def add(self, rows: Iterable[Decided]) -> str:
+        """Append rows, and return their cell `decided`, by which they can be taken back together."""
+        rows = [{**row, "format_version": str(FORMAT_VERSION)} for row in rows]
+        for row in rows:
+            if not self._checked([(0, row)], "The decision").rows:
+                raise ConceptMatchError(
+                    f"{row.get('new_id') or row['id']!r} is no concept of {', '.join(self._ontologies)}."
+                )
+        with self._changing():
+            decided = datetime.now(UTC).isoformat(timespec="microseconds")
+            if rows:
+                open_editor(self.path).append(
+                    [{**row, "decided": row.get("decided") or decided} for row in rows]
+                )
+        return decided
 
     def remove(self, decided: str) -> bool:
         """Whether there was such a row."""
-        return self._change(lambda rows: [row for row in rows if row[1].get("decided") != decided])
+        with self._changing():
+            if numbers := [number for number, cells in self.rows() if cells.get("decided") == decided]:
+                open_editor(self.path).remove(numbers)
+        return bool(numbers)
 
-    def _change(self, change: Callable[[list[Row]], list[Row]]) -> bool:
-        with self._lock, _locked(self.path.resolve().parent):
-            self._check_one_sheet()
-            sheet = self.sheet()
-            if changed := (rows := change(sheet.rows)) != sheet.rows:
-                write_sheet(self.path, sheet._replace(rows=rows))
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            with self._writing, _locked(self.path, self._mode):
+                self.current()  # A file that cannot be obeyed is not changed.
+                yield
+        except OSError as error:
+            raise Refusal(503, f"Nothing was saved in {self.path}: {error.strerror}.") from None
         self.current()  # Read here, so that the next request need not.
-        return changed
 
-    def _check_one_sheet(self) -> None:
-        if names.suffix(self.path) == ".xlsx" and self.path.exists():
-            from openpyxl import load_workbook
 
-            with self.path.open("rb") as stream:
-                if len(load_workbook(stream, read_only=True).sheetnames) > 1:
-                    raise ConceptMatchError(
-                        f"{self.path.name} has other sheets, which writing would lose. Move them away."
-                    )
+def _is_writable(path: Path) -> bool:
+    folder = next(folder for folder in path.resolve().parents if folder.exists())
+    return os.access(folder, os.W_OK) and (not path.exists() or os.access(path, os.W_OK))
+
+
+def _default_path() -> Path:
+    """In the working folder or, where that is read-only, among the user's own data."""
+    here = Path(DEFAULT_NAME).resolve()
+    return (
+        here
+        if here.exists() or _is_writable(here)
+        else platformdirs.user_data_path("conceptmatch") / DEFAULT_NAME
+    )
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep other processes out. The lock is on the folder, since each write replaces the file."""
-    folder.mkdir(parents=True, exist_ok=True)
+def _locked(path: Path, mode: int) -> Iterator[None]:
+    """Keep other processes from changing a file, which is made if missing. No wait is endless."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     if sys.platform == "win32":
         yield
         return
     import fcntl
 
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, mode), "rb") as file:
+            is_ours = False
+            with suppress(BlockingIOError, FileNotFoundError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                # Each change replaces the file, and a lock on the old one keeps nobody out.
+                is_ours = os.path.samestat(os.fstat(file.fileno()), path.stat())
+            if is_ours:
+                yield
+                return
+        time.sleep(0.005)
+    raise Refusal(503, f"Nothing was saved, since another program has locked {path}. Close it there.")

@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from conceptmatch.annotations import Annotations
+from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.assertions.detector import Detector
 from conceptmatch.curation.corrections import Corrections
+from conceptmatch.curation.explanation import _Explainer
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.grounding.grounder import Grounder
 from conceptmatch.io.files import ENCODING
@@ -33,6 +35,7 @@ class Vocabulary:
         self.asserts = bool(cues or getattr(system, "assertions", False))
         self.is_quick = isinstance(system, Annotator) and not system.learned.classifier
         self.nested = _nested(system) if isinstance(system, Annotator) and self.is_quick else system
+        self._fitted: Corrections | None = getattr(system, "_corrections", None)
         self._made: dict[str, Any] = {}
         self._making = threading.Lock()
         ontology.resolve("")  # Reads its notes, once for all workers.
@@ -56,31 +59,38 @@ class Vocabulary:
             return self._once("grounder", lambda: Grounder(self.system))
         return self._once("grounder", lambda: Grounder(self.ontology, **self._selection))
 
-    def inside_words(self, text: str, corrections: Corrections | None) -> Annotations:
+    def explain(self, text: str, id: str | None) -> str:
+        if not isinstance(self.system, Annotator):
+            raise ConceptMatchError(f"{self.name} is served by a system that cannot be explained.")
+        return "\n".join(
+            _Explainer(self.system, self.ontology, text, None if id else self.grounder).lines(id)
+        )
+
+    def inside_words(self, text: str, corrections: Corrections | None) -> list[Annotation]:
         """Every literal occurrence of a name or synonym, whole word or not."""
         found = self._once(
             "literal", lambda: NcboAnnotator(self.ontology, whole_word_only=False, **self._selection)
         ).annotate(text)
-        for some in filter(None, (getattr(self.system, "_corrections", None), corrections)):
+        for some in filter(None, (self._fitted, corrections)):
             found = some.apply(found)
-        return found
+        return [a for a in found if a.source in ("", self.name)]
 
     def annotate(
-        self,
-        texts: Sequence[str],
-        corrections: Corrections | None,
-        nested: bool = False,
-        assertions: bool = False,
+        self, texts: Sequence[str], nested: bool = False, assertions: bool = False
     ) -> list[Annotations]:
         system = self.nested if nested else self.system
         results = [system.annotate(texts[0])] if len(texts) == 1 else list(system.annotate_many(texts))
-        if corrections:
-            results = list(map(corrections.apply, results))
         if assertions and results:
-            return self.detector.mark(results)
+            results = self.detector.mark(results)
+            if self._fitted and any(one.status for one in self._fitted.rows):
+                return [self._fitted.apply(found, None, self.detector) for found in results]
+            return results
         for found in results:
             found.asserted = None
         return results
+
+    def sourced(self, found: Iterable[Annotation]) -> list[Annotation]:
+        return [replace(a, source=self.name) for a in found]
 
 
 def _nested(annotator: Annotator) -> Annotator:

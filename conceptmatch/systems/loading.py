@@ -48,6 +48,8 @@ def load(
         from conceptmatch.curation.sheets import read_corrections
 
         decided = read_corrections(corrections)
+        if assertions is None and any(one.status for one in decided):
+            assertions = True
         how: dict[str, Any] = {"system": system, "preset": preset, "encoding": encoding, **parameters}
         return Corrected.of(load(source, assertions=assertions, independent=independent, **how), decided)
     if independent:

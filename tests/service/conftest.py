@@ -64,7 +64,7 @@ def serving(sources):
 
     @contextmanager
     def serving(corrections, vocabularies=vocabularies, **access):
-        engine = Engine(vocabularies, Store(corrections, {one.name: one.ontology for one in vocabularies}))
+        engine = Engine(vocabularies, Store(corrections, vocabularies))
         running = uvicorn.Server(server.config(App(engine), Access(**access)))
         with server.listen("127.0.0.1", 0) as listener, requests.Session() as session:
             port, session.trust_env = listener.getsockname()[1], False

@@ -117,22 +117,27 @@ def test_every_route_and_the_library_obey_decisions(site, sources):
     refused(site.delete(f"/api/corrections/{rejected}"), 404, "no such")
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-def test_a_table_keeps_what_a_person_put_in_it(site, tmp_path, monkeypatch, suffix):
-    from conceptmatch.curation.sheets import read_sheet
-    from conceptmatch.io.tables import write_rows
-
-    monkeypatch.setattr(site.engine.store, "path", path := tmp_path / f"mine{suffix}")
-    columns = dict.fromkeys(("Text", "ID", "Verdict", "Scope", "My note"), str)
-    write_rows(
-        path, columns, [("pain", "HP:2", "reject", "everywhere", "=1+1"), ("ache", "HP:2", "", "", "ask")]
+def test_a_change_may_lead_to_another_vocabulary(site):
+    site.post(
+        "/api/corrections",
+        json={"verdict": "change", "scope": "matches", "text": "pain", "id": "HP:2", "new_id": "XCL:2"},
     )
-    assert site.post("/api/annotate", json={"text": "pain"}).json() == {"annotations": []}
-    decide(site, "accept", [17, 21], "HP:2")
-    sheet = read_sheet(path)
-    assert [cells["my_note"] for _, cells in sheet.rows] == ["=1+1", "ask", ""]
-    write_rows(path, columns, [("pain", "HP:2", "perhaps", "", "")])
-    refused(site.post("/api/annotate", json={"text": "pain"}), 503, "row 2")
+    found = site.post("/api/annotate", json={"text": NOTE["text"], "assertions": True}).json()["annotations"]
+    assert [(a["id"], a["source"], a["assertion"]["negated"]) for a in found] == [
+        ("HP:3", "hp", True),
+        ("XCL:2", "CL", False),
+    ]
+
+
+def test_the_overview_counts_pairs_and_open_mentions(site):
+    decide(site, "reject", [17, 21], "HP:2")
+    documents = [NOTE, {"id": "b", "text": "Pain, pain."}, {"id": "c", "text": "Nothing."}]
+    overview = site.post("/api/overview", json={"documents": documents}).json()
+    assert overview["progress"] == [[2, 1], [2, 2], [0, 0]]
+    assert [(pair["text"], pair["verdict"], pair["mentions"]) for pair in overview["pairs"]] == [
+        ("pain", None, [[0, [[17, 21]], "reject"], [1, [[0, 4]], None], [1, [[6, 10]], None]]),
+        ("chest pain", None, [[0, [[3, 13]], None]]),
+    ]
 
 
 def test_files_in_and_out(site, tmp_path):
@@ -145,7 +150,7 @@ def test_files_in_and_out(site, tmp_path):
     assert site.post("/api/read?name=my note.txt", data=b"pain").json()["documents"][0]["id"] == "my note"
     refused(site.post("/api/read?name=x.txt", data=gzip.compress(b"pain")), 400, "compressed")
     refused(site.post("/api/read?name=x.xml", data=b"<a>"), 400, "x.xml")
-    refused(site.post("/api/read?name=x.csv", data=b"mrn,visit\n1,pain\n"), 400, "for the page, change")
+    refused(site.post("/api/read?name=x.csv", data=b"mrn,visit\n1,pain\n"), 400, "Choose the one")
     decide(site, "change", [17, 21], "HP:2", new_id="HP:1")
     for format in "brat", "bioc-xml", "bioc-json":
         data = site.post("/api/export", json={"documents": [NOTE], "format": format}).content

@@ -2,19 +2,25 @@
 
 import json
 import re
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import sysconfig
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from conceptmatch.cli import commands
 from conceptmatch.curation.sheets import read_corrections
+from tests.gold import lay_out
 from tests.service.conftest import refused
 
 
@@ -85,6 +91,45 @@ def test_the_command_refuses_before_it_listens(monkeypatch):
     assert "--no-token" in CliRunner().invoke(commands, ["serve", "--host", "0.0.0.0"]).output
 
 
+def _ask(port, method, path, body=None):
+    connection = HTTPConnection("127.0.0.1", port, timeout=300)
+    connection.request(method, path, body and json.dumps(body), {"Content-Type": "application/json"})
+    reply = connection.getresponse()
+    assert reply.status == 200
+    return json.load(reply)
+
+
+@pytest.mark.usefixtures("serving")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_the_readme_s_line_keeps_decisions_for_the_next_start(tmp_path, serving, monkeypatch):
+    if not (installed := shutil.which("conceptmatch", path=sysconfig.get_path("scripts"))):
+        pytest.skip("needs the installed command")
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    arguments = shlex.split(re.search(r"conceptmatch (serve [^`\n]*)", readme)[1], comments=True)
+    lay_out(tmp_path)
+    kept, note = tmp_path / "conceptmatch-corrections.csv", {"text": "A neuron"}
+    # Any free port, since the usual one may be another program's.
+    command = [installed, *arguments, "--port", "0"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            line = next(line for line in process.stderr if line.startswith("Serving"))
+            ask = partial(_ask, int(re.search(r":(\d+)/$", line)[1]))
+            assert str(kept) in line and ask("GET", "/api/about")["corrections"] == str(kept)
+            ask(
+                "POST",
+                "/api/corrections",
+                {"verdict": "reject", "document": note, "spans": [[2, 8]], "id": "XCL:2"},
+            )
+            process.send_signal(signal.SIGTERM)
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert kept.stat().st_mode & 0o077 == 0
+    monkeypatch.chdir(tmp_path)
+    with serving(None) as site:
+        assert site.post("/api/annotate", json=note).json() == {"annotations": []}
+
+
 @pytest.mark.usefixtures("serving")
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_workers_lose_no_decision_log_no_text_and_finish_on_sigterm(tmp_path):
@@ -105,14 +150,7 @@ def test_workers_lose_no_decision_log_no_text_and_finish_on_sigterm(tmp_path):
         try:
             port = int(re.search(r"http://127.0.0.1:(\d+)/", process.stdout.readline())[1])
 
-            def ask(method, path, body=None):
-                connection = HTTPConnection("127.0.0.1", port, timeout=300)
-                connection.request(
-                    method, path, body and json.dumps(body), {"Content-Type": "application/json"}
-                )
-                reply = connection.getresponse()
-                assert reply.status == 200
-                return json.load(reply)
+            ask = partial(_ask, port)
 
             def reject(number):
                 document = {"text": f"neuron {number}"}

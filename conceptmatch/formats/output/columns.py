@@ -144,7 +144,7 @@ class Batch:
         """For a curator to fill in."""
         return Cells.coded([""], np.zeros(len(self.owners), np.int64))
 
-    scope = new_id = verdict
+    scope = new_id = new_text = new_status = verdict
 
     def place(self) -> Cells:
         texts = ((Places(found.text), found) for found in self._found)

@@ -20,7 +20,9 @@ EXTRA = {
     "score": float,
     "iri": str,
 }
-REVIEW = dict.fromkeys(("sentence", "verdict", "scope", "new_id", "place"), str) | {"format_version": int}
+REVIEW = dict.fromkeys(("sentence", "verdict", "scope", "new_id", "new_text", "new_status", "place"), str) | {
+    "format_version": int
+}
 
 
 def extra_columns(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -8,11 +8,11 @@ export async function call(path, body, method = body === undefined ? "GET" : "PO
     body = JSON.stringify(body);
   }
   const reply = await fetch(`/api/${path}`, { method, headers, body }).catch(() => {
-    throw new Error("The server does not answer. Your text is kept; try again once it runs.");
+    throw Object.assign(new Error("The server does not answer. Your texts are kept."), { passing: true });
   });
   if (reply.ok) return reply;
-  const { errors } = await reply.json().catch(() => ({ errors: [reply.statusText] }));
-  throw Object.assign(new Error(errors.join(" ")), { status: reply.status });
+  const { status } = reply, { errors = [`The request failed with status ${status}.`], columns } = await reply.json().catch(() => ({}));
+  throw Object.assign(new Error(errors.join(" ")), { status, columns, passing: status >= 500 || status === 408 });
 }
 
 export const json = async (...request) => (await call(...request)).json();
@@ -22,6 +22,11 @@ export function element(tag, properties = {}, ...children) {
   made.append(...children.flat().filter(child => child !== null && child !== undefined && child !== false));
   return made;
 }
+
+export const $ = id => document.getElementById(id);
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const note = (...parts) => element("p", { className: "note" }, ...parts);
+export const link = (label, onclick) => element("button", { className: "link", onclick }, label);
 
 export async function save(reply) {
   const href = URL.createObjectURL(await reply.blob());

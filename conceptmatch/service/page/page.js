@@ -1,211 +1,406 @@
-// The page's state and its controls. The server keeps decisions; the tab keeps all else, through reloads.
+// What the page shows, and its controls.
 
-import { call, element, json, save } from "./calls.js";
-import { conceptPanel, mentionPanel, wordsPanel } from "./panel.js";
+import { $, call, counted, element, json, save } from "./calls.js";
+import { add, checkSize, documents, dropped, fingerprint, keepDocuments, keepState, read, state } from "./corpus.js";
+import { keyOf, Overview } from "./overview.js";
+import { conceptPanel, mentionPanel, pairPanel, wordsPanel } from "./panel.js";
+import { fail, mended, onStepEnd, press, run } from "./steps.js";
 import { TextView } from "./text.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#7b4fc9", "#e69f00", "#56b4e9", "#7a5c3a"];
-const LONGEST = 200;
-const $ = id => document.getElementById(id);
-const state = {
-  documents: [], shown: 0, draft: "", editing: true, hidden: [], nested: false, undo: [], focus: null,
-  ...JSON.parse(sessionStorage.getItem("state")),
-};
-let about = null, mentions = [], queue = Promise.resolve(), pressed = queue;
+const LONGEST = 200, MOST_FAILURES = 3;
+let about = null, mentions = [], pairs = [], deciding = false, surveys = 0;
+// By document id, how many mentions it has, and how many of them have no verdict.
+let progress = new Map();
 
 const names = () => about.vocabularies.map(one => one.name);
 const chosen = () => names().filter(name => !state.hidden.includes(name));
 const lookup = () => ({ vocabularies: chosen(), find_all_matches: state.nested });
 const colourOf = name => COLOURS[names().indexOf(name) % COLOURS.length];
+const shown = () => documents[state.shown];
+const say = text => $("status").textContent = text;
 const isFocus = mention => state.focus?.id === mention.id && state.focus.source === mention.source
   && `${state.focus.spans}` === `${mention.spans}`;
+const overlap = (one, [start, end]) => one.start < end && start < one.end;
 const view = new TextView($("text"), colourOf, over => over.length && run(() => {
-  focusOn(over[(over.findIndex(isFocus) + 1) % over.length]);
+  // A click goes through the mentions on a word, the rejected ones last.
+  const order = [...over].sort((a, b) => (a.verdict === "reject") - (b.verdict === "reject"));
+  focusOn(order[(order.findIndex(isFocus) + 1) % order.length]);
 }));
+const overview = new Overview($("concepts"), colourOf, pair => run(() => focusOnPair(pair)));
 
-function fail(error) {
-  Object.assign($("error"), { textContent: error.message, hidden: false });
-  if (error.status === 401) {
-    $("login").hidden = false;
-    $("token").focus();
-  }
-}
+// Showing
 
-// Steps run one after another, so that quick keys act on what the last one left.
-function run(step) {
-  queue = queue.then(() => { $("error").hidden = true; return step(); }).catch(fail).then(keep);
-}
-
-function keep() {
-  $("undo").disabled = !state.undo.length;
-  try {
-    sessionStorage.setItem("state", JSON.stringify(state));
-  } catch {
-    sessionStorage.removeItem("state");
-    fail(new Error("This text is too long to survive a reload. Your decisions are kept all the same."));
-  }
-}
+const tools = () => ({
+  vocabularies: chosen(), decide, pick: other => run(() => focusOn(other)),
+  details: async which => (await json("details", { document: shown(), ...lookup(), ...which })).details,
+});
+const showPanel = parts => $("panel").replaceChildren(...parts ? [element("div", {}, parts)] : []);
 
 function focusOn(target) {
+  const last = mentions.find(isFocus);
   state.focus = target && { spans: target.spans, id: target.id, source: target.source };
   const mention = mentions.find(isFocus), span = target && !target.id ? target.spans[0] : null;
-  const tools = { vocabularies: chosen(), decide, pick: other => run(() => focusOn(other)) };
-  const others = mentions.filter(one => mention && one !== mention && one.start < mention.end && mention.start < one.end);
-  const parts = mention ? mentionPanel(mention, others, tools) : span ? wordsPanel(view.words(...span), tools) : null;
-  $("panel").replaceChildren(...parts ? [element("div", {}, parts)] : []);
+  if (mention) {
+    showPanel(mentionPanel(mention, mentions.filter(one => one !== mention && overlap(one, [mention.start, mention.end])), tools()));
+  } else if (span) {
+    const others = mentions.filter(one => overlap(one, span) && `${one.spans}` !== `${span}` && one.verdict !== "reject");
+    showPanel(wordsPanel(view.words(...span), span, others.sort((a, b) => (b === last) - (a === last)), tools()));
+  } else {
+    showPanel(null);
+  }
   view.mark(mention, span);
 }
 
+function focusOnPair(pair) {
+  state.pair = pair ? keyOf(pair) : null;
+  const visit = (number, spans) => run(() => go(number, { spans, id: pair.id, source: pair.source }));
+  showPanel(pair && pairPanel(pair, documents, { ...tools(), visit }));
+  overview.mark(pair);
+}
+
 function step(by) {
+  if (state.mode === "overview") {
+    const at = overview.pairs.indexOf(overview.current);
+    return focusOnPair(overview.pairs[Math.max(at + by, 0)] ?? overview.current);
+  }
   const at = mentions.findIndex(isFocus), from = state.focus?.spans[0][0] ?? 0;
   const next = at < 0 ? mentions.filter(one => one.start < from).length - (by < 0) : at + by;
   if (mentions.length) focusOn(mentions.at(next % mentions.length));
 }
 
-async function refresh() {
-  $("editor").hidden = !state.editing;
-  $("viewer").hidden = state.editing;
-  if (state.editing) {
-    mentions = [];
-    focusOn(null);
+function isDone({ id }) {
+  const [all, open] = progress.get(id) ?? [0, 1];
+  return !open && (all > 0 || state.read.includes(id));
+}
+
+function showProgress() {
+  const list = $("documents"), done = documents.map(isDone), position = `${state.shown + 1} of ${documents.length}`;
+  list.length = Math.min(list.length, documents.length);
+  documents.forEach(({ id }, k) => {
+    const label = `${done[k] ? "✓ " : ""}${id}`;
+    if (list.options[k]?.label !== label) list.options[k] = new Option(label, k);
+  });
+  list.selectedIndex = state.shown;
+  $("position").textContent = position;
+  $("progress").textContent = `${done.filter(Boolean).length} done`;
+  $("previous").disabled = !state.shown;
+  $("next").disabled = state.shown >= documents.length - 1;
+}
+
+// Ask about all the documents. Of several answers under way, the last one asked for counts.
+async function survey() {
+  const turn = ++surveys, ids = documents.map(one => one.id);
+  const reply = chosen().length && ids.length ? await json("overview", { documents, ...lookup() }) : { pairs: [], progress: [] };
+  if (turn !== surveys) return;
+  const own = state.mode === "viewer" ? [[shown().id, progress.get(shown().id)]] : [];
+  progress = new Map([...ids.map((id, k) => [id, reply.progress[k]]), ...own]);
+  pairs = reply.pairs;
+  showProgress();
+}
+
+// A document can be read while the others are being counted. A burst of rules is counted once.
+function surveySoon() {
+  clearTimeout(surveySoon.timer);
+  surveySoon.timer = setTimeout(() => documents.length > 1 && state.mode === "viewer" && survey().catch(error => fail(error, survey)), 300);
+}
+
+function showOverview() {
+  overview.show(pairs, $("filter").value);
+  $("counts").textContent = overview.summary;
+  focusOnPair(overview.pairs.find(pair => keyOf(pair) === state.pair));
+}
+
+const screens = {
+  editor() {
+    showPanel(null);
+    $("counts").textContent = "";
+    $("cancel").hidden = !documents.length;
     $("input").value = state.draft;
     $("input").focus();
-    return;
-  }
-  const document = state.documents[state.shown];
-  $("documents").hidden = state.documents.length < 2;
-  $("documents").replaceChildren(...state.documents.map(({ id }, k) => new Option(id, k, false, k === state.shown)));
-  mentions = [];
-  try {
-    if (chosen().length) mentions = (await json("review", { document, ...lookup() })).annotations;
-  } finally {
-    view.show(document.text, mentions);
+  },
+  async viewer() {
+    const document = shown();
+    if (view.text !== document.text) {
+      view.show(document.text, mentions = []);
+      showPanel(null);
+      $("counts").textContent = "Looking…";
+    }
+    try {
+      mentions = [];
+      if (chosen().length) mentions = (await json("review", { document, ...lookup() })).annotations;
+    } finally {
+      view.show(document.text, mentions);
+      focusOn(state.focus);
+    }
     const count = verdict => mentions.filter(one => one.verdict === verdict).length;
-    $("counts").textContent = `${mentions.length} mentions: ${count("accept")} accepted, ${count("reject")} rejected.`;
-    focusOn(state.focus);
+    $("counts").textContent = `${counted(mentions.length, "mention")}: ${count("accept")} accepted, ${count("reject")} rejected.`;
+    progress.set(document.id, [mentions.length, count(null)]);
+  },
+  async overview() {
+    await survey().catch(error => {
+      $("concepts").replaceChildren();
+      showPanel(null);
+      throw error;
+    });
+    showOverview();
+  },
+};
+
+async function refresh() {
+  if (!documents.length) Object.assign(state, { mode: "editor", revising: false });
+  for (const mode of Object.keys(screens)) $(mode).hidden = mode !== state.mode;
+  $("corpus").hidden = state.mode === "editor";
+  $("survey").ariaPressed = state.mode === "overview";
+  try {
+    await screens[state.mode]();
+    mended();
+  } catch (error) {
+    $("counts").textContent = "The mentions could not be fetched.";
+    throw Object.assign(error, { retry: refresh });
+  } finally {
+    showProgress();
   }
 }
 
-function decide(verdict, id, new_id = "") {
-  const { focus, shown } = state, scope = $("everywhere").checked ? "everywhere" : "here";
+async function go(number, focus = null) {
+  if (!documents[number]) return;
+  Object.assign(state, { mode: "viewer", shown: number, focus });
+  say("");
+  await refresh();
+  $("text").focus();
+}
+
+async function toggleOverview() {
+  if (state.mode === "overview") return go(state.shown, state.focus);
+  state.mode = "overview";
+  say("");
+  showPanel(null);
+  $("concepts").replaceChildren();
+  $("counts").textContent = `Looking at ${counted(documents.length, "document")}…`;
+  await refresh();
+  if (!overview.current) step(1);
+  $("concepts").focus();
+}
+
+// Deciding
+
+// Each document, and the overview, undoes only what was decided in it.
+const place = () => state.mode === "overview" ? null : shown()?.id;
+const lastDecision = () => state.mode === "editor" ? null : state.undo.findLast(one => one.place === place());
+
+function decided(name, said) {
+  state.undo.push({ name, said, place: place(), focus: state.focus, pair: state.pair });
+  keepState();
+  say(`You ${said}.`);
+}
+
+function described({ verdict, new_text, new_status }, words, scope) {
+  const where = scope === "here" ? "here" : "everywhere";
+  if (new_status) return `marked “${words}” as ${new_status.join(" and ").replaceAll("_", " ")} ${where}`;
+  return `${verdict.replace(/e$/, "")}ed “${words}”${new_text ? ` to “${new_text}”` : ""} ${where}`;
+}
+
+// `target` is a mention, or a pair of the overview. Only what is added is put where lookup finds nothing.
+function decide(target, how) {
+  if (deciding) return;
+  deciding = true;
+  const { id, text, spans } = target, wide = ["add", "reject"].includes(how.verdict) ? "everywhere" : "matches";
+  const scope = spans && !$("everywhere").checked ? "here" : wide;
+  const body = { ...how, scope, id, ...spans ? { document: shown(), spans } : { text } };
+  const following = spans ? null : overview.pairs[overview.pairs.indexOf(target) + 1];
   run(async () => {
-    const { decided } = await json("corrections", { verdict, scope, document: state.documents[shown], spans: focus.spans, id, new_id });
-    const words = focus.spans.map(span => view.words(...span)).join(" … ");
-    const said = `${verdict.replace(/e$/, "")}ed “${words}” ${scope}`;
-    state.undo.push({ decided, said, shown, focus });
-    keep();
-    $("status").textContent = `You ${said}.`;
+    const reply = await json("corrections", body);
+    decided(reply.decided, described(how, text, scope));
+    if (following) state.pair = keyOf(following);
     await refresh();
-    if (verdict === "accept" || verdict === "reject") step(1);
-    else focusOn(mentions.find(one => one.id === (new_id || id) && `${one.spans}` === `${focus.spans}`) ?? null);
+    if (!spans) return;
+    if (scope !== "here") surveySoon();
+    if (how.verdict === "accept" || how.verdict === "reject") return step(1);
+    const results = mentions.filter(one => one.id === (how.new_id ?? id) && overlap(one, [spans[0][0], spans.at(-1)[1]]));
+    focusOn(results.find(one => !how.new_text && `${one.spans}` === `${spans}`) ?? results[0] ?? null);
   });
+}
+
+async function acceptTheRest() {
+  if (state.mode !== "viewer" || !chosen().length) return;
+  const { id } = shown(), reply = await json("corrections/rest", { document: shown(), ...lookup() });
+  if (reply.accepted) decided(reply.decided, `accepted ${counted(reply.accepted, "mention")}`);
+  if (!state.read.includes(id)) state.read.push(id);
+  progress.set(id, [mentions.length, 0]);
+  if (!documents[state.shown + 1]) return refresh();
+  await go(state.shown + 1);
+  say(`${id} is done.`);
 }
 
 async function undo() {
-  const last = state.undo.at(-1);
-  if (!last) return;
-  await call(`corrections/${encodeURIComponent(last.decided)}`, undefined, "DELETE").catch(error => {
+  const last = lastDecision();
+  if (!last) return say("Nothing to undo here.");
+  await call(`corrections/${encodeURIComponent(last.name)}`, undefined, "DELETE").catch(error => {
     if (error.status !== 404) throw error;
   });
-  state.undo.pop();
-  if (last.focus) Object.assign(state, { shown: last.shown, focus: last.focus });
-  $("status").textContent = `Undone: ${last.said}.`;
+  state.undo.splice(state.undo.indexOf(last), 1);
+  Object.assign(state, last.place === null ? { pair: last.pair } : { focus: last.focus });
+  say(`Undone: ${last.said}.`);
   await refresh();
+  surveySoon();
 }
 
-function open(documents, notes = []) {
-  for (const earlier of state.undo) earlier.focus = null;
-  Object.assign(state, { documents, shown: 0, editing: false, focus: null, draft: "" });
-  $("status").textContent = notes.join(" ");
-  return refresh().then(() => $("text").focus());
+// Texts and files
+
+const draft = () => state.draft.toWellFormed?.() ?? state.draft;
+const hasWork = () => state.revising ? draft() !== shown().text.replace(/\r\n?/g, "\n") : Boolean(draft().trim());
+
+async function revise(text) {
+  const old = shown(), id = /^text-[0-9a-f]{10}$/.test(old.id) ? `text-${fingerprint(text)}` : old.id;
+  const document = { id: documents.some(one => one.id === id) ? old.id : id, text };
+  checkSize(documents.map(one => one === old ? document : one), about.limit);
+  const { kept, dropped } = await json("corrections/carry", { old: old.text, document });
+  documents[state.shown] = document;
+  keepDocuments();
+  for (const one of state.undo) if (one.place === old.id) Object.assign(one, { place: document.id, focus: null });
+  return kept + dropped ? [`${counted(kept, "decision")} kept${dropped ? `, and ${dropped} dropped, whose words changed` : ""}.`] : [];
 }
 
-function annotate() {
-  const text = $("input").value.toWellFormed?.() ?? $("input").value, old = state.documents[state.shown];
-  if (!text.trim()) throw new Error("Paste some text first, or open a file.");
-  if (new Blob([text]).size > about.limit) throw new Error(`The text is over the limit of ${about.limit.toLocaleString()} bytes. Split it.`);
-  if (!old) return open([{ id: "text", text }]);
-  if (text !== old.text.replace(/\r\n?/g, "\n")) state.documents[state.shown] = { id: old.id, text };
-  for (const earlier of state.undo) earlier.focus = null;
-  Object.assign(state, { editing: false, draft: "" });
-  return refresh().then(() => $("text").focus());
-}
-
-async function read(files) {
-  const documents = [], notes = [], failures = [];
-  for (const file of files) {
-    try {
-      if (file.size > about.limit) throw new Error(`${file.name} is over the limit of ${about.limit.toLocaleString()} bytes.`);
-      const reply = await json(`read?name=${encodeURIComponent(file.name)}`, file);
-      for (const one of reply.documents) documents.push(one);
-      notes.push(...reply.notes);
-    } catch (error) {
-      if (error.status === 401) throw error;
-      failures.push(error.message);
-    }
+// Make the editor's text one of the documents, and give what there is to say of that.
+async function takeDraft() {
+  let notes = [];
+  if (hasWork() && draft().trim()) {
+    if (state.revising) notes = await revise(draft());
+    else state.shown = add([{ id: `text-${fingerprint(draft())}`, text: draft() }], about.limit).first;
+    state.typed.push(shown().id);
   }
-  if (documents.length) await open(documents, notes);
-  if (failures.length) throw new Error(failures.join(" "));
+  Object.assign(state, { draft: "", revising: false });
+  return notes;
 }
 
-function select(span) {
-  if (span[1] - span[0] > LONGEST) return;
-  getSelection().removeAllRanges();
-  focusOn({ spans: [span] });
+async function annotate() {
+  if (state.mode !== "editor") return;
+  if (!draft().trim()) throw new Error("Paste some text first, or open a file.");
+  const notes = await takeDraft();
+  await go(state.shown);
+  say(notes.join(" "));
+}
+
+async function open(arriving, notes = []) {
+  const typed = state.mode === "editor" && hasWork() ? ["The text that you typed is kept among the documents."] : [];
+  const added = add(arriving, about.limit);
+  if (state.mode === "editor") typed.push(...await takeDraft());
+  await go(added.first).finally(() => say([...notes, ...added.notes, ...typed].join(" ")));
+  surveySoon();
+}
+
+function askForColumns(failures) {
+  const [{ error: { columns } }] = failures, options = () => columns.map(name => new Option(name, name));
+  $("text-column").replaceChildren(...options());
+  $("id-column").replaceChildren(new Option("(none)", ""), ...options());
+  $("columns").hidden = false;
+  $("columns").onsubmit = event => {
+    event.preventDefault();
+    const given = { text_column: $("text-column").value, id_column: $("id-column").value };
+    run(() => openFiles(failures.map(one => one.file), given));
+  };
+}
+
+async function openFiles(files, columns = {}) {
+  $("columns").hidden = true;
+  const results = await read(files, columns, about.limit, done => say(`Reading ${done + 1} of ${counted(files.length, "file")}…`)).finally(() => say(""));
+  const good = results.filter(one => !one.error), failures = results.filter(one => one.error);
+  if (good.length) await open(good.flatMap(one => one.documents), good.flatMap(one => one.notes));
+  const tables = failures.filter(one => one.error.columns);
+  if (tables.length) askForColumns(tables);
+  if (!failures.length) return;
+  const total = files.length > 1 ? [`${failures.length} of ${files.length} files skipped.`] : [];
+  throw new Error([...total, ...failures.slice(0, MOST_FAILURES).map(one => one.error.message)].join(" "));
+}
+
+function close(first, count) {
+  const ids = documents.slice(first, first + count).map(one => one.id);
+  if (ids.some(id => state.typed.includes(id)) && !confirm("What you typed or edited here is in no file. Close it all the same?")) return;
+  documents.splice(first, count);
+  keepDocuments();
+  state.undo = state.undo.filter(one => documents.length && !ids.includes(one.place));
+  state.shown = Math.max(Math.min(first, documents.length - 1), 0);
+  say("");
+  return documents.length ? go(state.shown) : refresh();
+}
+
+function startEditing(revising) {
+  Object.assign(state, { mode: "editor", revising, draft: revising ? shown().text.replace(/\r\n?/g, "\n") : "" });
+  say("");
+  return refresh();
 }
 
 async function download() {
   const format = $("format").value;
   if (format === "corrections") return save(await call("corrections"));
   if (!chosen().length) throw new Error("Pick a vocabulary first.");
-  return save(await call("export", { documents: state.documents, format, ...lookup() }));
+  return save(await call("export", { documents, format, ...lookup() }));
 }
 
 async function start() {
-  about = await json("about");
+  about = await json("about").catch(error => { throw Object.assign(error, { retry: start }); });
   $("login").hidden = true;
   $("vocabularies").replaceChildren(...about.vocabularies.map(({ name, version, concepts }) => {
     const box = element("input", { type: "checkbox", checked: !state.hidden.includes(name) });
-    box.onchange = () => run(() => {
-      state.hidden = [...state.hidden.filter(other => other !== name), ...box.checked ? [] : [name]];
-      return refresh();
-    });
-    const label = element("label", { title: `${concepts.toLocaleString()} concepts. ${version}` }, box, ` ${name}`);
+    box.onchange = () => run(() => reconsider({ hidden: [...state.hidden.filter(other => other !== name), ...box.checked ? [] : [name]] }));
+    const label = element("label", { title: `${counted(concepts, "concept")}. ${version}` }, box, ` ${name}`);
     label.style.setProperty("--colour", colourOf(name));
     return label;
   }));
   $("nested").checked = state.nested;
   $("example").hidden = !about.example;
-  $("kept").textContent = about.corrections ? `Decisions are saved in ${about.corrections}.`
-    : "Decisions last until the server stops. Download them as Corrections, or start it with --corrections FILE.";
-  await refresh();
+  Object.assign($("kept"), { textContent: `Decisions are saved in ${about.corrections.split(/[\\/]/).at(-1)}.`, title: about.corrections });
+  await reconsider();
   const concept = new URLSearchParams(location.hash.slice(1)).get("concept");
-  if (concept) $("panel").replaceChildren(conceptPanel(concept, "", true));
+  if (concept) showPanel(conceptPanel(concept, "", true));
 }
 
+async function reconsider(changes) {
+  Object.assign(state, changes);
+  await refresh();
+  surveySoon();
+}
+
+// Controls
+
 const clicks = {
-  annotate, undo, download,
+  annotate, undo, download, survey: toggleOverview, rest: acceptTheRest,
+  previous: () => go(state.shown - 1), next: () => go(state.shown + 1),
+  dismiss: () => state.mode === "overview" ? focusOnPair(null) : focusOn(null),
   example: () => open([{ id: "example", text: about.example }]),
-  edit() {
-    Object.assign(state, { editing: true, draft: state.documents[state.shown].text });
-    $("edit-note").hidden = !mentions.some(one => one.verdict && !one.everywhere);
-    return refresh();
-  },
-  new() {
-    Object.assign(state, { editing: true, draft: "", documents: [], shown: 0 });
-    $("edit-note").hidden = true;
-    return refresh();
+  edit: () => startEditing(true), new: () => startEditing(false),
+  close: () => close(state.shown, 1), "close-all": () => close(0, documents.length),
+  cancel() {
+    if (hasWork() && !confirm("Discard what you typed?")) return;
+    Object.assign(state, { draft: "", revising: false });
+    return go(state.shown);
   },
 };
-for (const [id, handler] of Object.entries(clicks)) $(id).onclick = () => run(handler);
-$("open").onclick = () => $("file").click();
-$("file").onchange = () => run(() => read([...$("file").files]).finally(() => $("file").value = ""));
-$("input").oninput = () => { state.draft = $("input").value; keep(); };
-$("nested").onchange = () => run(() => { state.nested = $("nested").checked; return refresh(); });
-$("documents").onchange = () => run(() => {
-  Object.assign(state, { shown: Number($("documents").value), focus: null });
-  return refresh();
+for (const [id, handler] of Object.entries(clicks)) {
+  // These would act twice on a double click, the second time on something that was not seen.
+  $(id).onclick = event => (event.detail < 2 || !["rest", "close", "undo"].includes(id)) && run(handler);
+}
+onStepEnd(() => {
+  deciding = false;
+  $("undo").hidden = !lastDecision();
+  keepState();
 });
+$("open").onclick = $("add").onclick = () => $("file").click();
+$("more").onclick = () => $("more").ariaExpanded = document.body.classList.toggle("more");
+$("file").onchange = () => {
+  const files = [...$("file").files];
+  $("file").value = "";
+  run(() => openFiles(files));
+};
+$("input").oninput = () => {
+  state.draft = $("input").value;
+  keepState();
+};
+$("nested").onchange = () => run(() => reconsider({ nested: $("nested").checked }));
+$("documents").onchange = ({ target: { selectedIndex } }) => run(() => go(selectedIndex));
+$("filter").oninput = () => run(showOverview);
+$("filter").onkeydown = event => event.key === "Enter" && $("concepts").focus();
 $("login").onsubmit = event => {
   event.preventDefault();
   sessionStorage.setItem("token", $("token").value);
@@ -215,13 +410,25 @@ $("find").onkeydown = event => {
   if (event.key !== "Enter" || !$("find").value.trim()) return;
   const span = view.find($("find").value, state.focus && !state.focus.id ? state.focus.spans[0][1] : 0);
   if (span) $("text").focus();
-  run(() => span ? select(span) : fail(new Error("The text does not have those words.")));
+  run(() => span ? focusOn({ spans: [span] }) : fail(new Error("The text does not have those words.")));
 };
 
-addEventListener("pointerup", () => setTimeout(() => {
-  const span = view.selected();
-  if (span) run(() => select(span));
-}));
+// The selection stays, so that it can be copied. On a touch screen it moves with no pointer event.
+let selecting = null, isHeld = false;
+function lookAtSelection(delay) {
+  clearTimeout(selecting);
+  selecting = setTimeout(() => {
+    const span = view.selected(), isKnown = !state.focus?.id && `${state.focus?.spans}` === `${span}`;
+    if (span && !isKnown && span[1] - span[0] <= LONGEST) run(() => focusOn({ spans: [span] }));
+  }, delay);
+}
+$("text").addEventListener("pointerdown", event => isHeld = event.pointerType === "mouse");
+addEventListener("pointerup", () => {
+  if (isHeld) lookAtSelection(0);
+  isHeld = false;
+});
+document.addEventListener("selectionchange", () => isHeld || lookAtSelection(200));
+
 addEventListener("dragover", event => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
@@ -229,39 +436,36 @@ addEventListener("dragover", event => {
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 addEventListener("drop", event => {
-  const files = [...event.dataTransfer.files];
   document.body.classList.remove("dropping");
-  if (!files.length) return;
+  if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  run(() => read(files));
+  const files = dropped(event.dataTransfer);
+  run(async () => openFiles(await files));
 });
 // Another tab may have made decisions meanwhile.
 document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && about && !state.editing) run(refresh);
+  if (!document.hidden && about && state.mode !== "editor") run(reconsider);
 });
 
-const keys = {
-  j: () => step(1), arrowright: () => step(1), k: () => step(-1), arrowleft: () => step(-1), u: undo,
-  escape: () => focusOn(null),
+const moves = {
+  j: () => step(1), arrowright: () => step(1), k: () => step(-1), arrowleft: () => step(-1),
+  n: clicks.next, p: clicks.previous, escape: clicks.dismiss,
 };
+const keys = { ...moves, o: toggleOverview, d: acceptTheRest, u: undo };
 addEventListener("keydown", event => {
-  const key = event.key.toLowerCase(), control = event.ctrlKey || event.metaKey;
-  if (state.editing) {
+  const key = event.key.toLowerCase(), control = event.ctrlKey || event.metaKey, inOverview = state.mode === "overview";
+  if (state.mode === "editor") {
     if (control && key === "enter") run(annotate);
   } else if (event.target.matches("select, input:not([type=checkbox])")) {
-    if (key === "escape") $("text").focus();
+    if (key === "escape") $(inOverview ? "concepts" : "text").focus();
   } else if (control && key === "z") {
     run(undo);
-  } else if (!control && !event.altKey && (key in keys || /^[aercs1-8/]$/.test(key))) {
+  } else if (!control && !event.altKey && (key in keys || /^[abcefhirs1-8/?-]$/.test(key))) {
     event.preventDefault();
-    if (key === "/") return $("find").select();
+    if (event.repeat && !(key in moves)) return;
+    if (key === "/") return $(inOverview ? "filter" : "find").select();
     if (key === "s") return $("panel").querySelector("[data-key=s]")?.focus();
-    // A decision queues a step of its own, which must be done before the next key is looked at.
-    pressed = pressed.then(async () => {
-      await queue;
-      if (key in keys) run(keys[key]);
-      else $("panel").querySelector(`[data-key="${key}"]`)?.click();
-    });
+    press(() => key in keys ? run(keys[key]) : $("panel").querySelector(`[data-key="${key}"]`)?.click());
   }
 });
 

@@ -3,7 +3,7 @@
 
 import { element } from "./calls.js";
 
-export const TAGS = {
+const TAGS = {
   negated: "negated", uncertain: "uncertain", historical: "past", hypothetical: "if", other_person: "other person",
 };
 const LANE = 5, MOST_LANES = 6;
@@ -119,6 +119,7 @@ export class TextView {
   mark(mention, span) {
     for (const { node, mentions } of this.pieces) node.classList.toggle("current", mentions.includes(mention));
     CSS.highlights?.delete("words");
+    if (`${this.selected()}` !== `${span}` && this.box.contains(getSelection().anchorNode)) getSelection().removeAllRanges();
     if (span) {
       const range = new Range();
       range.setStart(...this.locate(span[0]));
