@@ -1,71 +1,64 @@
-"""Reading input while the dictionary is built, which keeps only one core busy."""
+"""Reading input in a process of its own: while the dictionary is built, and then beside the workers."""
 
+import gc
 import multiprocessing
-import pickle
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from conceptmatch.batch.children import begin_as_child
-from conceptmatch.batch.work import Parsed, with_warnings
-from conceptmatch.formats.inputs import Options
-from conceptmatch.formats.sources import is_stored, read_file
-from conceptmatch.io.temporary import scratch_folder
+from conceptmatch.batch.children import begin_as_child, died
+from conceptmatch.batch.work import Spooled, Step, spool, with_warnings
 
-# A smaller file is read again in less time than it takes to hand over.
-_SMALLEST = 2**18
+Tasks = Callable[[Callable[[], bool]], Iterator[list[Step]]]
+"""Makes the tasks, given a function that says whether the workers are there to read files themselves."""
+
+# How many tasks the reader may be ahead, each waiting on disk: at first, and once those are used up.
+_HEAD_START, _LEAD = 512, 32
 
 
-def _read(files: Sequence[Path], options: Options, scratch: Path, unclaimed: Any) -> None:
+def _read(tasks: Tasks, scratch: Path, room: Any, ready: Any, pipe: Connection) -> None:
     begin_as_child()
-    # Whatever goes wrong, such as a full disk, the file is simply read again in its turn.
-    with suppress(Exception):
-        while True:
-            with unclaimed.get_lock():
-                number = unclaimed.value = unclaimed.value - 1
-            if number < 0:
-                return
-            items = with_warnings(read_file(files[number], options))
-            with (part := scratch / f"{number}.part").open("wb") as stream:
-                while some := list(islice(items, 64)):
-                    pickle.dump(some, stream)
-            part.rename(scratch / str(number))
+    gc.freeze()
+    try:
+        for number, made in enumerate(with_warnings(tasks(ready.is_set))):
+            task = [made] if isinstance(made, Warning) else made
+            room.acquire()
+            pipe.send(spool([task], scratch / f"task-{number}"))
+        pipe.send(None)
+    except Exception as error:
+        pipe.send(error)
 
 
 @contextmanager
-def reading_ahead(
-    files: Sequence[Path], options: Options, readers: int, work: Callable[[], object]
-) -> Iterator[Callable[[Path], Path | Parsed]]:
-    """Do `work` while forked processes read the last files. Yield a function that gives a file's step.
-
-    A file that was begun is finished, long before its turn. These light tasks then even out the run's end.
-    """
-    large = [file for file in files[1:] if is_stored(file) and file.stat().st_size >= _SMALLEST]
+def reading_ahead(tasks: Tasks, scratch: Path) -> Iterator[Iterator[list[Step]]]:
+    """Fork a reader at once, and yield its tasks. Their documents never pass through this process."""
     context = multiprocessing.get_context("fork")
-    unclaimed = context.Value("q", len(large))
-    with scratch_folder() as scratch:
-        arguments = large, options, scratch, unclaimed
-        processes = [context.Process(target=_read, args=arguments) for _ in large[:readers]]
+    room, ready, (inlet, outlet) = context.Semaphore(_HEAD_START), context.Event(), context.Pipe(False)
 
-        def step_for(file: Path) -> Path | Parsed:
-            if file not in claimed:
-                return file
-            for process in processes:
-                process.join()
-            return Parsed(claimed[file], file) if claimed[file].exists() else file
+    def received() -> Iterator[list[Step]]:
+        ready.set()
+        for number in count():
+            try:
+                message = inlet.recv()
+            except EOFError:
+                raise died() from None
+            if message is None:
+                return
+            if isinstance(message, Exception):
+                raise message
+            if number >= _HEAD_START - _LEAD:
+                room.release()
+            yield [Spooled(message)]
 
+    reader = context.Process(target=_read, args=(tasks, scratch, room, ready, outlet))
+    with inlet:
+        with outlet:
+            reader.start()
         try:
-            for process in processes:
-                process.start()
-            work()
-            with unclaimed.get_lock():
-                first, unclaimed.value = max(unclaimed.value, 0), 0
-            claimed = {large[number]: scratch / str(number) for number in range(first, len(large))}
-            yield step_for
+            yield received()
         finally:
-            for process in processes:
-                if process.is_alive():
-                    process.kill()
-                    process.join()
+            reader.kill()
+            reader.join()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 
-from conceptmatch.batch.work import Event, Job, Keys, Parsed, Step, perform
+from conceptmatch.batch.work import Event, Job, Keys, Spooled, Step, perform
 from conceptmatch.formats.identity import Register
 
 Workers = Callable[[Iterable[list[Step]]], Generator[Iterable[Event], None, None]]
@@ -14,13 +14,13 @@ Workers = Callable[[Iterable[list[Step]]], Generator[Iterable[Event], None, None
 
 def kept_apart(
     job: Job, tasks: Iterable[list[Step]], workers: Workers, register: Register
-) -> Iterator[Event]:
+) -> Generator[Event, None, None]:
     """The events that one process would give. This one does a task again if an id in it is another's."""
     sent: deque[list[Step]] = deque()
 
     def noted() -> Iterator[list[Step]]:
         for task in tasks:
-            sent.append([step.path if isinstance(step, Parsed) else step for step in task])
+            sent.append(task)
             yield task
 
     with closing(workers(noted())) as results:
@@ -32,3 +32,6 @@ def kept_apart(
                     break
                 passed += not isinstance(event, Warning)
                 yield event
+            for step in task:
+                if isinstance(step, Spooled):
+                    step.path.unlink()

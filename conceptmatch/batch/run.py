@@ -1,23 +1,20 @@
 """A run: events come from the workers in input order, and this process writes them."""
 
-import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from conceptmatch.batch.dispatch import Resources, dispatched
 from conceptmatch.batch.ledger import INCOMPLETE, Ledger, outside, stamp
 from conceptmatch.batch.plan import Plan
 from conceptmatch.batch.progress import counter
-from conceptmatch.batch.repeats import kept_apart
-from conceptmatch.batch.work import Event, Job, Keys, Parsed, Step, perform, tasks, with_warnings
+from conceptmatch.batch.work import Event, Job, Keys
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.identity import Register, name_of
 from conceptmatch.formats.inputs import BrokenFile, Options
-from conceptmatch.formats.sources import STDIN
 from conceptmatch.formats.writing import (
     Rendered,
     Writer,
@@ -48,10 +45,6 @@ def _incomplete(path: Path) -> Path:
     return path.with_name(path.name[:cut] + INCOMPLETE + path.name[cut:])
 
 
-def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
-    return list(with_warnings(perform(job, task)))
-
-
 @dataclass
 class Run:
     load: Callable[[], System]
@@ -61,9 +54,7 @@ class Run:
     fingerprint: str
     report: Callable[[str], object]
     """Told of each bad document."""
-    workers: int = 1
-    scheduler: str | None = None
-    index: Path | None = None
+    resources: Resources
     progress: bool = True
 
     documents: int = 0
@@ -266,27 +257,18 @@ class Run:
     @contextmanager
     def _started(self, files: list[Path], apart: bool = False) -> Iterator[Iterator[Event]]:
         """Load the system, which decides the writer's columns, and yield the events of these files."""
-        systems: list[System] = []
-        step_for: Callable[[Path], Path | Parsed] = Path
-        with ExitStack() as stack:
-            if (
-                not self.scheduler
-                and len(files) >= self.workers > 1
-                and not self.index
-                and sys.platform == "linux"
-            ):
-                from conceptmatch.batch.ahead import reading_ahead
 
-                ahead = reading_ahead(
-                    files, self.options, self.workers - 1, lambda: systems.append(self.load())
-                )
-                step_for = stack.enter_context(ahead)
-            system = systems[0] if systems else self.load()
+        def load() -> Job:
+            system = self.load()
             shape = shape_of(system, self.writer.shape.extra, self.writer.shape.kept)
             self.writer = self.writer._replace(shape=shape)
-            job = Job(system, self.options, self.writer, apart)
-            events = stack.enter_context(closing(self._dispatch(job, files, step_for)))
-            yield stack.enter_context(closing(self._counted(events, len(files))))
+            return Job(system, self.options, self.writer, apart)
+
+        with (
+            dispatched(load, files, self.options, self.resources, self._register) as events,
+            closing(self._counted(events, len(files))) as counted,
+        ):
+            yield counted
 
     def _counted(self, events: Iterable[Event], files: int) -> Generator[Event, None, None]:
         total, unit = (files, " files") if files > 1 else (None, " documents")
@@ -294,24 +276,3 @@ class Run:
             for event in events:
                 advance(event is None if total else event.documents if isinstance(event, Rendered) else 0)
                 yield event
-
-    def _dispatch(
-        self, job: Job, files: list[Path], step_for: Callable[[Path], Path | Parsed]
-    ) -> Generator[Event, None, None]:
-        if not files:
-            return
-        if self.scheduler:
-            from conceptmatch.batch.cluster import map_on_cluster
-
-            # A worker has a working folder of its own.
-            files = [file if file == STDIN else file.absolute() for file in files]
-            cluster = partial(map_on_cluster, self.scheduler, _perform_whole, job)
-            yield from kept_apart(job, tasks(files, job.options, 2), cluster, self._register)
-        elif self.workers > 1:
-            from conceptmatch.batch.processes import on_processes
-
-            processes = partial(on_processes, job, workers=self.workers, index=self.index)
-            work = tasks(files, job.options, self.workers, step_for)
-            yield from kept_apart(job, work, processes, self._register)
-        else:
-            yield from perform(job, files, self._register)

@@ -2,7 +2,7 @@
 
 import pickle
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -14,15 +14,15 @@ from conceptmatch.formats.identity import Placed, Register, key_of
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.sources import is_stored, placed, read_file
 from conceptmatch.formats.writing import Rendered, Writer
+from conceptmatch.io.temporary import naming
 from conceptmatch.systems.system import System
 
 T = TypeVar("T")
 
 
-class Parsed(NamedTuple):
-    """An input that was read already: a temporary file of lists of its documents."""
+class Spooled(NamedTuple):
+    """Steps that were read already, and wait in a temporary file."""
 
-    spool: Path
     path: Path
 
 
@@ -33,12 +33,14 @@ class Keys(NamedTuple):
 
 
 # In both streams, None marks the start of the next file.
-Step = Path | Parsed | Placed | ConceptMatchError | None
+Step = Path | Spooled | Placed | ConceptMatchError | Warning | None
 Event = Keys | Rendered | ConceptMatchError | Warning | None
 
 # Large enough to outweigh the cost of sending a task, and small enough to keep every worker busy.
-_TASK_SIZE = 2**19
-_COST_OF_A_STEP = 2**11
+_TASK_SIZE = 2**20
+_COST_OF_A_FILE = 2**12
+# One reader keeps about this many workers busy.
+_FED_BY_ONE = 4
 
 
 class Job(NamedTuple):
@@ -49,7 +51,7 @@ class Job(NamedTuple):
     """Whether each input has an output of its own, so that no batch may run across two."""
 
 
-def perform(job: Job, task: Iterable[Step], register: Register | None = None) -> Iterator[Event]:
+def perform(job: Job, task: Iterable[Step], register: Register | None = None) -> Generator[Event, None, None]:
     """With `register`, a document that has another's id is renamed."""
     batch: list[Document] = []
     size = 0
@@ -99,40 +101,62 @@ def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Any]:
         if isinstance(step, Path):
             yield None
             yield from placed(read_file(step, options), step, options)
-        elif isinstance(step, Parsed):
-            yield None
-            yield from placed(chain.from_iterable(unspooled(step.spool)), step.path, options)
+        elif isinstance(step, Spooled):
+            yield from _unfolded(chain.from_iterable(unspooled(step.path)), options)
         else:
             yield step
 
 
+def spool(items: Iterable[Any], path: Path) -> Path:
+    """Pickle items into a temporary file, for another process of this run."""
+    try:
+        with naming(path), path.open("wb") as stream:
+            for item in items:
+                pickle.dump(item, stream, pickle.HIGHEST_PROTOCOL)
+    except OSError as error:
+        if error.filename == str(path):
+            remedy = "Work waits there for its turn. Make room, set TMPDIR, or use --jobs 1"
+            raise OSError(error.errno, f"{error.strerror}. {remedy}", error.filename) from None
+        raise
+    return path
+
+
 def unspooled(path: Path) -> Iterator[Any]:
-    """What a process of this run pickled into a temporary file, which is then removed."""
     with path.open("rb") as stream:
         while stream.peek(1):
             yield pickle.load(stream)
-    path.unlink()
+
+
+def size_of(path: Path) -> int:
+    """In bytes, as it is stored. Of a pipe it is not known."""
+    return path.stat().st_size if is_stored(path) else 0
 
 
 def tasks(
-    files: Sequence[Path], options: Options, workers: int, step_for: Callable[[Path], Path | Parsed] = Path
+    files: Sequence[Path],
+    sizes: Sequence[int],
+    options: Options,
+    workers: int,
+    have_started: Callable[[], bool] = lambda: True,
 ) -> Iterator[list[Step]]:
-    """Workers read whole files, since parsing costs more than lookup.
+    """Workers read whole files, since parsing costs as much as lookup.
 
-    Pipes, and files too few to go round, are read here and their documents dealt out.
+    A pipe, or a file that is far more than a worker's share, is read here and its documents are dealt out.
+    So is any file until the workers `have_started`.
     """
+    largest = 1.5 * sum(sizes) / min(workers, _FED_BY_ONE)
     task: list[Step] = []
-    size = 0
-    for path in files:
-        whole = len(files) >= workers and is_stored(path)
-        for step in [step_for(path)] if whole else _unfolded([path], options):
+    filled = 0
+    for path, size in zip(files, sizes, strict=True):
+        whole = 0 < size <= largest and have_started()
+        for step in [path] if whole else _unfolded([path], options):
             task.append(step)
-            size += _COST_OF_A_STEP
-            size += (
-                path.stat().st_size if whole else len(step.document.text) if isinstance(step, Placed) else 0
-            )
-            if size >= _TASK_SIZE:
+            if isinstance(step, Placed):
+                filled += len(step.document.text) + writing.COST_OF_A_DOCUMENT
+            else:
+                filled += size * whole + _COST_OF_A_FILE
+            if filled >= _TASK_SIZE:
                 yield task
-                task, size = [], 0
+                task, filled = [], 0
     if task:
         yield task

@@ -77,7 +77,13 @@ from conceptmatch.cli.remarks import mention_remarks
 )
 @options.corrections
 @options.encoding
-@options.jobs(1)
+@click.option(
+    "-j",
+    "--jobs",
+    type=int,
+    metavar="N",
+    help="Workers; -1 for one per core.  [default: all cores, for a large job]",
+)
 @click.option("--scheduler", metavar="ADDRESS", cls=Rare, help="Run on this Dask cluster.")
 @options.system
 @options.parameters()
@@ -98,7 +104,7 @@ def command(
     review: str | None,
     corrections: tuple[str, ...],
     encoding: str,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
     system: str | None,
     preset: str | None,
@@ -113,6 +119,7 @@ def command(
       conceptmatch annotate -d cl.obo articles -o found.tsv
       conceptmatch annotate -d hp.obo notes.xlsx --text-column Note --assertions
     """
+    from conceptmatch.batch.dispatch import Resources
     from conceptmatch.batch.ledger import fingerprint
     from conceptmatch.batch.plan import names_folder, plan
     from conceptmatch.batch.progress import say
@@ -132,7 +139,9 @@ def command(
         raise click.UsageError("-d NAME=FILE names a source. Add --independent, or leave the name out.")
     if input_format:
         registry.named(input_format, "documents")
-    kept, workers = tuple(dict.fromkeys(keep_column)), count_workers(jobs)
+    if jobs is not None:
+        jobs = count_workers(jobs)
+    kept = tuple(dict.fromkeys(keep_column))
     if review and (output != "-" or names_folder(review)):
         raise click.UsageError("--review names the one file to write, so it goes without -o.")
     output = review or output
@@ -172,9 +181,7 @@ def command(
         planned,
         stamp,
         report=lambda message: say(f"Error: {message}"),
-        workers=workers,
-        scheduler=scheduler,
-        index=sources[0] if is_index(sources[0]) and not parameters else None,
+        resources=Resources(jobs, scheduler, sources[0] if is_index(sources[0]) and not parameters else None),
         progress=output != "-" or not sys.stdout.isatty(),
     )
     run.execute()

@@ -7,6 +7,8 @@ import io
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
 from lxml import etree
@@ -16,6 +18,7 @@ T = TypeVar("T")
 # The first slices are short, so that results start at once. The thread waits for the GIL a few times a slice,
 # which long ones outweigh.
 FIRST_SIZE, FULL_SIZE = 2**16, 2**21
+_ALONE = ContextVar("alone", default=False)
 
 
 class Slice(NamedTuple):
@@ -72,8 +75,21 @@ def slices(
         yield Slice(block, False)
 
 
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """Within this block, reading starts no thread."""
+    token = _ALONE.set(True)
+    try:
+        yield
+    finally:
+        _ALONE.reset(token)
+
+
 def ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """The same items, made on a thread, two in advance."""
+    if _ALONE.get():
+        yield from items
+        return
     with ThreadPoolExecutor(1) as thread:
         coming = deque(thread.submit(next, items, None) for _ in range(2))
         while (item := coming.popleft().result()) is not None:

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 import zipfile
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -119,6 +121,8 @@ def test_an_output_inside_the_input_folder_is_not_read(output):
 @pytest.mark.parametrize("files", [1, 7])
 def test_two_processes_give_the_bytes_of_one(files, monkeypatch):
     monkeypatch.setattr("conceptmatch.batch.work._TASK_SIZE", 1)
+    # The reader then waits for the workers, and hands them the later files unread.
+    monkeypatch.setattr("conceptmatch.batch.ahead._HEAD_START", 2)
     inputs = [f"{n}.jsonl.gz" for n in range(files)]
     for n, name in enumerate(inputs):
         Path(name).write_bytes(gzip.compress(records(range(100 * n, 90 * n + 70), 5).encode()))
@@ -207,7 +211,6 @@ def test_an_interruption_ends_quietly_and_leaves_no_file(jobs, number):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_files_are_read_while_the_dictionary_is_built(monkeypatch):
-    from conceptmatch.batch import ahead
     from conceptmatch.systems import loading
 
     Path("in/c.jsonl").write_text(records("c") + '{"id"\n' + records(range(200)))
@@ -215,17 +218,45 @@ def test_files_are_read_while_the_dictionary_is_built(monkeypatch):
 
     def slow(*arguments, **options):
         deadline = time.monotonic() + 60
-        while len(list(Path("scratch").glob("*/[01]"))) < 2 and time.monotonic() < deadline:
+        while len(list(Path("scratch").glob("*/task-0"))) < 1 and time.monotonic() < deadline:
             time.sleep(0.01)
         Path("in/c.jsonl").write_text("")
         return load(*arguments, **options)
 
     Path("scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(Path("scratch").resolve()))
-    monkeypatch.setattr(ahead, "_SMALLEST", 1)
     monkeypatch.setattr(loading, "load", slow)
     two = annotate("in", "-j", "2", status=1)
     assert (two.stdout, two.stderr) == (one.stdout, one.stderr) and not list(Path("scratch").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_workers_start_by_themselves_but_not_for_a_small_job(monkeypatch):
+    from conceptmatch.batch import ahead, dispatch, processes
+
+    started, pooled = [], processes._pooled
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    monkeypatch.setattr(processes, "_pooled", lambda *given: started.append(given[2]) or pooled(*given))
+    for module in dispatch, processes:
+        monkeypatch.setattr(module, "count_workers", lambda jobs: 2 if jobs == -1 else jobs)
+    Path("d.jsonl").write_text(records(range(300)) + '{"id"\n' + records(range(290, 400), 2))
+
+    def run(*arguments, **how):
+        with pytest.warns(ConceptMatchWarning, match="10 document"):
+            done = annotate(*arguments, status=1, **how)
+        return done.stdout, done.stderr
+
+    small = run("d.jsonl")
+    monkeypatch.setattr(dispatch, "_SHARE", 100)
+    monkeypatch.setattr("conceptmatch.batch.work._TASK_SIZE", 5000)
+    monkeypatch.setattr(ahead, "_HEAD_START", 4)
+    monkeypatch.setattr(ahead, "_LEAD", 2)
+    assert run("d.jsonl", "-j", "1") == small and not started
+    assert run("d.jsonl") == small and started == [2]
+    # The size of a pipe is not known, so the time that it takes decides.
+    monkeypatch.setattr(processes, "time", SimpleNamespace(process_time=count().__next__))
+    piped = run("--input-format", "jsonl", stdin=Path("d.jsonl").read_text())
+    assert piped[0] == small[0].replace("@d-", "@stdin-") and started == [2, 2]
 
 
 def test_a_worker_s_warning_reaches_the_user():
