@@ -9,13 +9,14 @@ from os import PathLike
 from typing import NamedTuple
 
 from conceptmatch.annotations import ASSERTED
+from conceptmatch.assertions.punctuation import GRAMMAR
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning, unknown
 from conceptmatch.io.files import StrPath
 from conceptmatch.io.spreadsheets import heading, read_table
 from conceptmatch.runtime import resources
 
 OURS = resources.FOLDER / "cues.tsv"
-ROLES = ("before", "after", "both", "answer", "heading", "false", "end", "wrap", "off")
+ROLES = ("before", "after", "both", "answer", "heading", "false", "end", "off", *GRAMMAR)
 SIDES = ROLES[:3]
 REACHES = ("word", "phrase", "sentence")
 EVERY = "*"

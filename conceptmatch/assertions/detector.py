@@ -1,5 +1,6 @@
 """Assertions for the findings of any system."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -11,16 +12,43 @@ import numpy as np
 from conceptmatch.annotations import ASSERTED, Annotations, Assertion, Coded, assertions_in
 from conceptmatch.assertions import scopes
 from conceptmatch.assertions.cues import Cue, Cues, cue_tables
-from conceptmatch.assertions.tables import compile_cues, to_bytes
-from conceptmatch.assertions.tokens import COLUMNS, CUT, EDGE
+from conceptmatch.assertions.punctuation import COLUMNS
+from conceptmatch.assertions.tables import Compiled, compile_cues
 from conceptmatch.documents import Span, Text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.kernels.columns import END, START
+from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
 from conceptmatch.systems.system import System, check_input, in_batches
+from conceptmatch.text.scan import Scan, scan
+from conceptmatch.text.wordtable import Interner
 
-_compiled = lru_cache(8)(compile_cues)
+# A detector's own table of words starts afresh once it holds more bytes than this.
+_MOST_BYTES = 2**22
+
+
+@lru_cache(8)
+def _compiled(tables: tuple[tuple[Cue, ...], ...]) -> Compiled:
+    return compile_cues(tables, keep=tables == cue_tables(True))
+
+
+class _Words(threading.local):
+    """One thread's ids for the words of the interner that it last met."""
+
+    def __init__(self) -> None:
+        self.own = Interner()
+        self._interner, self._ids, self._known = self.own, np.zeros(0, np.int32), 0
+
+    def ids(self, interner: Interner, compiled: Compiled) -> Array:
+        if interner is not self._interner:
+            self._interner, self._known = interner, 0
+        if self._known < (size := len(interner)):
+            if size > len(self._ids):
+                self._ids = np.resize(self._ids, 2 * size)
+            self._ids[self._known : size] = compiled.ids_of(interner.words(self._known))
+            self._known = size
+        return self._ids
 
 
 class Detector:
@@ -28,8 +56,8 @@ class Detector:
 
     def __init__(self, tables: Iterable[Iterable[Sequence[str]]]) -> None:
         self.tables = tuple(tuple(Cue(*cue) for cue in table) for table in tables)
-        trie, self._stand_ins, self.phrases = _compiled(self.tables)
-        self._trie = tuple(trie.words), *trie[1:]
+        self._compiled, self._words = _compiled(self.tables), _Words()
+        self._trie, self.phrases = tuple(self._compiled.trie), self._compiled.phrases
 
     @classmethod
     def of(cls, cues: Cues) -> "Detector":
@@ -38,32 +66,47 @@ class Detector:
     def __reduce__(self) -> tuple[Any, ...]:
         return Detector, ([list(map(tuple, table)) for table in self.tables],)
 
-    def codes(self, texts: Sequence[str], spans: Array, bounds: Array, cuts: Iterable[int] = ()) -> Array:
+    def read(self, scanned: Scan, interner: Interner, spans: Array, cut: bool = False) -> Array:
         """Per span and kind, the cue's place in `phrases`.
 
-        `spans` has those of each text in order of start, from its row in `bounds` on, and is changed. A
-        sentence of the first text ends at each of `cuts`.
+        `spans` are in code points of the scanned text, in order of start. With `cut`, the scan's sentences
+        are the caller's.
         """
         out = np.zeros((len(spans), len(ASSERTED)), np.int32)
         if not len(spans):
             return out
-        sizes = [len(text) + 1 for text in texts]
-        starts = np.array([0, *accumulate(sizes)], np.int64)
-        if starts[-1] >= 2**30:
-            raise ConceptMatchError("Assertions cannot be read in a text of over 1 GB. Split it.")
-        data = to_bytes("\n".join([*texts, ""]), self._stand_ins)
-        if len(texts) > 1:
-            spans += np.repeat(starts[:-1], np.diff(bounds))[:, None]
-        if edges := dict.fromkeys(cuts, CUT) | _edges(texts, starts):
-            places = np.array(sorted(edges))
-            data = np.insert(data, places, [ord(edges[place]) for place in places.tolist()])
-            spans[:, 0] += np.searchsorted(places, spans[:, 0], "right")
-            spans[:, 1] += np.searchsorted(places, spans[:, 1])
-            starts += np.searchsorted(places, starts)
-        tokens = np.empty((max(sizes) + len(edges) + 3, COLUMNS), np.int32)
-        work = data, tokens, np.empty(scopes.STATE, np.int64), spans, out
-        scopes.assert_all(self._trie, work, starts, bounds)
+        buffer, texts = scanned.buffer, scanned.documents
+        spans = np.ascontiguousarray(buffer.to_bytes(spans) if len(buffer.wide) else spans, np.int64)
+        bounds = np.searchsorted(spans[:, 0], texts)
+        bounds[-1] = len(spans)
+        ids, grammar = self._words.ids(interner, self._compiled), self._compiled.trie.grammar
+        script = buffer.data, scanned.spans, scanned.words, scanned.sentences, ids, grammar, cut
+        rows = buffer.size + cut * len(scanned.sentences) + 4
+        work = buffer.data, np.empty((rows, COLUMNS), np.int32), np.empty(scopes.STATE, np.int64), spans, out
+        scopes.assert_all(self._trie, script, work, texts, bounds, np.zeros(2, np.int64))
         return out
+
+    def codes(
+        self, texts: Sequence[str], spans: Array, bounds: Sequence[int], sentences: Array | None = None
+    ) -> Array:
+        """As `read`, for texts that nothing has scanned.
+
+        `spans` has those of each text in order of start, from its row in `bounds` on, and is changed.
+        `sentences` are the caller's, for a single text.
+        """
+        if self._words.own.pool_size > _MOST_BYTES:
+            self._words.own = Interner()
+        text, documents, interner = texts[0], None, self._words.own
+        if len(texts) > 1 or has_edges(text):
+            layout = Layout(texts)
+            for own, (low, high) in zip(texts, pairwise(bounds), strict=True):
+                if isinstance(own, Text) and own.blocks:
+                    spans[low:high] = Layout([own]).place(spans[low:high])
+            spans += np.repeat(layout.documents[:-1], np.diff(bounds))[:, None]
+            text, documents = layout.text, layout.documents
+            sentences = None if sentences is None else layout.place(sentences)
+        scanned = scan(text, "unicode", interner, sentences, documents)
+        return self.read(scanned, interner, spans, sentences is not None)
 
     def mark(self, results: list[Annotations], sentences: Array | None = None) -> list[Annotations]:
         """Give results their assertions. `sentences` are the caller's, for a single result."""
@@ -79,27 +122,20 @@ class Detector:
             matches = [found._matches for found in filled]
             bounds = [0, *accumulate(map(len, matches))]
             spans = np.concatenate(matches)[:, START : END + 1].astype(np.int64)
-            cuts = () if sentences is None else sentences.ravel().tolist()
-            codes = self.codes([found.text for found in filled], spans, np.array(bounds), cuts)
+            codes = self.codes([found.text for found in filled], spans, bounds, sentences)
             for found, (low, high) in zip(filled, pairwise(bounds), strict=True):
                 found.asserted = tuple.__new__(Coded, (phrases, codes[low:high]))
         return results
 
 
+def affirmed(codes: Array) -> Array:
+    """`Assertion.affirmed` for each row of cues."""
+    return np.asarray(~np.delete(codes, scopes.HISTORICAL, axis=1).any(axis=1))
+
+
 @lru_cache(1)
 def _english() -> Detector:
     return Detector(cue_tables(True))
-
-
-def _edges(texts: Sequence[str], starts: Array) -> dict[int, str]:
-    """What to put at the edges that texts mark, by their offsets in the joined texts."""
-    edges: dict[int, str] = {}
-    if set(map(type, texts)) != {str}:
-        for text, start in zip(texts, starts.tolist(), strict=False):
-            if isinstance(text, Text):
-                edges |= {start + mark: " " for mark in text.marks}
-                edges |= {start + block: EDGE for block in text.blocks}
-    return edges
 
 
 class Asserting(System, AnnotatesFrames):
@@ -147,6 +183,6 @@ def detect_assertions(text: str, spans: Iterable[Any], *, cues: Cues = True) -> 
     detector = Detector.of(cues)
     given = [_span(span, len(text)) for span in spans]
     order = sorted(range(len(given)), key=given.__getitem__)
-    codes = detector.codes([text], np.array([given[k] for k in order], np.int64), np.array([0, len(given)]))
+    codes = detector.codes([text], np.array([given[k] for k in order], np.int64), [0, len(given)])
     found = dict(zip(order, assertions_in(Coded(detector.phrases, codes)), strict=True))
     return [found[k] for k in range(len(given))]

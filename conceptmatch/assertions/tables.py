@@ -1,17 +1,31 @@
 """From cues to the arrays that the kernels read."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 
 from conceptmatch.annotations import ASSERTED
-from conceptmatch.assertions import scopes, tokens
+from conceptmatch.assertions import scopes
 from conceptmatch.assertions.cues import REACHES, SIDES, Cue
+from conceptmatch.assertions.punctuation import (
+    COLUMNS,
+    GRAMMAR,
+    ID,
+    PARAGRAPH,
+    WORD,
+    YEAR,
+    Script,
+    punctuate,
+)
 from conceptmatch.assertions.scopes import Tables
-from conceptmatch.assertions.tokens import COLUMNS, EDGE, ID, PARAGRAPH, PERIOD, WORD, YEAR, Words
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.kernels.strings import PADDING, Array
+from conceptmatch.kernels.cache import stored_arrays
+from conceptmatch.kernels.strings import Array, Strings, encode
+from conceptmatch.text.scan import scan
+from conceptmatch.text.wordtable import Interner
 
 _COLUMNS = {"before": [scopes.BEFORE], "after": [scopes.BEHIND], "both": [scopes.BEFORE, scopes.BEHIND]}
 _COLUMNS |= {
@@ -20,66 +34,41 @@ _COLUMNS |= {
     "false": [scopes.FALSE],
     "end": [scopes.END],
 }
-# The bytes for small letters beyond ASCII. The last stands for every letter that no cue holds.
-_SMALL = [byte for byte in range(128, 256) if byte & 32]
-_STAND_INS = {"-": "‐‑‒–—―−", "\a": "•◦▪▫●○■‣·*", "\n": "\x85\u2028", EDGE: "\u2029", ",": "，", ";": "；。"}
-_STAND_INS |= {":": "：", "(": "（", ")": "）"}
 
 
-def stand_ins(phrases: Sequence[str]) -> Array:
-    """The byte for each code point up to 0xFFFF."""
-    characters = np.arange(2**16, dtype=np.uint32).view("U1")
-    table = np.where(np.strings.isalnum(characters), _SMALL[-1], ord(" ")).astype(np.uint8)
-    table[np.strings.isupper(characters) & (table == _SMALL[-1])] -= 32
-    table[:128] = range(128)
-    table[0x300:0x370] = _SMALL[-1]  # Combining accents.
-    for stand_in, group in _STAND_INS.items():
-        table[[ord(character) for character in group if not character.isascii()]] = ord(stand_in)
-    letters = sorted(c for c in set("".join(phrases).lower()) if "\x7f" < c <= "\uffff" and c.isalnum())
-    if len(letters) >= len(_SMALL):
-        raise ConceptMatchError(f"Cues can hold {len(_SMALL) - 1} letters beyond ASCII, not {len(letters)}.")
-    for letter, byte in zip(letters, _SMALL, strict=False):
-        if len(letter.upper()) == 1 and not letter.upper().isascii():
-            table[ord(letter.upper())] = byte - 32
-        table[ord(letter)] = byte
-    return table
+class Compiled(NamedTuple):
+    trie: Tables
+    words: dict[str, int]
+    """The id of each word of the cues, in lower case."""
+    phrases: tuple[str, ...]
+    """Each cue's phrase."""
+
+    def ids_of(self, words: Strings) -> Array:
+        return _ids_of(self.words, words)
 
 
-def to_bytes(text: str, table: Array) -> Array:
-    """A byte for each code point, and then padding."""
-    if text.isascii():
-        return np.frombuffer(bytearray(text + " " * PADDING, "ascii"), np.uint8)
-    data = np.full(len(text) + PADDING, ord(" "), np.uint8)
-    tokens.narrow(np.array([text]).view(np.uint32), table, data)
-    return data
+def _ids_of(ids: dict[str, int], words: Strings) -> Array:
+    return np.fromiter(map(ids.get, map(str.lower, words.tolist()), repeat(WORD)), np.int32, words.size)
 
 
-def _number(phrases: Sequence[str], table: Array) -> tuple[Words, list[tuple[int, ...]]]:
-    """Number the words of the phrases, and give each phrase's token ids."""
-    # After a word of its own, a phrase is read as it would be within a sentence.
-    lines = (("x" if phrase[0] == "-" and phrase[1:2].isalpha() else "x ") + phrase for phrase in phrases)
-    text = EDGE.join(lines).replace("####", "2000").replace("#", "0")
-    data, found = to_bytes(text, table), np.empty((len(text) + 3, COLUMNS), np.int32)
-    empty = Words(np.zeros(1, np.int64), np.full(1, WORD, np.int32), *np.zeros((2, YEAR + 1), bool))
-    found = found[: tokens.tokenize(empty, data, 0, len(text), len(text), found) + 1]
-    ids, keys = found[:, ID].astype(np.int64), np.empty(len(found), np.int64)
-    tokens.keys_of(data, found, keys)
-    distinct, numbers = np.unique(keys[ids == WORD], return_inverse=True)
-    ids[ids == WORD] = numbers + YEAR + 1
-    # So sparse that a word of the text seldom meets a second slot.
-    size = 1 << (16 * len(distinct)).bit_length()
-    words = Words(
-        np.zeros(size, np.int64),
-        np.full(size, WORD, np.int32),
-        *np.zeros((2, YEAR + 1 + len(distinct)), bool),
-    )
-    for id, key in enumerate(distinct.tolist(), YEAR + 1):
-        slot = (key >> 40) % size
-        while words.keys[slot]:
-            slot = (slot + 1) % size
-        words.keys[slot], words.ids[slot] = key, id
-    listed = ids.tolist()
-    return words, [tuple(listed[a + 2 : b]) for a, b in pairwise(np.flatnonzero(ids == PARAGRAPH).tolist())]
+def _numbered(words: Sequence[str]) -> dict[str, int]:
+    return {word: id for id, word in enumerate(words, YEAR + 1)}
+
+
+def _paths(phrases: Sequence[str]) -> tuple[list[str], list[tuple[int, ...]]]:
+    """The words of the phrases, and each phrase's token ids."""
+    # Between two words of its own, a phrase is read as it would be within a sentence.
+    lines = (f"x{' ' * (not re.match('-[a-z]', phrase))}{phrase} x\n\n" for phrase in phrases)
+    interner = Interner()
+    read = scan("".join(lines).replace("####", "2000").replace("#", "1"), "unicode", interner)
+    words = [word for word in interner.words(1).tolist() if not "0" <= word[0] <= "9"]
+    ids, size = _ids_of(_numbered(words), interner.words()), read.buffer.size
+    grammar, tokens = np.zeros(YEAR + 1 + len(words), np.int32), np.empty((size + 3, COLUMNS), np.int32)
+    script = Script(read.buffer.data, read.spans, read.words, read.sentences, ids, grammar, False)
+    count = punctuate(script, 0, size, np.array([[0, size]]), np.zeros(2, np.int64), tokens)
+    found = tokens[: count + 1, ID].tolist()
+    ends = [k for k, id in enumerate(found) if id == PARAGRAPH]
+    return words, [tuple(found[low + 2 : high - 1]) for low, high in pairwise(ends)]
 
 
 def _kinds(cue: Cue) -> int:
@@ -87,21 +76,18 @@ def _kinds(cue: Cue) -> int:
     return scopes.HAS | sum(1 << k for k, kind in enumerate(ASSERTED) if kind in named or "all" in named)
 
 
-def compile_cues(tables: Sequence[Sequence[Cue]]) -> tuple[Tables, Array, tuple[str, ...]]:
-    """The trie, the stand-ins and each cue's phrase. A table's rows for a phrase replace an earlier one's."""
+def _arrays(tables: Sequence[Sequence[Cue]]) -> list[Array]:
     rows = [(n, cue, phrase) for n, table in enumerate(tables) for cue in table for phrase in cue.phrases()]
-    phrases = [phrase.lower() for _, _, phrase in rows]
-    table = stand_ins(phrases)
-    words, paths = _number(phrases, table) if rows else _number(["x"], table)
+    words, paths = _paths([phrase.lower() for _, _, phrase in rows] or ["x"])
     latest = {path: n for (n, _, _), path in zip(rows, paths, strict=False)}
-    names, roles = [""], [[0] * scopes.ROLES]
+    names, roles, grammar = [""], [[0] * scopes.ROLES], np.zeros(YEAR + 1 + len(words), np.int32)
     nodes: dict[tuple[int, int], int] = {}
     ends: dict[int, int] = {}
     for (n, cue, phrase), path in zip(rows, paths, strict=False):
         if not path:
             raise ConceptMatchError(f"The cue {phrase!r} holds no word, and no punctuation that is read.")
-        if cue.role == "wrap":
-            words.wraps[path[-1]] = latest[path] == n or words.wraps[path[-1]]
+        if latest[path] == n and cue.role in GRAMMAR:
+            grammar[path[-1]] |= 1 << GRAMMAR.index(cue.role)
         if cue.role not in _COLUMNS or latest[path] != n:
             continue
         node = 0
@@ -115,11 +101,9 @@ def compile_cues(tables: Sequence[Sequence[Cue]]) -> tuple[Tables, Array, tuple[
             own[column + reaches * REACHES.index(cue.reach or "sentence")] |= _kinds(cue)
         own[scopes.BOTH] |= _kinds(cue) * (cue.role == "both")
         own[scopes.WHOLE] |= reaches or cue.role == "false"
-    roots = np.zeros(len(words.wraps), np.int32)
-    size, slots, ids = 1 << (4 * len(nodes)).bit_length(), {}, [0, *(id for _, id in nodes)]
+    roots = np.zeros(len(grammar), np.int32)
+    size, slots = 1 << (4 * len(nodes)).bit_length(), {}
     for (parent, id), node in nodes.items():
-        if id == PERIOD:
-            words.dotted[ids[parent]] = True
         if not parent:
             roots[id] = node
             continue
@@ -130,5 +114,11 @@ def compile_cues(tables: Sequence[Sequence[Cue]]) -> tuple[Tables, Array, tuple[
     edges, cues = np.zeros((size, 3), np.int32), np.zeros(len(nodes) + 1, np.int32)
     edges[list(slots)] = np.array(list(slots.values()), np.int32).reshape(-1, 3)
     cues[list(ends)] = list(ends.values())
-    trie = Tables(words, roots, edges, cues, np.array(roles, np.int8))
-    return trie, table, tuple(names)
+    return [grammar, roots, edges, cues, np.array(roles, np.int8), *Strings.of(words), *Strings.of(names)]
+
+
+def compile_cues(tables: Sequence[Sequence[Cue]], keep: bool = False) -> Compiled:
+    """A table's rows for a phrase replace an earlier one's. With `keep`, later processes reuse the work."""
+    arrays = stored_arrays(lambda: _arrays(tables), encode(repr(tables))) if keep else _arrays(tables)
+    words, phrases = (Strings(*arrays[k : k + 2]).tolist() for k in (5, 7))
+    return Compiled(Tables(*arrays[:5]), _numbered(words), tuple(phrases))

@@ -1,4 +1,4 @@
-"""The kernels against plain Python, users' cues, and assertions on every kind of system."""
+"""Properties of the kernels, users' cues, and assertions on every kind of system."""
 
 import pickle
 import random
@@ -9,11 +9,9 @@ import numpy as np
 import pytest
 
 from conceptmatch import Annotator, Assertion, ConceptMatchError, detect_assertions, load
-from conceptmatch.annotations import ASSERTED
 from conceptmatch.assertions.cues import cue_tables
 from conceptmatch.assertions.detector import Detector
 from conceptmatch.documents import Text
-from tests.assertions import plain
 
 TERMS = {"HP:1": "fever", "HP:2": "cough", "HP:3": "absent speech"}
 STORED = Path(__file__).parents[1] / "stored"
@@ -57,30 +55,41 @@ GAPS = [" "] * 14 + [
 ]
 
 
-def test_the_kernels_equal_plain_python():
-    [cues] = cue_tables(True)
-    rules, detector, rng = plain.Rules(cues), Detector.of(True), random.Random(0)
+@pytest.fixture(scope="module")
+def jumbles():
+    """Texts of cues, fillers and punctuation, each with some of its words as findings."""
+    [cues], rng = cue_tables(True), random.Random(0)
     phrases = [list(cue.phrases()) for cue in cues]
-    texts, spans = [], []
+    cases = []
     for _ in range(1500):
         words = [
             rng.choice(FILLERS) if rng.random() < 0.5 else rng.choice(rng.choice(phrases)).replace("#", "2")
-            for _ in range(rng.randrange(20))
+            for _ in range(rng.randrange(1, 20))
         ]
-        texts.append("".join(rng.choice([word, word, word.upper()]) + rng.choice(GAPS) for word in words))
-        found = [match.span() for match in re.finditer(r"\w+", texts[-1])]
-        longer = [(a[0], b[1]) for a, b in zip(found, found[2:], strict=False) if rng.random() < 0.05]
-        spans.append(sorted([span for span in found if rng.random() < 0.5] + longer))
-    bounds = np.cumsum([0, *map(len, spans)])
-    codes = detector.codes(texts, np.array([span for own in spans for span in own]), bounds)
-    for text, own, low in zip(texts, spans, bounds, strict=False):
-        expected = [
-            [found.get(kind, "") for kind in ASSERTED] for found in plain.Reading(rules, text, own).found
-        ]
-        assert [
-            [detector.phrases[code] for code in row] for row in codes[low : low + len(own)]
-        ] == expected, text
-    assert (codes != 0).mean(axis=0).min() > 0.01
+        text = "".join(rng.choice([word, word, word.upper()]) + rng.choice(GAPS) for word in words)
+        cases.append((text, [match.span() for match in re.finditer(r"\w+", text) if rng.random() < 0.3]))
+    return [case for case in cases if case[1]]
+
+
+def codes(text, spans):
+    return Detector.of(True).codes([text], np.array(spans), [0, len(spans)]).tolist()
+
+
+def test_a_text_is_read_in_a_batch_as_it_is_alone(jumbles):
+    texts, spans = zip(*jumbles, strict=True)
+    bounds = np.cumsum([0, *map(len, spans)]).tolist()
+    together = Detector.of(True).codes(texts, np.concatenate(spans), bounds)
+    for (text, own), low in zip(jumbles, bounds, strict=False):
+        assert together[low : low + len(own)].tolist() == codes(text, own), text
+    assert (together != 0).mean(axis=0).min() > 0.01 and together.min() == 0
+
+
+def test_the_sentences_that_are_passed_over_change_nothing(jumbles):
+    idle = "Zzz went on à bit. Zzz is not here. Zzz was seen. "
+    for text, own in jumbles:
+        spans = [(start + len(idle), end + len(idle)) for start, end in own]
+        every = [match.span() for match in re.finditer("Zzz", idle)]
+        assert codes(idle + text, every + spans)[len(every) :] == codes(idle + text, spans), text
 
 
 def negated(system, text, **arguments):

@@ -103,6 +103,121 @@ PAST MEDICAL HISTORY: {Asthma|h}. {Gout|h}. HISTORY OF PRESENT ILLNESS: {Fever}.
 PMH:\n1. {Asthma|h}\n2. {Gout|h}\nPlan: treat {fever}
 Pertinent negatives: {fever|n}, {rash|n}
 😀 naïve – no {fever|n}; {café-au-lait spots}
+No {seizures|n}, mother has {asthma|o}.
+No {seizures|n}, father with {gout|o}.
+No {seizures|n}, and {ataxia} was present.
+No {fever|n} or {rash|n}, and {ataxia} was present.
+No {fever|n}, {chills|n}, and {rash|n} were noted.
+No {fever|n}, {chills|n}, {night sweats|n} were reported.
+No {wheeze|n}, {rhonchi|n} or {rales|n} were heard.
+No {fever|n}, {cough} is worse.
+There was no {fever|n} and {cough} persisted.
+She denies {fever|n}, {chills|n} and {cough} is better.
+She denies {fever|n}, {chills|n} and she is well.
+denies {fever|n}, {chills|n}, bad {nausea|n} she has {cough}
+He denies {pain|n}, {swelling|n} that is new, or {fever|n}.
+He has no {fever|n}, {nausea} and {vomiting} are present.
+{ANA} was positive, {anti-Ro|n} and {anti-La|n} were negative.
+Markers, including {ANA|n}, {ANCA|n} and {AMA|n}, were negative.
+Possible {pneumonia|u}, and {fever} was recorded.
+History of {asthma|h}, and {fever} was recorded.
+A boy with no family history presented with {fever}.
+A boy with a family history of {epilepsy|ho} presented with {fever}.
+A man without {diabetes|n} or {gout|n} developed {fever}.
+A girl whose mother has {asthma|o} developed {fever}.
+A woman who does not have {diabetes|n} has {gout}.
+A sister with a history of {asthma|ho} has {gout|o}.
+No patient with a stent had {fever|n}.
+If he does not have a {fever|ny}, give {ibuprofen}.
+If there is no {bleeding|ny}, titrate {warfarin|y}.
+If no {fever|ny}, {chills|ny} or {rash|ny}, reinstate {aspirin|y}.
+Although she has no {fever|n}, {cough} troubles her.
+Return if {fever|y} develops, {cough|y} worsens or {rash|y} appears.
+This does not allow us to exclude {appendicitis|u}.
+It is not possible to exclude {osteomyelitis|u}.
+We were not able to rule out {sepsis|u}.
+There is not enough to confidently rule out {sepsis|u}.
+{Fracture|u} is difficult to exclude.
+{Fracture|u} was not ruled out.
+Imaging has not excluded {fracture|u}.
+I dont have a {rash|n}.
+she hasnt had {fever|n} or {cough|n}
+he isnt {jaundiced|n}
+No {fever|n}, 4 episodes of {vomiting}, no {rash|n}.
+No {tobacco|n}, occasional {alcohol}.
+{Chest pain|n}: patient denies
+{Chest pain|n}: denied by the patient
+{Chest pain|n}: mother denies any
+{Asthma|n}: none known
+{Asthma|n}: she has no history of this
+{Asthma|n} - never had it
+{Seizures|n}: not at this time
+{Pneumonia}: cultures negative
+{Edema|n}: no pitting {edema|n}
+{Pain}: no change in {pain}
+{Asthma|u}: not known
+{Asthma|o}: mother
+{Asthma}: mother reports
+{Gout|h} (hx)
+{Gout|h} - h/o
+{Pancreatitis|h}: past history
+{Fever|n}\nNo\n{Cough}\nYes
+{Fever|n}\n\nAbsent\n\n{Cough}\n\nPresent
+Present\n{Fever}\nAbsent\n{Cough|n}
+{ALLERGIES|n}: No known {drug allergies|nh}.
+{Allergies|y}: penicillin
+Her father had {gout|o} and she has {asthma}.
+Her mother has {gout|o} and she has {asthma}.
+His mother has {gout|o} and she also has {asthma|o}.
+Father had {gout|o} and he has {asthma|o}.
+My mother has {gout|o} and I have {asthma}.
+Like her brother, she has {epilepsy}.
+As with his sister, the boy has {epilepsy}.
+His brother had {seizures|o} and has {ataxia|o}.
+His brother had {seizures|o} noted at birth.
+The parents have noted {exotropia}.
+The parents of the child first noticed {tremor}.
+Her mother has not noticed {fever|n}.
+Her mother is concerned about {fever}.
+Her mother was noted to have {asthma|o}.
+She lives with her mother, who has {asthma|o}.
+Born to healthy Danish parents, presented with {hypotonia}.
+Family history: denies {cancer|nho}.
+A friend of his has {tuberculosis|o}.
+Her neighbour found her with {confusion}.
+{fever|n}(-) {cough}(+)
+{fever|n} (-) {cough} (+) {rash|n} (-)
+(+) {cough} (-) {fever|n}, {chills|n} (+) {rash}
+{cough}+ {rash|n}- {wheeze}+
++{cough} -{fever|n} +{rash}
+{jaundice|n}(-), {pallor}(+)
+{Fever}- 3 days, {pallor}+
+{Rash}- itchy
+-{fever}\n-{cough}
+She has non-{bloody diarrhea|n}.
+{Pain|n} is 0/10.
+{Pain|n}: 0/10, {nausea} 3/10
+0/10 {pain|n}
+{Pain} is 10/10.
+{Mass} of 0.5/1 cm
+We discussed the symptoms of {retinal detachment|y}.
+We discussed her {asthma}.
+He had the {hepatitis|y} A vaccine.
+He had the {hepatitis A|y} vaccine.
+{Pax6|n} was not detected in {hepatocytes}.
+There was no {staining|n} in {hepatocytes}, {neurons} or {glia}.
+{Staining|n} in {hepatocytes} was absent.
+{Lipid|n} is absent from {hepatocytes}.
+It is in {neurons} but not in {hepatocytes}.
+No {mass|n} in the liver or {ascites|n}.
+She is not in {pain|n}.
+He is in no {distress|n}.
+{Cough|n} and {fever|n} absent
+{Cough} present and {fever|n} absent
+{Anemia} and {Coombs|n} negative
+{Fever|h} resolved
+{Fever} has not resolved
+? {pneumonia|u}
 """
 
 
