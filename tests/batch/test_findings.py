@@ -97,20 +97,19 @@ def test_a_phenopacket_for_each_document():
     packets = [features(path.read_text()) for path in sorted(Path("out").iterdir())]
     assert packets == [
         ("1", [("Fever", True)]),
-        ("2", [("Cough", True), ("Seizure", False)]),
+        ("2", [("Cough", True)]),
         ("3", [("Fever", False)]),
         ("4", []),
     ]
-    assert "uncertain: possible" in Path("out/2.json").read_text().lower()
+    assert "negated: denies" in Path("out/2.json").read_text()
     assert list(map(features, run("-f phenopacket").stdout.splitlines())) == packets
     with pytest.raises(ConceptMatchError, match="one phenopacket, but there are 4"):
         run("-f phenopacket -o one.json")
 
 
-@pytest.mark.parametrize("flag", ["--patient-column", "--id-column"])
-def test_a_phenopacket_for_each_patient_across_files(flag):
+def test_a_phenopacket_for_each_patient_across_files():
     Path("more.csv").write_text("id,mrn,text\n5,p/3,A cough.\n")
-    run(f"more.csv -f phenopacket -o out/ {flag} mrn")
+    run("more.csv -f phenopacket -o out/ --patient-column mrn")
     assert features(Path("out/p%2F1.json").read_text()) == ("p/1", [("Fever", False)])
     assert features(Path("out/p%2F3.json").read_text()) == ("p/3", [("Cough", False)])
 

@@ -1,12 +1,14 @@
 """GA4GH phenopackets, schema 2, in their JSON form: what the documents of each patient say of them."""
 
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
 from conceptmatch.annotations import Annotation
-from conceptmatch.errors import ConceptMatchError
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.output.brat import cues
 from conceptmatch.formats.output.columns import iri_of
 from conceptmatch.formats.output.shape import Result
@@ -15,9 +17,10 @@ from conceptmatch.version import __version__
 
 Node = dict[str, Any]
 
-# Of a concept's mentions, the first of the lowest rank speaks for all.
-_PRESENT, _EXCLUDED, _UNCERTAIN = range(3)
 _OBO = "http://purl.obolibrary.org/obo/"
+# phenopacket-tools wants one colon or underscore in an id.
+_CURIE = re.compile(r"[^:_/]+:[^:_/][^:_]*")
+_LAST_PART = re.compile(r"[^/#:_=]+$")
 
 
 class Resource(NamedTuple):
@@ -29,10 +32,19 @@ class Resource(NamedTuple):
     iriPrefix: str
 
 
-class Finding(NamedTuple):
-    rank: int
-    id: str
+class Term(NamedTuple):
+    """A concept as a packet names it."""
+
+    curie: str
     name: str
+    resource: Resource
+    ancestors: frozenset[str]
+    """Their ids, without its own."""
+
+
+class Finding(NamedTuple):
+    id: str
+    excluded: bool
     description: str
 
 
@@ -41,79 +53,125 @@ class Notes(NamedTuple):
 
     findings: list[tuple[str, list[Finding]]]
     """Each document's patient and findings."""
-    resources: dict[str, Resource]
+    terms: dict[str, Term]
+    resources: list[Resource]
+    """Those of the vocabularies, for a packet with no finding."""
 
 
 def notes_of(results: Sequence[Result], patient: str | None, ontologies: Sequence[Ontology]) -> Notes:
     """`patient` is the field that names a document's patient. Without one, its id does."""
     firsts = [id for ontology in ontologies for id in islice(ontology, 1)]
-    notes = Notes([], {_prefix(id): _resource(id, ontologies) for id in firsts})
+    notes = Notes([], {}, [_term(id, "", ontologies).resource for id in firsts])
     for document, found in results:
-        findings = [
-            _finding(a, document.id)
-            for a in found
-            if not (a.assertion and (a.assertion.other_person or a.assertion.hypothetical))
-        ]
         subject = dict(document.fields).get(patient, "").strip() if patient else document.id
         if patient and not subject:
             raise ConceptMatchError(f"No patient is named in the field {patient!r} of {document.id}.")
-        notes.findings.append((subject, findings))
-        for finding in findings:
-            if (prefix := _prefix(finding.id)) not in notes.resources:
-                notes.resources[prefix] = _resource(finding.id, ontologies)
+        # The schema has no mark for doubt, and a feature that is not excluded is present.
+        stated = [a for a in found if {"uncertain", "hypothetical", "other_person"}.isdisjoint(cues(a))]
+        notes.findings.append((subject, [_finding(a, document.id) for a in stated]))
+        for a in stated:
+            if a.id not in notes.terms:
+                notes.terms[a.id] = _term(a.id, a.name, ontologies)
     return notes
 
 
 def _finding(a: Annotation, document: str) -> Finding:
     said = cues(a)
     remarks = [f"{kind}: {cue}" for kind, cue in said.items()] + [f"source: {a.source}"] * bool(a.source)
-    rank = _EXCLUDED if "negated" in said else _UNCERTAIN if "uncertain" in said else _PRESENT
-    return Finding(rank, a.id, a.name, "; ".join([f"{a.text} ({document}, {a.start} to {a.end})", *remarks]))
-
-
-def _prefix(id: str) -> str:
-    return id.partition(":")[0] if ":" in id else ""
-
-
-def _resource(id: str, ontologies: Sequence[Ontology]) -> Resource:
-    prefix, iri = _prefix(id), iri_of(id, ontologies)
-    local = id.removeprefix(f"{prefix}:")
-    start = iri.removesuffix(local) if iri.endswith(local) else ""
-    ontology = next((ontology for ontology in ontologies if id in ontology), None)
-    name = (ontology.name if ontology else "") or prefix or "terms"
-    url = f"{_OBO}{prefix.lower()}.owl" if start.startswith(_OBO) else start
-    return Resource(
-        prefix.lower() or name, name, url, (ontology and ontology.version) or "unknown", prefix, start
+    return Finding(
+        a.id, "negated" in said, "; ".join([f"{a.text} ({document}, {a.start} to {a.end})", *remarks])
     )
+
+
+def _term(id: str, name: str, ontologies: Sequence[Ontology]) -> Term:
+    ontology = next((ontology for ontology in ontologies if id in ontology), None)
+    title, iri = ontology.name if ontology else "", iri_of(id, ontologies)
+    prefix, _, local = id.partition(":")
+    if not _CURIE.fullmatch(id):
+        # An IRI is shortened at its last separator, and its resource says how to lengthen it again.
+        last = _LAST_PART.search(iri)
+        local = last[0] if last else re.sub("[:_]", "-", id)
+        words = re.findall(r"[A-Za-z][A-Za-z0-9]+", iri.removesuffix(local) if last else title)
+        prefix = words[-1] if words else "terms"
+    start = iri.removesuffix(local) if iri.endswith(local) else ""
+    url = f"{_OBO}{prefix.lower()}.owl" if start.startswith(_OBO) else start
+    version = (ontology and ontology.version) or "unknown"
+    resource = Resource(prefix.lower(), title or prefix, url, version, prefix, start)
+    return Term(
+        f"{prefix}:{local}", name, resource, frozenset(ontology.ancestors(id) if ontology else ()) - {id}
+    )
+
+
+def _features(findings: dict[str, Finding], terms: dict[str, Term], conflicts: list[str]) -> list[Finding]:
+    """The most specific of what is present, and the most general of what is excluded and implied by none."""
+    implied = {above for id, one in findings.items() if not one.excluded for above in terms[id].ancestors}
+    denied = {id for id, one in findings.items() if one.excluded}
+    excluded = denied - implied
+    features = []
+    for id, one in findings.items():
+        if id in implied or (one.excluded and excluded & terms[id].ancestors):
+            continue
+        denials = [] if one.excluded else sorted(denied & terms[id].ancestors)
+        remarks = [f"conflicts with {findings[ancestor].description}" for ancestor in denials]
+        conflicts += (f"{terms[id].name} {remark}" for remark in remarks)
+        features.append(one._replace(description="; ".join([one.description, *remarks])))
+    return features
+
+
+def _resources(terms: Iterable[Term]) -> list[Resource]:
+    found: dict[str, Resource] = {}
+    for term in terms:
+        first = found.setdefault(term.resource.namespacePrefix, term.resource)
+        if first.iriPrefix != term.resource.iriPrefix:
+            raise ConceptMatchError(
+                f"In a phenopacket, {first.namespacePrefix}: would stand for both {first.iriPrefix!r} and "
+                f"{term.resource.iriPrefix!r}. Give the concepts ids with prefixes, or use one vocabulary."
+            )
+    return sorted(found.values())
 
 
 def packets(parts: Iterable[Notes]) -> Iterator[Node]:
     """One for each patient, once all the documents are read."""
     patients: dict[str, dict[str, Finding]] = {}
-    resources: dict[str, Resource] = {}
+    terms: dict[str, Term] = {}
+    vocabularies: list[Resource] = []
     for notes in parts:
-        resources = notes.resources | resources
+        terms |= notes.terms
+        vocabularies = notes.resources
         for patient, findings in notes.findings:
             best = patients.setdefault(patient, {})
             for finding in findings:
-                if finding.rank < best.setdefault(finding.id, finding).rank:
+                # A finding that is present at one time may be absent at another.
+                if finding.excluded < best.setdefault(finding.id, finding).excluded:
                     best[finding.id] = finding
+    conflicts: list[str] = []
+    chosen = {patient: _features(best, terms, conflicts) for patient, best in patients.items()}
+    if conflicts:
+        warnings.warn(
+            f"In {len(conflicts):,} conflict(s), a finding is present and a more general one is denied. The "
+            f"packets keep the finding, and its description names the denial: {'; '.join(conflicts[:3])}.",
+            ConceptMatchWarning,
+            stacklevel=2,
+        )
     created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    for patient, best in patients.items():
+    for patient, features in chosen.items():
         # The schema wants a resource even where nothing was found.
-        prefixes = sorted({_prefix(id) for id in best} or resources)
+        resources = _resources(terms[one.id] for one in features) or dict.fromkeys(vocabularies)
         yield {
             "id": patient,
             "subject": {"id": patient},
             "phenotypicFeatures": [
-                {"description": finding.description, "type": {"id": finding.id, "label": finding.name}}
-                | ({"excluded": True} if finding.rank == _EXCLUDED else {})
-                for finding in best.values()
+                {
+                    "description": one.description,
+                    "type": {"id": terms[one.id].curie, "label": terms[one.id].name},
+                }
+                | ({"excluded": True} if one.excluded else {})
+                for one in features
             ],
             "metaData": {
                 "created": created,
                 "createdBy": f"conceptmatch {__version__}",
-                "resources": [resources[prefix]._asdict() for prefix in prefixes],
+                "resources": [resource._asdict() for resource in resources],
                 "phenopacketSchemaVersion": "2.0",
             },
         }
