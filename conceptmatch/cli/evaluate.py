@@ -56,11 +56,9 @@ def _show_tables(result: "Evaluation", by: tuple[str, ...], title: str = "") -> 
     "--metric",
     type=click.Choice(METRICS, case_sensitive=False),
     metavar="NAME",
-    default="strict",
-    show_default=True,
     help="strict wants the same id and spans; overlap the same id and a shared character; document the same "
     "id anywhere in the document. hierarchy gives partial credit for a related concept, and shared-task for "
-    "a partial span too; these two need -d.",
+    "a partial span too; these two need -d.  [default: strict, or document for gold with no offsets]",
 )
 @click.option(
     "-d",
@@ -82,7 +80,7 @@ def command(
     gold: tuple[str, ...],
     type: tuple[str, ...],
     systems: dict[str, str],
-    metric: str,
+    metric: str | None,
     dictionaries: tuple[str, ...],
     keep_unknown_ids: bool,
     by: tuple[str, ...],
@@ -114,7 +112,7 @@ def command(
             return
         for name, result in comparison.evaluations.items():
             _show_tables(result, by, f"{name}\n")
-        click.echo(f"metric {metric}\n\n{comparison}")
+        click.echo(f"metric {result.metric}\n\n{comparison}")
         return
     result = evaluate(gold, *systems.values(), **given)
     overall = result.to_dict()
@@ -122,6 +120,6 @@ def command(
         click.echo(json.dumps(overall | _records(result, by)))
         return
     _show_tables(result, by)
-    for name in ("metric", *COUNTS, *SCORES) + ("ser",) * (metric == "shared-task"):
+    for name in ("metric", *COUNTS, *SCORES) + ("ser",) * (result.metric == "shared-task"):
         value = overall[name]
         click.echo(f"{name:<10} {value:.4f}" if isinstance(value, float) else f"{name:<10} {value}")

@@ -25,5 +25,6 @@ def gold(function: F) -> F:
         required=True,
         multiple=True,
         metavar="PATH",
-        help="Annotated documents, such as a brat folder or a PubTator file. Repeatable.",
+        help="Annotated documents, such as a brat folder or a PubTator file; or, except to learn from, a "
+        "table of each document's ids, and the documents. Repeatable.",
     )(function)

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from conceptmatch.annotations import Annotation
+from conceptmatch.assertions.detector import detect_assertions
 from conceptmatch.documents import Document, Mention, covered_text
 from conceptmatch.evaluation.metrics import overlapping
 from conceptmatch.ontology import Ontology
@@ -20,6 +21,13 @@ CAUSES = {
     "no entry": "The text is no name or synonym of its concept.",
     "entry not matched": "The text is an entry, but its case, a filter or a longer match hid it.",
     "not in the gold": "An entry matched where the gold has no related concept.",
+}
+# The same for gold with no offsets.
+LISTED_CAUSES = {
+    "not affirmed": "The concept was found, but as negated, uncertain, hypothetical or another person's.",
+    "ancestor or descendant": "The other side has a more general or more specific concept for the document.",
+    "not found": "No entry of the concept matched in the document.",
+    "not in the gold": "An entry matched, and the document's list has no related concept.",
 }
 _LOOSE = ("broad", "narrow", "related")
 LONGEST_TERM = 5
@@ -91,6 +99,30 @@ def find_errors(
                 )
             cause, entry = min(options, key=lambda option: order(option[0]))
             errors.append(Error(annotation is None, cause, document, mention, text, entry))
+    return errors
+
+
+def find_listed_errors(
+    ontology: Ontology, documents: Sequence[Document], results: Iterable[Iterable[Annotation]]
+) -> list[Error]:
+    """Every id that a document has on one side only, with its cause and its first mention."""
+    ancestors, errors = cache(ontology.ancestors), []
+    for document, result in zip(documents, results, strict=True):
+        found, gold = list(result), dict.fromkeys(mention.id for mention in document.mentions)
+        said = detect_assertions(document.text, found)
+        affirmed = {a.id: a for a, own in zip(found[::-1], said[::-1], strict=True) if own.affirmed}
+        mentioned = {a.id: a for a in found[::-1]} | affirmed
+        for missed, own, others in (False, affirmed, gold), (True, gold, affirmed):
+            for id in (id for id in own if id not in others):
+                if missed and id in mentioned:
+                    cause = "not affirmed"
+                elif any(id in ancestors(other) or other in ancestors(id) for other in others):
+                    cause = "ancestor or descendant"
+                else:
+                    cause = "not found" if missed else "not in the gold"
+                a = mentioned.get(id)
+                spans, text, entry = (a.spans, a.text, _describe(a)) if a else ((), "", "")
+                errors.append(Error(missed, cause, document, Mention(id, spans), text, entry))
     return errors
 
 

@@ -97,7 +97,7 @@ def compare(
     gold: Gold,
     systems: Mapping[str, Predicted],
     *,
-    metric: str = "strict",
+    metric: str | None = None,
     ontology: Source | None = None,
     keep_unknown_ids: bool = False,
     type: Types = None,

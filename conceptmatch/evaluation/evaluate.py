@@ -12,8 +12,9 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import concept_ids, warn
-from conceptmatch.evaluation.gold import Gold, Types, documents_of
+from conceptmatch.evaluation.gold import Gold, Types, gold_of
 from conceptmatch.evaluation.ids import Resolved, report, resolve_gold, resolve_ids
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.evaluation.metrics import as_id_sets, credit_for, pair_up
 from conceptmatch.evaluation.predictions import Predicted, opened, predict
 from conceptmatch.evaluation.scores import COUNTS, SCORES, score_columns, scores_of
@@ -57,7 +58,7 @@ def evaluate(
     gold: Gold,
     predicted: Predicted,
     *,
-    metric: str = "strict",
+    metric: str | None = None,
     ontology: Source | None = None,
     keep_unknown_ids: bool = False,
     type: Types = None,
@@ -67,7 +68,8 @@ def evaluate(
 
     `predicted` may also be `{document id: annotations}`, or something to run on the gold's texts: a function
     from text to `(start, end, id)`, any object with `annotate`, or a saved index.
-    `metric` is `strict`, `overlap`, `document`, `hierarchy` or `shared-task`; the last two need `ontology`.
+    `metric` is `strict` (the default), `overlap`, `document`, `hierarchy` or `shared-task`; the last two need
+    `ontology`. Gold that only lists each document's ids is scored by `document`, on affirmed findings.
     The ids of both sides are brought to those of `ontology`, which may be a saved index, or else to an
     `Annotator`'s own. Gold whose ids `ontology` mostly lacks is refused, and the shared task drops such ids,
     unless `keep_unknown_ids` is set. `type` keeps one type of mention, or several.
@@ -83,17 +85,23 @@ class Scorer:
         self,
         gold: Gold,
         systems: Iterable[Predicted],
-        metric: str,
+        metric: str | None,
         ontology: Source | None,
         keep_unknown_ids: bool,
         type: Types,
         encoding: str,
     ) -> None:
-        self.metric, self.type, self.encoding = metric.lower().replace("_", "-"), type, encoding
+        documents, self.owner = gold_of(gold, type, encoding)
+        listed = is_listed(documents)
+        self.metric = (metric or ("document" if listed else "strict")).lower().replace("_", "-")
+        self.type, self.encoding = type, encoding
         self.ontology = None if ontology is None else as_ontology(ontology)
         self.credit = credit_for(self.metric, self.ontology)
         self.drops_unknown = self.metric == "shared-task" and not keep_unknown_ids
-        documents = documents_of(gold, type, encoding)
+        if listed and self.metric != "document":
+            raise ConceptMatchError(
+                f"The {metric} metric needs offsets, which this gold lacks. Leave it out."
+            )
         self.gold, self.ids = Resolved(documents, 0, Counter(), Counter()), self.ontology
         if self.ontology is not None:
             self.gold = resolve_gold(documents, self.ontology, keep_unknown_ids)
@@ -106,7 +114,7 @@ class Scorer:
 
     def score(self, predicted: Predicted) -> Evaluation:
         references, concepts = self.gold.documents, self.ontology
-        answers = predict(predicted, references, type=self.type, encoding=self.encoding)
+        answers = predict(predicted, references, self.owner, type=self.type, encoding=self.encoding)
         if self.ids is not None:
             resolved = resolve_ids(answers, self.ids)
             if resolved.changed or concepts is not None:

@@ -9,7 +9,7 @@ from typing import Any
 from conceptmatch.documents import Document, Mention, Section
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
-from conceptmatch.formats.inputs import Input, Item, attempt, merged, with_edges
+from conceptmatch.formats.inputs import Input, Item, affirms, attempt, merged, with_edges
 from conceptmatch.formats.offsets import Claim, in_order, parse_number, place, shifted
 from conceptmatch.io import markup
 from conceptmatch.io.objects import Cursor
@@ -155,7 +155,7 @@ def _claim(annotation: Node, where: str) -> Claim:
         spans.append((start, start + parse_number(location.get("length"), where)))
     if spans and ids == ("",):
         raise ConceptMatchError(f'{where}: an annotation names no concept. Give it an infon "identifier".')
-    return Claim(ids, tuple(spans), str(annotation.get("text") or ""), where, kind)
+    return Claim(ids, tuple(spans), str(annotation.get("text") or ""), where, kind, affirms(infons))
 
 
 def _placed(claims: list[Claim], text: str, stated: int, start: int, file: Input) -> list[Mention]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from conceptmatch.documents import Document, Mention
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
-from conceptmatch.formats.inputs import Input, Item
+from conceptmatch.formats.inputs import DENYING, Input, Item
 from conceptmatch.formats.offsets import Claim, in_order, parse_spans
 from conceptmatch.formats.plain import text_beside
 from conceptmatch.io import names
@@ -20,6 +20,7 @@ _ENTITY = re.compile(r"(T\S*)\s+(\S+) ++([0-9; ]++)(?:\t(.*))?")
 _NORMALISATION = re.compile(r"N\S*\s+\S+ +(?:Annotation:)?(\S+) +(?:Referent:)?([^\t]+)(?:\t.*)?")
 _CODE = r"(?=[^\s|;+,]*[0-9])[\w.:/-]{3,}"
 _CODED_NOTE = re.compile(rf"#\S*\s+AnnotatorNotes +(T\S*)\s+({_CODE}(?: *[|;+,] *{_CODE})*)")
+_DENIAL = re.compile(rf"A\S*\s+(?:{'|'.join(DENYING)}) +(T\S*)", re.IGNORECASE)
 # Relations, events, attributes, equivalences and other notes say nothing of concepts.
 _OTHER = re.compile(r"[REAM]\S*\t|[REAM][0-9]+ |[#*]")
 # brat puts its database's name before an id, which may have a prefix of its own.
@@ -53,6 +54,7 @@ def read(file: Input) -> Iterator[Item]:
     entities: dict[str, Claim] = {}
     links: list[tuple[str, str, str]] = []
     codes: dict[str, list[str]] = {}
+    denied: set[str] = set()
 
     def refuse(where: str, problem: str) -> None:
         if file.options.role == "gold":
@@ -73,6 +75,8 @@ def read(file: Input) -> Iterator[Item]:
             links.append((link[1], _referent(link[2].strip()), where))
         elif note := _CODED_NOTE.fullmatch(line):
             codes.setdefault(note[1], []).extend(split_ids(note[2]))
+        elif denial := _DENIAL.fullmatch(line):
+            denied.add(denial[1])
         elif line and not _OTHER.match(line):
             refuse(where, f"expected 'T1<tab>TYPE START END<tab>text' but found {line[:60]!r}")
     repeated = {label.split()[0] for label in entities if " " in label}
@@ -88,7 +92,10 @@ def read(file: Input) -> Iterator[Item]:
     usual = {kind for kind in coded if ":" not in kind and 2 * coded[kind] >= kinds[kind]}
     is_task = names.suffix(file.path) in (".a1", ".a2")
     claims = [
-        claim._replace(ids=tuple(ids.get(label) or (claim.kind in usual and codes.get(label)) or claim.ids))
+        claim._replace(
+            ids=tuple(ids.get(label) or (claim.kind in usual and codes.get(label)) or claim.ids),
+            affirmed=label not in denied,
+        )
         for label, claim in entities.items()
         if not (is_task and claim.kind in _LAYOUT)
     ]

@@ -22,6 +22,8 @@ Role = Literal["documents", "gold", "predictions"]
 
 # The type of a finding that a corpus marks as absent. It is no gold unless it is asked for.
 NEGATED = "negated"
+# The assertions under which a mention is no finding. The last is a phenopacket's word.
+DENYING = ("negated", "uncertain", "hypothetical", "other_person", "excluded")
 
 
 class BrokenFile(ConceptMatchError):
@@ -38,6 +40,13 @@ class Options(NamedTuple):
     types: tuple[str, ...] = ()
     names: dict[str, str] = {}  # noqa: RUF012
     """The `longer_names` of the run's files."""
+    only_affirmed: bool = False
+
+
+def affirms(fields: Mapping[str, object]) -> bool:
+    """Whether a row, or an annotation's infons, has none of the assertions that deny a finding."""
+    said = (str(fields[kind]).strip().lower() for kind in DENYING if kind in fields)
+    return not any(cell in ("true", "t", "yes", "y", "x", "1", "1.0") for cell in said)
 
 
 @dataclass
@@ -103,6 +112,8 @@ class Input:
 
     def _is_wanted(self, claim: Claim) -> bool:
         """Where a file has no types, an id's prefix is the type of gold, and a prediction is of any type."""
+        if self.options.only_affirmed and not claim.affirmed:
+            return False
         if not self.options.types:
             return claim.kind != NEGATED
         prefixes = [id.partition(":")[0] for id in claim.ids if ":" in id]

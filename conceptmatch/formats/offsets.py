@@ -29,6 +29,7 @@ class Claim(NamedTuple):
     where: str
     kind: str = ""
     """The mention's type, where the file has types."""
+    affirmed: bool = True
 
 
 @dataclass

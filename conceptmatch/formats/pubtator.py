@@ -11,7 +11,7 @@ from typing import NamedTuple
 from conceptmatch.documents import Document, Section
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
-from conceptmatch.formats.inputs import Input, Item, attempt, with_edges
+from conceptmatch.formats.inputs import DENYING, Input, Item, attempt, with_edges
 from conceptmatch.formats.offsets import Claim, in_order, parse_number, shifted
 from conceptmatch.runtime import limits
 
@@ -102,5 +102,6 @@ def _passage(file: Input, block: Block) -> _Passage:
                 raise ConceptMatchError(f"{where}: this annotation has no type or id. Is the file cut short?")
             span = parse_number(start, where), parse_number(end, where)
             found = split_ids(ids) if ids.strip() else (kind.strip(),)
-            claims.append(Claim(found, (span,), quote, where, kind.strip()))
+            affirmed = set(DENYING).isdisjoint(kind.strip().split("+")[1:])
+            claims.append(Claim(found, (span,), quote, where, kind.strip(), affirmed))
     return _Passage(text, sections, claims)

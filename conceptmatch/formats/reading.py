@@ -93,10 +93,12 @@ def read_predictions(
     *,
     encoding: str = ENCODING,
     type: str | Sequence[str] | None = None,
+    only_affirmed: bool = False,
 ) -> list[Document]:
     """Mentions by document, from any gold format. A document's text may be empty.
 
     `type` leaves out the mentions that a file gives another type. Ours have none, and all stay.
+    `only_affirmed` leaves out those that it marks as negated, uncertain, hypothetical or another person's.
     """
     if isinstance(source, Mapping):
         return [
@@ -104,7 +106,8 @@ def read_predictions(
             for id, found in source.items()
         ]
     found: dict[str, list[Document]] = {}
-    for _, document in annotated(source, Options("predictions", encoding, types=_several(type))):
+    options = Options("predictions", encoding, types=_several(type), only_affirmed=only_affirmed)
+    for _, document in annotated(source, options):
         found.setdefault(document.id, []).append(document)
     return list(map(_merged, found.values()))
 

@@ -7,7 +7,7 @@ from typing import Any
 from conceptmatch.documents import Document, Span
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.ids import split_ids
-from conceptmatch.formats.inputs import NEGATED, Input, Item
+from conceptmatch.formats.inputs import NEGATED, Input, Item, affirms
 from conceptmatch.formats.offsets import NUMBER, Claim, parse_number, parse_spans
 from conceptmatch.formats.plain import text_beside
 from conceptmatch.formats.records import Record, json_records, kept_fields
@@ -16,7 +16,7 @@ from conceptmatch.io.spreadsheets import Column, from_text, heading
 REQUIRED = ("document", "start", "end", "id")
 
 # The headings of each column, by preference. Where a concept's id has a heading of its own, `id` counts rows.
-_HEADINGS = {
+_WRITTEN = {
     "document": "document document_id doc_id doc pmid pmcid note_id article_id text_id string_id "
     "observation_id file_name file",
     "start": "start begin start_offset start_char char_start start_span span_start start_pos off0",
@@ -26,9 +26,9 @@ _HEADINGS = {
     "type": "type entity_type semantic_type label",
     "quote": "mention mention_text covered_text span_text",
 }
-_NAMES = {
+HEADINGS = {
     key: tuple(dict.fromkeys(form for name in names.split() for form in (name, name.replace("_", ""))))
-    for key, names in _HEADINGS.items()
+    for key, names in _WRITTEN.items()
 }
 _FRAGMENTS = re.compile(rf"{NUMBER}-{NUMBER}(?:\s*[,;]\s*{NUMBER}-{NUMBER})*")
 _EMPTY = ("", "NA")
@@ -39,7 +39,7 @@ def _columns(file: Input) -> list[Column] | None:
     if file.table.has(REQUIRED):
         return [*REQUIRED]
     for keys in REQUIRED, ("document", "spans", "id"):
-        if file.table.has(columns := [_NAMES[key] for key in keys]):
+        if file.table.has(columns := [HEADINGS[key] for key in keys]):
             return [*columns]
     return None
 
@@ -100,7 +100,7 @@ def read_jsonl(file: Input) -> Iterator[Item]:
 
 
 def _canonical(row: Mapping[str, Any]) -> dict[str, Any]:
-    found = {key: next((row[name] for name in names if name in row), "") for key, names in _NAMES.items()}
+    found = {key: next((row[name] for name in names if name in row), "") for key, names in HEADINGS.items()}
     if all(key in row for key in REQUIRED):
         found["id"] = row["id"]
     elif "document" not in row:  # It may be named by its file.
@@ -175,4 +175,4 @@ def _claim(row: Mapping[str, Any], where: str) -> Claim:
     kind = NEGATED if _cell(row, "negated").upper() == "X" else _cell(row, "type")
     # A word list's ids are its words, and one of those may be "none".
     ids = split_ids(id, bars=False) if any(map(str.isdigit, id)) else (id,)
-    return Claim(ids, spans, _cell(row, "quote"), where, kind)
+    return Claim(ids, spans, _cell(row, "quote"), where, kind, affirms(row))

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Annotations
-from conceptmatch.documents import Document, covered_text
+from conceptmatch.assertions.detector import Detector
+from conceptmatch.documents import Document, Mention, covered_text
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
 
-# A key is a document's number, a concept's, the start, the end, and the two ends of the gap.
+# A key is a document's number, a concept's, the start, the end, and the two ends of the gap. Against
+# gold with no offsets, the last four are 0.
 _KEY = np.dtype((np.void, 6 * 8))
 
 
@@ -35,16 +38,10 @@ class Comparer:
     """Compares other results on some documents with one fixed result."""
 
     def __init__(self, documents: Sequence[Document], fixed: Sequence[Annotations]) -> None:
-        self._documents = documents
+        self._documents, self._listed = documents, is_listed(documents)
         self._numbers: dict[str, int] = {}
         gold = [
-            (
-                n,
-                self._number(m.id),
-                m.start,
-                m.end,
-                *((m.spans[0][1], m.spans[1][0]) if m.spans[1:] else (0, 0)),
-            )
+            (n, self._number(m.id), *_place(m))
             for n, document in enumerate(documents)
             for m in document.mentions
             if len(m.spans) <= 2
@@ -56,6 +53,15 @@ class Comparer:
         return self._numbers.setdefault(id, len(self._numbers))
 
     def _keys(self, results: Sequence[Annotations]) -> set[bytes]:
+        if self._listed:
+            marked = enumerate(Detector.of(True).mark(list(results)))
+            rows = [
+                (n, self._number(a.id), 0, 0, 0, 0)
+                for n, found in marked
+                for a in found
+                if a.assertion and a.assertion.affirmed
+            ]
+            return _as_keys(np.array(rows, np.int64))
         tables = []
         for n, found in enumerate(results):
             matches, labels = found._matches, found._labels
@@ -91,6 +97,11 @@ class Comparer:
             "wrong lost": lost - self._gold,
         }
         return Change({title: self._group(part) for title, part in parts.items()}, gained | lost)
+
+
+def _place(mention: Mention) -> tuple[int, ...]:
+    spans = mention.spans or ((0, 0),)
+    return spans[0][0], spans[-1][1], *((spans[0][1], spans[1][0]) if spans[1:] else (0, 0))
 
 
 def _as_keys(table: Array) -> set[bytes]:

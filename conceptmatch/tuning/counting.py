@@ -1,10 +1,11 @@
-"""Strict counts per document, on integer arrays."""
+"""Counts per document, on integer arrays."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from conceptmatch.annotations import Labels
+from conceptmatch.assertions.detector import Detector, affirmed
 from conceptmatch.documents import Document
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
 from conceptmatch.kernels.compiled import kernel, offsets_of
@@ -69,3 +70,31 @@ class Gold:
         _count(matches, labels.codes, self._rows, concepts, self._starts, counts)
         counts[:, 2] = self._totals - counts[:, 0]
         return counts
+
+
+class ListedGold:
+    """Gold with no offsets, against which each document's affirmed ids count once."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._texts = [document.text for document in documents]
+        self._starts = text_starts(self._texts)
+        self._ids = [{mention.id for mention in document.mentions} for document in documents]
+
+    def concepts(self, labels: Labels) -> Array:
+        """A key for each document's gold ids that `labels` has."""
+        numbers = {id: number for number, id in enumerate(labels.ids.tolist())}
+        keys = [
+            k * len(numbers) + numbers[id] for k, ids in enumerate(self._ids) for id in ids if id in numbers
+        ]
+        return np.array(keys, np.int64)
+
+    def count(self, matches: Array, labels: Labels, concepts: Array) -> Array:
+        documents, size = np.searchsorted(self._starts, matches[:, START], "right") - 1, len(self._ids)
+        spans = matches[:, START : END + 1] - self._starts[documents, None]
+        bounds = np.searchsorted(documents, np.arange(size + 1)).tolist()
+        kept = affirmed(Detector.of(True).codes(self._texts, spans, bounds))
+        keys = np.unique((documents * labels.ids.size + labels.codes[matches[:, ENTRY], 0])[kept])
+        found, right = (
+            np.bincount(k // labels.ids.size, minlength=size) for k in (keys, np.intersect1d(keys, concepts))
+        )
+        return np.stack([right, found - right, np.array(list(map(len, self._ids))) - right], axis=1)

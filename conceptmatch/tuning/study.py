@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.evaluation.checks import check_gold
-from conceptmatch.evaluation.gold import Gold, Types, documents_of, paths_of, require_text
+from conceptmatch.evaluation.gold import Gold, Types, gold_of, paths_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.evaluation.scores import COUNTS, SCORES
 from conceptmatch.evaluation.statistics import ALPHA, count_tests
 from conceptmatch.io.files import ENCODING, StrPath
@@ -69,12 +71,18 @@ def plan(system: str, preset: StrPath | None, grid: Grid | None, fixed: Mapping[
     return plans
 
 
+def _laid_out(document: Document) -> Document:
+    if not is_listed([document]):
+        return laid_out(document)
+    return replace(laid_out(replace(document, mentions=())), mentions=document.mentions)
+
+
 def study(
     subject: Subject, plans: Sequence[Plan], report: Report | None, alpha: float | None = None, **options: Any
 ) -> pd.DataFrame:
     """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made."""
     check_gold(subject.documents, subject.ontology)
-    subject = replace(subject, documents=list(map(laid_out, subject.documents)))
+    subject = replace(subject, documents=list(map(_laid_out, subject.documents)))
     tests = count_tests(
         *(len(values) for one in plans for values in one.grid.values()), len(plans), len(plans)
     )
@@ -115,7 +123,7 @@ def subject_of(
             raise ConceptMatchError(
                 f"{part} is a folder or a saved index, whose settings are fixed. Name the ontology's file."
             )
-    require_text(documents := documents_of(gold, type, encoding))
+    require_text(documents := gold_of(gold, type, encoding).documents)
     language = getattr(plans[0].base, "language", "en")
     if isinstance(ontology, Ontology):
         concepts = as_ontology(ontology, language=language)

@@ -11,12 +11,13 @@ from joblib import Parallel, delayed
 from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.progress import progress_bar
 from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings.parameters import Settings
-from conceptmatch.tuning.counting import Gold
+from conceptmatch.tuning.counting import Gold, ListedGold
 from conceptmatch.tuning.engines import ENGINES, Engine
 
 
@@ -49,7 +50,7 @@ def parse_grid(base: Settings, grid: Mapping[str, Iterable[Any]] | None) -> dict
     return parsed
 
 
-def _count(shared: tuple[Engine[Any], Gold], batch: list[Settings]) -> list[Array]:
+def _count(shared: tuple[Engine[Any], Gold | ListedGold], batch: list[Settings]) -> list[Array]:
     engine, gold = shared
     counts, known = [], None
     for matches, labels in engine.run(batch):
@@ -69,10 +70,11 @@ def sweep(
     progress: bool = False,
     scheduler: str | None = None,
 ) -> Sweep:
-    """Score `base` with each combination of `grid`, strictly, on threads or on a Dask cluster."""
+    """Score `base` with each combination of `grid`, on threads or on a Dask cluster."""
     values = parse_grid(base, grid)
     settings = [base.replace(**dict(zip(values, row, strict=True))) for row in product(*values.values())]
-    engine, gold = ENGINES[base.system](ontology, [document.text for document in documents]), Gold(documents)
+    engine = ENGINES[base.system](ontology, [document.text for document in documents])
+    gold = ListedGold(documents) if is_listed(documents) else Gold(documents)
     batches = engine.batches(settings)
     work = [[settings[row] for row in batch] for batch in batches]
     if scheduler:

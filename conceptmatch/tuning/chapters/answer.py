@@ -3,6 +3,7 @@
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.evaluate import evaluate
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL, scores_of
 from conceptmatch.evaluation.statistics import FOLDS, RESAMPLES, bootstrap, cross_validate, paired_bootstrap
 from conceptmatch.kernels.strings import Array
@@ -64,7 +65,8 @@ def untuned(trial: Trial) -> list[Text]:
         return []
     selection = {name: getattr(results.base, name) for name in Settings.parameters()}
     try:
-        f1 = evaluate(subject.documents, Annotator(subject.ontology, **selection)).f1
+        default = Annotator(subject.ontology, assertions=is_listed(subject.documents), **selection)
+        f1 = evaluate(subject.documents, default).f1
     except ConceptMatchError:  # Its guards leave no entry.
         return []
     text = f"With no tuning, the default preset scores {f1:.3f}."

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from conceptmatch.annotations import Annotations
-from conceptmatch.evaluation.causes import CAUSES, LONGEST_TERM, Error, find_errors, found_by_length
+from conceptmatch.evaluation.causes import (
+    CAUSES,
+    LISTED_CAUSES,
+    LONGEST_TERM,
+    Error,
+    find_errors,
+    find_listed_errors,
+    found_by_length,
+)
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.report.page import Block, Listing, Quote, Section, Text
 from conceptmatch.tuning.chapters.subject import Trial
 
@@ -15,6 +24,8 @@ _CONTEXT = 36
 
 
 def _quote(error: Error) -> Quote:
+    if not error.mention.spans:
+        return Quote("", "", "")
     text, start, end = error.document.text, error.mention.start, error.mention.end
     inside = text[start:end] if end - start <= 80 else f"{text[start : start + 38]} … {text[end - 38 : end]}"
     before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
@@ -48,7 +59,8 @@ def _commonest(trial: Trial, errors: Sequence[Error]) -> list[dict[str, Any]]:
 
 def mistakes(trial: Trial, at_best: Sequence[Annotations]) -> Section:
     subject = trial.subject
-    errors = find_errors(subject.ontology, subject.documents, at_best)
+    listed = is_listed(subject.documents)
+    errors = (find_listed_errors if listed else find_errors)(subject.ontology, subject.documents, at_best)
     wrong, missed = ([error for error in errors if error.missed == side] for side in (False, True))
     counts = [Counter(error.cause for error in side) for side in (wrong, missed)]
     causes = [
@@ -59,7 +71,7 @@ def mistakes(trial: Trial, at_best: Sequence[Annotations]) -> Section:
             "share of errors": (counts[0][cause] + counts[1][cause]) / len(errors),
             "meaning": meaning,
         }
-        for cause, meaning in CAUSES.items()
+        for cause, meaning in (LISTED_CAUSES if listed else CAUSES).items()
         if errors
     ]
     names = {0: "no name", LONGEST_TERM: f"{LONGEST_TERM} or more"}

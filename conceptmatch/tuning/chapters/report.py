@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.evaluation.statistics import FOLDS
 from conceptmatch.report.page import Block, Listing, Section, Text, write_page
 from conceptmatch.tuning.chapters import comparison, folder
@@ -45,6 +46,11 @@ def _limits(subject: Subject) -> list[Text]:
         )
     gold = [mention.id for document in subject.documents for mention in set(document.mentions)]
     limits = [Text(warning, "warning") for warning in warnings]
+    if is_listed(subject.documents):
+        text = (
+            "The gold has no offsets, so each document's affirmed ids are scored. Annotate with assertions."
+        )
+        limits.append(Text(text, "note"))
     if unknown := [id for id in gold if id not in subject.ontology]:
         text = (
             f"{len(unknown):,} of the {len(gold):,} gold annotations have an id that the ontology lacks, "

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.report.page import Snippet
 from conceptmatch.settings import presets
 from conceptmatch.settings.parameters import spell
@@ -40,6 +41,12 @@ def snippet(trial: Trial, row: int, goal: str) -> Snippet:
         preset, values = str(trial.out / file), {k: v for k, v in values.items() if callable(v)}
     keywords = ({"preset": preset} if preset else {}) | values
     name = CLASSES[trial.system]
+    if is_listed(trial.subject.documents):
+        # Only `Annotator` takes assertions itself.
+        name, keywords = (
+            (name, keywords) if name == "Annotator" else ("load", {"system": trial.system} | keywords)
+        )
+        keywords["assertions"] = True
     imports = f"{name}, Ontology" if trial.subject.code.startswith("Ontology(") else name
     arguments = [trial.subject.code, *(f"{key}={literal(value)}" for key, value in keywords.items())]
     lines = [
@@ -64,8 +71,9 @@ def signature(trial: Trial) -> str:
         f"{name}={text if len(text := spell(value)) <= 40 else text[:37] + '...'}"
         for name, value in values.items()
     )
+    metric = "document, affirmed" if is_listed(trial.subject.documents) else "strict"
     line = (
         f"conceptmatch:{__version__}|{trial.subject.signature}|system:{trial.system}"
-        f"|preset:{trial.preset or 'none'}|metric:strict|settings:{len(results.settings)}|best:{best}"
+        f"|preset:{trial.preset or 'none'}|metric:{metric}|settings:{len(results.settings)}|best:{best}"
     )
     return " ".join(line.split())
