@@ -1,4 +1,4 @@
-from .analysis.counts import count as count
+from .analysis.counting import count as count
 from .annotations import Annotation as Annotation
 from .annotations import Annotations as Annotations
 from .annotations import Assertion as Assertion

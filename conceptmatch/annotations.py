@@ -1,7 +1,7 @@
 """What every system returns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
@@ -64,6 +64,12 @@ class Annotation:
     """None unless assertions were asked for."""
     source: str = ""
     """The vocabulary that it comes from, where several are independent."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields as plain values, fit for JSON or a row of a frame. An assertion gives its own fields."""
+        plain = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "assertion"}
+        plain["spans"] = list(map(list, self.spans))
+        return plain | (self.assertion._asdict() if self.assertion else {})
 
 
 class _Unfinished:

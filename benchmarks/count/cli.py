@@ -25,10 +25,11 @@ def _write(path: Path, concepts: list[str], rows: int, documents: int) -> None:
         for low in range(0, rows, 10**5):
             size = min(10**5, rows - low)
             owners, negated = rng.integers(documents, size=size).tolist(), (rng.random(size) < 0.1).tolist()
+            starts = rng.integers(2000, size=size).tolist()
             chosen = rng.choice(len(concepts), size, p=weights / weights.sum()).tolist()
             table.writelines(
-                f"{30_000_000 + owner}\t10\t20\t{concepts[k]}\tsome words\t\t{'true' if no else 'false'}\n"
-                for owner, k, no in zip(owners, chosen, negated, strict=True)
+                f"{30_000_000 + owner}\t{at}\t{at + 10}\t{concepts[k]}\tsome words\t\t{str(no).lower()}\n"
+                for owner, at, k, no in zip(owners, starts, chosen, negated, strict=True)
             )
 
 

@@ -3,22 +3,20 @@
 import heapq
 import textwrap
 import warnings
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from conceptmatch.analysis import tallies
+from conceptmatch.analysis.counts import Counts
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import StrPath, replacing
 from conceptmatch.io.guard import Kind
 from conceptmatch.kernels.strings import Array
-
-if TYPE_CHECKING:
-    from conceptmatch.analysis.counts import Counts
 
 FORMATS = ("png", "svg", "pdf")
 CHART = Kind("chart")
@@ -40,16 +38,15 @@ def _short(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
-def _concepts(counts: "Counts") -> _Bars:
+def _concepts(counts: Counts) -> _Bars:
     """A few groups get a bar each. Of more, the bars show the sum."""
     groups = len(counts.mentions.places) if counts.by else 0
     apart = 0 < groups <= len(_COLOURS)
     lengths = np.zeros((groups if apart else 1, len(counts.targets.ids)), np.int64)
     mentions = np.zeros(len(counts.targets.ids), np.int64)
-    for tally in tallies.tallies(counts.mentions, counts.targets.of):
-        kept = tally.units >= counts.least
-        np.add.at(lengths, (tally.groups * apart, tally.targets), tally.units * kept)
-        np.add.at(mentions, tally.targets, tally.mentions * kept)
+    for tally in counts.tallies():
+        np.add.at(lengths, (tally.groups * apart, tally.targets), tally.units)
+        np.add.at(mentions, tally.targets, tally.mentions)
     totals = lengths.sum(axis=0)
     top = [k for k in np.lexsort((-mentions, -totals))[:_BARS].tolist() if totals[k]]
     labels = [f"{_short(counts.targets.names[k], 45)}  {_short(counts.targets.ids[k], 25)}" for k in top]
@@ -65,18 +62,22 @@ def _concepts(counts: "Counts") -> _Bars:
     return title, labels, dict(zip(series, lengths[:, top], strict=True))
 
 
-def _pairs(counts: "Counts") -> _Bars:
-    at = len(counts.by)
-    top = heapq.nlargest(_BARS, counts.rows(), key=lambda row: row[at + 4])
+def _pairs(counts: Counts) -> _Bars:
+    rows = (zip(p.both, p.groups, p.first, p.second, strict=True) for p in counts.paired())
+    top = heapq.nlargest(_BARS, chain.from_iterable(rows), key=lambda row: row[0])
+    names = [name or id for id, name in zip(counts.targets.ids, counts.targets.names, strict=True)]
     labels = []
-    for row in top:
-        id_a, name_a, id_b, name_b = row[at : at + 4]
-        group = f"{_short(', '.join(row[:at]), 20)}: " * bool(at)
-        labels.append(f"{group}{_short(name_a or id_a, 35)} + {_short(name_b or id_b, 35)}")
-    return f"The {len(top)} commonest pairs", labels, {"": np.array([row[at + 4] for row in top])}
+    for _, group, a, b in top:
+        values = (
+            ", ".join(column[0] for column in counts.group_values(np.array([group]))) if counts.by else ""
+        )
+        labels.append(
+            f"{_short(values, 20)}: " * bool(counts.by) + f"{_short(names[a], 35)} + {_short(names[b], 35)}"
+        )
+    return f"The {len(top)} commonest pairs", labels, {"": np.array([row[0] for row in top])}
 
 
-def draw(counts: "Counts", path: StrPath) -> None:
+def draw(counts: Counts, path: StrPath) -> None:
     title, labels, series = _pairs(counts) if counts.pairs else _concepts(counts)
     style = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]

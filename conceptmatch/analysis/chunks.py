@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from conceptmatch.annotations import ASSERTED, Annotations
+from conceptmatch.batch.ledger import outdated
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.formats.output.frames import is_polars
+from conceptmatch.formats.sources import walk, warn_of
 from conceptmatch.io import names
 from conceptmatch.io.cells import Cells, as_string
 from conceptmatch.io.files import decoded, lines_of, open_bytes, with_head
@@ -58,17 +61,21 @@ class Wanted(NamedTuple):
 
 
 def files_of(found: Iterable[Any]) -> list[Path]:
-    """The files named, and the tables in the folders named, each once."""
+    """The files named, and the present results in the folders named, each once."""
     files: dict[Path, Path] = {}
     for path in map(Path, found):
         inside = [path]
         if path.is_dir():
-            visible = (
-                file for file in path.rglob("*") if not any(p[0] == "." for p in file.relative_to(path).parts)
+            inside = [file for file in walk(path) if names.suffix(file) in SUFFIXES]
+            reasons = outdated(path)
+            warn_of(
+                "outdated table(s)", [f"{f}, as {reasons[f]}" for f in inside if f in reasons], "Left out"
             )
-            inside = sorted(file for file in visible if file.is_file() and names.suffix(file) in SUFFIXES)
+            inside = [file for file in inside if file not in reasons]
             if not inside:
-                raise ConceptMatchError(f"{path} holds no table: no file ends in {', '.join(SUFFIXES)}.")
+                raise ConceptMatchError(
+                    f"{path} holds no table to count. Those end in {', '.join(SUFFIXES)}."
+                )
         for file in inside:
             files.setdefault(file.resolve(), file)
     return list(files.values())
@@ -76,6 +83,9 @@ def files_of(found: Iterable[Any]) -> list[Path]:
 
 def chunks(found: Any, wanted: Wanted, encoding: str) -> Iterator[Chunk]:
     """`found` is as `count` takes it."""
+    if is_polars(found):
+        names = [found.columns[place] for place in wanted.places(found.columns, "The frame").values()]
+        found = pd.DataFrame({name: found[name].to_list() for name in names}, dtype=object)
     if isinstance(found, pd.DataFrame):
         return _of_frame(found, wanted)
     if isinstance(found, str | PathLike | Annotations):
@@ -138,9 +148,7 @@ def _records(results: Iterable[Any]) -> Iterator[tuple[int, dict[str, Any]]]:
         if isinstance(document, Document):
             own = {**dict(document.fields), "document": document.id}
         for a in found:
-            record = own | {"id": a.id, "name": a.name, "start": a.start, "end": a.end, "text": a.text}
-            record |= a.assertion._asdict() if a.assertion else {}
-            yield number, record | ({"source": a.source} if a.source else {})
+            yield number, own | a.to_dict()
 
 
 def _of_records(records: Iterator[tuple[int, dict[str, Any]]], wanted: Wanted, name: str) -> Iterator[Chunk]:

@@ -1,5 +1,6 @@
 """Counting a table of annotations."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -9,12 +10,13 @@ import pandas as pd
 
 from conceptmatch.analysis import tallies
 from conceptmatch.analysis.chunks import Wanted, chunks
+from conceptmatch.analysis.evidence import Evidence
 from conceptmatch.analysis.mentions import gather
+from conceptmatch.analysis.pairs import Pairs, pairs
 from conceptmatch.analysis.targets import lineage, slim_of, targets_of
 from conceptmatch.annotations import ASSERTED
-from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.io.cells import as_string
-from conceptmatch.io.files import ENCODING, StrPath
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning, unknown
+from conceptmatch.io.files import ENCODING
 from conceptmatch.io.spreadsheets import heading
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology, Source, as_ontology
@@ -24,6 +26,7 @@ NOT_AFFIRMED = ("negated", "uncertain", "hypothetical", "other_person")
 OUTSIDE = "outside the slim"
 # More pairs than this are not held in memory to be sorted.
 _MOST_SORTED = 10**6
+_PIECE = 2**14
 Names = str | Iterable[str]
 
 
@@ -45,6 +48,13 @@ def _ontology(source: Source, relations: Names, encoding: str) -> Ontology:
     return as_ontology(
         source if isinstance(source, Ontology) else Ontology(source, encoding=encoding), relations=relations
     )
+
+
+def _pieces(blocks: Iterable[tuple[Array, ...]]) -> Iterator[list[Array]]:
+    """The same columns, in pieces whose strings take little memory."""
+    for block in blocks:
+        for low in range(0, len(block[0]), _PIECE):
+            yield [column[low : low + _PIECE] for column in block]
 
 
 class Counts:
@@ -92,21 +102,45 @@ class Counts:
         asked = [] if leave_out is None else _kinds(leave_out)
         kinds = [kind for kind in NOT_AFFIRMED if kind not in keys] if leave_out is None else asked
         unit = [heading(document_column), *["sentence"] * (pairs == "sentence")]
-        wanted = Wanted(["id", *unit, *keys, *asked], ["name", "source", "start", "end", *kinds])
-        self.mentions = gather(chunks(found, wanted, encoding), unit, keys, kinds)
+        optional = ["name", "document", "start", "end", "text", "sentence", "negated", *kinds]
+        wanted = Wanted(["id", *unit, *keys, *asked], optional)
+        self.mentions, self.tables = gather(chunks(found, wanted, encoding), unit, keys, kinds)
         self.targets = targets_of(self.mentions.ids, self.mentions.names, self.ontology, roll_up, members)
+        self._reach = self.targets.of[self.mentions.concepts]
         self._related = lineage(self.targets, self.ontology) if pairs and rolled and self.ontology else None
-        self.left_out = dict(self.mentions.left_out)
-        if outside := int((np.diff(self.targets.of.indptr) == 0)[self.mentions.concepts].sum()):
+        self.left_out = dict(self.tables.left_out)
+        if outside := int((np.diff(self._reach.indptr) == 0)[self.mentions.wordings].sum()):
             self.left_out[OUTSIDE] = outside
+        self.unasserted = self.tables.unasserted if "negated" in (*kinds, *keys) else {}
+        shown = (["words_a", "words_b"] if pairs else ["words"]) * ("text" in self.tables.columns)
+        shown += ["sentence"] * ("sentence" in self.tables.columns)
+        self._shown = [name for name in shown if name not in keys]
+        self.columns |= dict.fromkeys(self._shown, str)
+        if self.tables.shared_ids:
+            warnings.warn(
+                f"{self.tables.shared_ids:,} document id(s) are in more than one table, and each counts as "
+                "one document. If they stand for different texts, annotate those in one run.",
+                ConceptMatchWarning,
+                stacklevel=3,
+            )
+
+    def caveat(self) -> str:
+        """What is to be said where some rows have no assertions."""
+        if not self.unasserted:
+            return ""
+        size, tables = sum(self.unasserted.values()), list(self.unasserted)
+        where = ", ".join(tables[:3]) + ", ..." * (len(tables) > 3)
+        lack = "the table has" if size == self.tables.rows else f"{size:,} annotation(s) ({where}) have"
+        remedy = "To leave them out, annotate with --assertions."
+        return f"Negated mentions are counted, since {lack} no assertions. {remedy}"
 
     def summary(self) -> str:
-        total, lost = self.mentions.rows, sum(self.left_out.values())
+        total, lost = self.tables.rows, sum(self.left_out.values())
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
         return (
             f"Counted {total - lost:,} of {total:,} annotation(s)"
             + f"; left out {lost:,}: {reasons}" * bool(lost)
-            + "."
+            + f". {self.caveat()}".rstrip()
         )
 
     def group_values(self, groups: Array) -> list[Array]:
@@ -115,8 +149,12 @@ class Counts:
         places, columns = self.mentions.places, self.mentions.values
         return [np.array(values.take(places[distinct]), object)[rows] for values in columns]
 
-    def _pairs(self) -> Iterator[tallies.Pairs]:
-        blocks = tallies.pairs(self.mentions, self.targets.of, self._related, self.least)
+    def tallies(self) -> Iterator[tallies.Tally]:
+        for tally in tallies.tallies(self.mentions, self._reach):
+            yield tallies.Tally._make(column[tally.units >= self.least] for column in tally)
+
+    def paired(self) -> Iterator[Pairs]:
+        blocks = pairs(self.mentions, self._reach, self._related, self.least)
         held, size = [], 0
         for block in blocks:
             held.append(block)
@@ -124,76 +162,37 @@ class Counts:
                 yield from chain(held, blocks)
                 return
         if held:
-            whole = tallies.Pairs._make(map(np.concatenate, zip(*held, strict=True)))
+            whole = Pairs._make(map(np.concatenate, zip(*held, strict=True)))
             order = np.lexsort((-whole.npmi, -whole.both, whole.groups))
-            yield tallies.Pairs._make(column[order] for column in whole)
+            yield Pairs._make(column[order] for column in whole)
 
     def blocks(self) -> Iterator[list[Array]]:
         """The `columns`, for some rows at a time."""
         ids, names = np.array(self.targets.ids, object), np.array(self.targets.names, object)
+        evidence = Evidence(self.mentions, self._reach)
         if self.pairs:
-            for groups, a, b, *numbers in self._pairs():
-                yield [*self.group_values(groups), ids[a], names[a], ids[b], names[b], *numbers]
+            for groups, a, b, *numbers, row_a, row_b in _pieces(self.paired()):
+                columns = [*self.group_values(groups), ids[a], names[a], ids[b], names[b], *numbers]
+                columns += (
+                    evidence.words(groups, t) for n, t in (("words_a", a), ("words_b", b)) if n in self._shown
+                )
+                yield (
+                    [*columns, evidence.sentences_at(row_a, row_b)] if "sentence" in self._shown else columns
+                )
             return
-        for tally in tallies.tallies(self.mentions, self.targets.of):
-            groups, targets, *numbers = (column[tally.units >= self.least] for column in tally)
-            yield [*self.group_values(groups), ids[targets], names[targets], *numbers]
+        for groups, targets, *numbers in _pieces(self.tallies()):
+            columns = [*self.group_values(groups), ids[targets], names[targets], *numbers]
+            makers = {"words": evidence.words, "sentence": evidence.sentence}
+            yield [*columns, *(makers[name](groups, targets) for name in self._shown)]
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         for block in self.blocks():
-            for low in range(0, len(block[0]), 2**14):
-                yield from zip(*(column[low : low + 2**14].tolist() for column in block), strict=True)
+            yield from zip(*(column.tolist() for column in block), strict=True)
 
     def to_pandas(self) -> pd.DataFrame:
         empty: list[Array] = [np.zeros(0, object if kind is str else kind) for kind in self.columns.values()]
         columns = map(np.concatenate, zip(empty, *self.blocks(), strict=True))
         frame = pd.DataFrame(dict(zip(self.columns, columns, strict=True)))
-        frame.attrs = {"annotations": self.mentions.rows, "left_out": self.left_out}
+        frame.attrs = {"annotations": self.tables.rows, "left_out": self.left_out}
+        frame.attrs["without_assertions"] = sum(self.unasserted.values())
         return frame
-
-
-def count(
-    found: Any,
-    ontology: Source = None,
-    *,
-    by: Names = (),
-    roll_up: bool = False,
-    slim: Any = None,
-    relations: Names = (),
-    pairs: str | None = None,
-    min_count: int = 1,
-    leave_out: Names | None = None,
-    document_column: str = "document",
-    chart: StrPath | None = None,
-    encoding: str = ENCODING,
-) -> pd.DataFrame:
-    """The mentions and documents of each concept, or with `pairs` of each two; see docs/count.md.
-
-    `found` is a table of annotations, a folder or list of them, a DataFrame, or results such as
-    `annotate_many` gives, alone or each with its document. `attrs["left_out"]` says what did not count.
-    """
-    if chart is not None:
-        from conceptmatch.analysis.chart import chart_format, draw
-
-        chart_format(chart)
-    counts = Counts(
-        found,
-        ontology,
-        by=by,
-        roll_up=roll_up,
-        slim=slim,
-        relations=relations,
-        pairs=pairs,
-        min_count=min_count,
-        leave_out=leave_out,
-        document_column=document_column,
-        encoding=encoding,
-    )
-    if chart is not None:
-        draw(counts, chart)
-    frame = counts.to_pandas()
-    if isinstance(found, pd.DataFrame):  # Its own types, so that the two can be merged.
-        for name in set(counts.by) & set(found):
-            distinct = found[name].drop_duplicates().tolist()
-            frame[name] = frame[name].map({as_string(value).strip(): value for value in distinct})
-    return frame

@@ -1,15 +1,14 @@
-"""Counts of concepts and of their pairs, by products of sparse matrices, a bounded block at a time."""
+"""The count of each concept, a bounded block of rows at a time."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from conceptmatch.analysis.mentions import Mentions
 from conceptmatch.kernels.strings import Array
 
-# About the most cells that a block's product has.
+# About the most numbers that a block has.
 BLOCK = 2**19
 
 
@@ -20,50 +19,46 @@ class Tally(NamedTuple):
     units: Array
 
 
-class Pairs(NamedTuple):
-    groups: Array
-    first: Array
-    second: Array
-    both: Array
-    with_first: Array
-    with_second: Array
-    npmi: Array
+def packed(high: Array, low: Array) -> Array:
+    """Two columns as one, which sorts as they do."""
+    return np.asarray(high.astype(np.int64) << 32 | low)
 
 
-def _runs(totals: Array) -> Iterator[tuple[int, int]]:
-    """Ranges of items that cost about `BLOCK` together. `totals` has the cost before each, and after all."""
+def unpacked(keys: Array) -> tuple[Array, Array]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def runs(totals: Array, size: int) -> Iterator[tuple[int, int]]:
+    """Ranges of items that cost about `size` together. `totals` has the cost before each, and after all."""
     low = 0
     while low < len(totals) - 1:
-        high = max(int(np.searchsorted(totals, totals[low] + BLOCK, "right")) - 1, low + 1)
+        high = max(int(np.searchsorted(totals, totals[low] + size, "right")) - 1, low + 1)
         yield low, high
         low = high
 
 
-def _blocks(mentions: Mentions, targets: Any) -> Iterator[tuple[Array, Any]]:
-    """For some units at a time: their groups, and the mentions of each target in each."""
-    fan_out = (
-        max(int(np.diff(targets.indptr)[mentions.concepts[::64]].mean()), 1) if mentions.groups.size else 1
-    )
-    step, low, bounds = max(BLOCK // fan_out, 1), 0, mentions.bounds
-    while low < len(mentions.groups):
-        high = max(int(np.searchsorted(bounds, bounds[low] + step, "right")) - 1, low + 1)
-        concepts = mentions.concepts[bounds[low] : bounds[high]]
-        cells = (
-            np.ones(len(concepts), np.int32),
-            concepts,
-            (bounds[low : high + 1] - bounds[low]).astype(np.int32),
-        )
-        yield mentions.groups[low:high], sparse.csr_array(cells, (high - low, targets.shape[0])) @ targets
-        low = high
+class Block(NamedTuple):
+    """Some whole units. A cell is a unit with a target that it mentions."""
+
+    rows: slice
+    units: Array
+    """Per row."""
+    targets: Any
+    """A sparse matrix with a 1 for each row's targets."""
+
+    def keys(self) -> Array:
+        """The cell of each 1 of `targets`, as its `packed` unit and target."""
+        return packed(np.repeat(self.units, np.diff(self.targets.indptr)), self.targets.indices)
 
 
-def _summed(keys: Array, mentions: Array, units: Array) -> tuple[Array, Array, Array]:
-    distinct, places = np.unique(keys, return_inverse=True)
-    return (
-        distinct,
-        np.bincount(places, mentions).astype(np.int64),
-        np.bincount(places, units).astype(np.int64),
-    )
+def blocks(mentions: Mentions, targets: Any) -> Iterator[Block]:
+    """`targets` is a sparse matrix with a row for each wording."""
+    bounds, sample = mentions.bounds, np.diff(targets.indptr)[mentions.wordings[::64]]
+    fan_out = max(int(sample.sum()) // max(len(sample), 1), 1)
+    for low, high in runs(bounds, max(BLOCK // fan_out, 1)):
+        rows = slice(bounds[low], bounds[high])
+        units = np.repeat(np.arange(low, high), np.diff(bounds[low : high + 1]))
+        yield Block(rows, units, targets[mentions.wordings[rows]])
 
 
 def tallies(mentions: Mentions, targets: Any) -> Iterator[Tally]:
@@ -71,70 +66,17 @@ def tallies(mentions: Mentions, targets: Any) -> Iterator[Tally]:
 
     def finished(keys: Array, counts: Array, units: Array) -> Tally:
         order = np.lexsort((-counts, -units, keys >> 32))
-        return Tally(keys[order] >> 32, keys[order] & 0xFFFFFFFF, counts[order], units[order])
+        return Tally(*unpacked(keys[order]), counts[order], units[order])
 
     keys = counts = units = np.zeros(0, np.int64)
-    for groups, block in _blocks(mentions, targets):
-        new = np.repeat(groups.astype(np.int64) << 32, np.diff(block.indptr)) | block.indices
-        keys, counts, units = _summed(
-            np.append(keys, new), np.append(counts, block.data), np.append(units, np.ones(len(new)))
-        )
+    for block in blocks(mentions, targets):
+        cells, sizes = np.unique(block.keys(), return_counts=True)
+        unit, target = unpacked(cells)
+        keys, places = np.unique(np.append(keys, packed(mentions.groups[unit], target)), return_inverse=True)
+        counts = np.bincount(places, np.append(counts, sizes)).astype(np.int64)
+        units = np.bincount(places, np.append(units, np.ones(len(cells)))).astype(np.int64)
         # The last group may go on in the next block.
-        done = int(np.searchsorted(keys, int(groups[-1]) << 32))
+        done = int(np.searchsorted(keys >> 32, mentions.groups[block.units[-1]]))
         yield finished(keys[:done], counts[:done], units[:done])
         keys, counts, units = keys[done:], counts[done:], units[done:]
     yield finished(keys, counts, units)
-
-
-def _presence(mentions: Mentions, targets: Any) -> Iterator[tuple[Array, Any]]:
-    """As `_blocks`, but of whole groups, and with 1 for any number of mentions."""
-    held: list[tuple[Array, Any]] = []
-
-    def joined() -> tuple[Array, Any]:
-        parts = list(held)
-        held.clear()
-        return np.concatenate([groups for groups, _ in parts]), sparse.vstack([b for _, b in parts], "csr")
-
-    for groups, block in _blocks(mentions, targets):
-        block = block.astype(bool)
-        if done := int(np.searchsorted(groups, groups[-1])):
-            held.append((groups[:done], block[:done]))
-            yield joined()
-        held.append((groups[done:], block[done:]))
-    if held:
-        yield joined()
-
-
-def pairs(mentions: Mentions, targets: Any, related: Any, least: int) -> Iterator[Pairs]:
-    """The pairs that at least `least` units of a group hold, but for those that `related` marks."""
-    for groups, present in _presence(mentions, targets):
-        # Each group has columns of its own, so that no pair spans two.
-        if groups[0] == groups[-1]:
-            keys, columns = int(groups[0]) << 32 | np.arange(targets.shape[1]), present.indices
-        else:
-            cells = np.repeat(groups.astype(np.int64) << 32, np.diff(present.indptr)) | present.indices
-            keys, columns = np.unique(cells, return_inverse=True)
-            del cells
-        ones = np.ones(len(columns), np.int32)
-        units = sparse.csr_array(
-            (ones, columns.astype(np.int32, copy=False), present.indptr), (len(groups), len(keys))
-        )
-        holders = units.T.tocsr()
-        alone, sizes = np.diff(holders.indptr), np.bincount(groups - groups[0])
-        costs = np.minimum(holders @ np.diff(units.indptr).astype(np.int64), targets.shape[1])
-        for low, high in _runs(np.append(0, np.cumsum(costs))):
-            product = (holders[low:high] @ units).tocoo()
-            a, b = product.row + low, product.col
-            kept = (a < b) & (product.data >= least)
-            if related is not None and kept.any():
-                kept[kept] = related[keys[a[kept]] & 0xFFFFFFFF, keys[b[kept]] & 0xFFFFFFFF] == 0
-            a, b, both = a[kept], b[kept], product.data[kept].astype(np.int64)
-            order = np.lexsort((b, a))
-            a, b, both = a[order], b[order], both[order]
-            total = sizes[(keys[a] >> 32) - groups[0]]
-            with np.errstate(invalid="ignore", divide="ignore"):
-                npmi = np.log(both / alone[a] * total / alone[b]) / np.log(total / both)
-            npmi = np.where(both == total, 1.0, npmi).round(4) + 0.0
-            yield Pairs(
-                keys[a] >> 32, keys[a] & 0xFFFFFFFF, keys[b] & 0xFFFFFFFF, both, alone[a], alone[b], npmi
-            )

@@ -17,7 +17,9 @@ def _kind(by: tuple[str, ...]) -> Kind:
     shapes += [
         f"id_a name_a id_b name_b {unit} {unit}_a {unit}_b npmi" for unit in ("documents", "sentences")
     ]
-    kinds = [table_kind("", shape.split(), by) for shape in shapes]
+    kinds = [
+        table_kind("", shape.split(), [*by, "words", "words_a", "words_b", "sentence"]) for shape in shapes
+    ]
     return Kind("table of counts", lambda path: any(kind.looks_untouched(path) for kind in kinds))
 
 

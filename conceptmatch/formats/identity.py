@@ -129,7 +129,7 @@ class Register:
             warnings.warn(
                 f"{len(ids):,} document(s) have the id of an earlier, different one. They are kept apart as "
                 f"ID@FILE-NUMBER: {', '.join(ids[:3])}{', ...' * (len(ids) > 3)}. "
-                "If that id names a patient, give its column as --patient-column or --keep-column too.",
+                "If that id names a patient, keep its column to gather by (--patient-column, --keep-column).",
                 ConceptMatchWarning,
                 stacklevel=3,
             )

@@ -15,7 +15,7 @@ from conceptmatch.formats.paragraphs import Paragraphs
 
 _BULLET = re.compile(r"[•◦▪■●○‣∙·*–☐☑☒\ufffd-]|[0-9]{1,2}[.)]|\(?[a-z]\)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(page )?0( ?(of|/) ?0)?\W*")
-_UNFINISHED = re.compile(r"(?:[^\W_][,\xad-]|\b(?:a|an|and|by|for|from|in|of|or|the|to|with|without))$")
+_UNFINISHED = re.compile(r"(?:[^\W\d_][\xad-]|\b(?:an|and|by|for|from|in|of|or|the|to|with|without))$")
 _LABEL = re.compile(r"[A-Z][\w /]{0,30}:")
 _HALVES = re.compile(r"([^\W\d_]+)-\n([^\W\d_]+)")
 # How many lines before and after a line are looked at, to find its column.
@@ -106,7 +106,7 @@ def _without_running_heads(pages: list[list[Line]]) -> Iterator[tuple[list[Line]
 
 def _goes_on(line: Line, following: Line) -> bool:
     """Whether the words themselves say that a sentence is unfinished."""
-    return bool(following.text[0].islower() or _UNFINISHED.search(line.text[-10:]))
+    return bool(following.text[0].islower() or line.text.endswith(",") or _UNFINISHED.search(line.text[-10:]))
 
 
 def _wraps(lines: list[Line], at: int, first: Line) -> bool:
@@ -148,12 +148,14 @@ def _wraps(lines: list[Line], at: int, first: Line) -> bool:
     if following.left > line.right or following.right < line.left:
         return False
     if goes_on:
-        return filled > 0.6
+        return filled > 0.6 or bool(_UNFINISHED.search(line.text[-10:]))
+    if line is not first and line.text[-1].isalnum():  # Running text would end in a full stop.
+        return filled > 0.9
     # The longest item of a list fills its column too, so the column must be one of running text.
     is_prose = margin - line.left > 0.85 * (wall - line.left) or any(
         a.right > margin - 3 * em and b.text[0].islower() and b.baseline < a.baseline for a, b in column
     )
-    return filled > 0.99 and is_prose and len(line.text) > 20
+    return filled > 0.98 and is_prose and len(line.text) > 20
 
 
 @cache

@@ -1,8 +1,9 @@
 """The protocol that every system satisfies, and the checks and batches that they share."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -33,7 +34,13 @@ class System(Protocol):
 def _several(texts: Iterable[str]) -> Iterable[str]:
     if isinstance(texts, str):
         raise TypeError("annotate_many takes a collection of texts. Use annotate for one.")
-    return texts
+    return (text if type(text) is str else text_or_empty(text) for text in texts)
+
+
+def text_or_empty(text: Any) -> Any:
+    """An empty text for what data frames have in place of one: None, NaN, or pandas' NA and NaT."""
+    is_nan = isinstance(text, float) and math.isnan(text)
+    return "" if text is None or is_nan or type(text).__name__ in ("NAType", "NaTType") else text
 
 
 def in_batches(
@@ -66,7 +73,7 @@ def annotate_laid_out(
     annotate: Callable[[str, Array | None], Annotations], text: str, sentences: Iterable[Span] | None
 ) -> Annotations:
     """Check a text and its sentences, and annotate it with white space at the edges that a `Text` marks."""
-    spans = check_input(text, sentences)
+    spans = check_input(text := text_or_empty(text), sentences)
     if not has_edges(text):
         return annotate(text, spans)
     layout = Layout([text])
@@ -77,7 +84,7 @@ def annotate_laid_out(
 
 def check_input(text: str, sentences: Iterable[Span] | None) -> Array | None:
     """Refuse what `annotate` cannot take, and return the caller's sentences as a sorted array."""
-    if not isinstance(text, str):
+    if not isinstance(text := text_or_empty(text), str):
         raise TypeError(f"Text must be a str, not {type(text).__name__}.")
     limits.DOCUMENT.check(len(text), "The document")
     if sentences is None:

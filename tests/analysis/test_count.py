@@ -42,19 +42,29 @@ def run(*arguments, stdin=None):
     return done.stdout, done.stderr
 
 
+def stands_alone(a, b, mentions):
+    """Whether a concept has a mention outside those of another."""
+    return any(
+        a in own and not any(b in its and text == t and s <= start and end <= e for t, s, e, its in mentions)
+        for text, start, end, own in mentions
+    )
+
+
 def random_table(seed):
     rng = random.Random(seed)
     rows = [
         (
-            f"d{rng.randrange(25)}",
+            f"d{rng.randrange(8)}",
             rng.choice("uvw"),
-            rng.choice("st"),
+            "st"[(start := rng.randrange(-1, 5)) > 2],
+            start,
+            start + rng.randint(1, 3),
             rng.choice([*TERMS, "X:33"]),
             rng.random() < 0.2,
         )
         for _ in range(rng.randrange(1, 150))
     ]
-    return pd.DataFrame(rows, columns=["document", "ward", "sentence", "id", "negated"])
+    return pd.DataFrame(rows, columns=["document", "ward", "sentence", "start", "end", "id", "negated"])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -67,16 +77,22 @@ def test_counts_and_pairs_equal_those_of_plain_sets(seed, by, how, monkeypatch):
     monkeypatch.setattr(counts, "_MOST_SORTED", [5, 10**6, 10**6][seed])
     monkeypatch.setattr(chunks, "_ROWS", 4)
     table, ontology = random_table(seed), Ontology("x.obo", relations=how.get("relations", ()))
-    mentions, holders, sentences = Counter(), defaultdict(set), defaultdict(lambda: defaultdict(set))
+    mentions, holders, sentences = Counter(), defaultdict(set), defaultdict(lambda: defaultdict(list))
+    seen = set()
     for row in table[~table.negated].to_dict("records"):
         group, id = tuple(row[column] for column in by), ontology.resolve(row["id"])
         targets = set(ontology.ancestors(id) if how else [id]) & set(how.get("slim", TERMS))
-        sentences[group][row["document"], row["sentence"]] |= targets
+        # A row with no offsets lies on no other's words.
+        place = (row["document"], row["start"], row["end"]) if row["start"] >= 0 else (object(), 0, 1)
+        if (group, row["sentence"], place, row["id"]) in seen:
+            continue
+        seen.add((group, row["sentence"], place, row["id"]))
+        sentences[group][row["document"], row["sentence"]].append((*place, targets))
         for target in targets:
             mentions[*group, target] += 1
             holders[*group, target].add(row["document"])
     found = count(table, "x.obo", by=by, **how)
-    assert sorted(found.drop(columns="name").itertuples(index=False, name=None)) == sorted(
+    assert sorted(found.drop(columns=["name", "sentence"]).itertuples(index=False, name=None)) == sorted(
         (*key, mentions[key], len(holders[key])) for key in mentions
     )
     assert found.attrs["left_out"].get("negated", 0) == table.negated.sum()
@@ -84,11 +100,13 @@ def test_counts_and_pairs_equal_those_of_plain_sets(seed, by, how, monkeypatch):
     expected = {}
     for group, units in sentences.items():
         for a, b in combinations(TERMS, 2):
-            n, na, nb = (sum(wanted <= held for held in units.values()) for wanted in ({a, b}, {a}, {b}))
+            na, nb = (sum(any(t in m[3] for m in held) for held in units.values()) for t in (a, b))
+            n = sum(stands_alone(a, b, held) and stands_alone(b, a, held) for held in units.values())
             if n and not (how and (a in ontology.ancestors(b) or b in ontology.ancestors(a))):
                 npmi = math.log(n * len(units) / na / nb) / -math.log(n / len(units)) if n < len(units) else 1
                 expected[*group, a, b] = n, na, nb, pytest.approx(npmi, abs=1e-4)
-    paired = count(table, "x.obo", by=by, pairs="sentence", **how).drop(columns=["name_a", "name_b"])
+    paired = count(table, "x.obo", by=by, pairs="sentence", **how)
+    paired = paired.drop(columns=["name_a", "name_b", "sentence"])
     assert {row[:-4]: row[-4:] for row in paired.itertuples(index=False, name=None)} == expected
     assert len(paired) == len(expected)
 
@@ -99,8 +117,8 @@ def test_whatever_annotate_writes_counts_as_its_results_do(name):
     results = dict(zip(TEXTS, annotator.annotate_many(TEXTS.values()), strict=True))
     write_annotations(results.items(), name)
     assert run(name) == (
-        "id\tname\tmentions\tdocuments\n"
-        "X:7\tfever\t2\t2\nX:3\tneuron\t2\t1\nX:5\todd cell\t1\t1\nX:6\taxon\t1\t1\n",
+        "id\tname\tmentions\tdocuments\twords\nX:7\tfever\t2\t2\tFever (2)\nX:3\tneuron\t2\t1\tneuron (2)\n"
+        "X:5\todd cell\t1\t1\todd cell (1)\nX:6\taxon\t1\t1\taxon (1)\n",
         "Counted 6 of 8 annotation(s); left out 2: 1 negated, 1 hypothetical.\n",
     )
     assert count(name).equals(count(results)) and count(name).equals(count(results.values(), annotator))
@@ -196,3 +214,55 @@ def test_mistakes_are_named(rows, arguments, message):
     Path("f.tsv").write_text(HEADER + rows)
     with pytest.raises(ConceptMatchError, match=message):
         run("f.tsv", *arguments)
+
+
+def annotated(texts, path, **options):
+    found = Annotator("x.obo", assertions=options.pop("assertions", True), **options).annotate_many(
+        texts.values()
+    )
+    write_annotations(zip(texts, found, strict=True), path, columns="sentence")
+
+
+def test_counts_show_their_words_and_a_sentence():
+    annotated({"a": "Neurons grow. A neuron dies.", "b": "No Neuron. One neuron. Fever and axon."}, "f.tsv")
+    found = count("f.tsv", "x.obo", roll_up=True).set_index("id")
+    assert found.loc["X:3", ["words", "sentence"]].tolist() == ["neuron (2); Neurons (1)", "A neuron dies."]
+    assert found.loc["X:1", "words"] == "neuron (2); Neurons (1); axon (1)"
+    assert count("f.tsv", by="document").words.tolist()[:2] == ["Neurons (1); neuron (1)", "neuron (1)"]
+    paired = count("f.tsv", pairs="document").set_index(["id_a", "id_b"])
+    assert paired.loc[("X:6", "X:7"), "words_a":].tolist() == ["axon (1)", "Fever (1)", "Fever and axon."]
+    assert paired.loc[("X:3", "X:7"), "sentence"] == "One neuron. [...] Fever and axon."
+
+
+def test_concepts_on_the_same_or_nested_words_are_no_pair():
+    rows = [("a", n, n + 4, id, "cell") for n in (5, 25) for id in ("A", "B")]
+    rows += [("a", n, n + 9, "C", "mast cell") for n in (0, 20)]
+    rows += [("b", 0, 13, "T", "T ... cells"), ("b", 6, 13, "U", "B cells")]
+    frame = pd.DataFrame(rows, columns=["document", "start", "end", "id", "text"]).assign(negated=False)
+    assert count(frame, pairs="document")[["id_a", "id_b"]].values.tolist() == [["T", "U"]]
+
+
+def test_nothing_is_counted_twice_or_after_it_is_gone():
+    Path("in").mkdir()
+    for name in "abc":
+        Path(f"in/{name}.txt").write_text("Fever.")
+    for format in "tsv", "jsonl":
+        CliRunner().invoke(
+            commands, ["annotate", "-d", "x.obo", "in", "-o", "out/", "-f", format, "--assertions"]
+        )
+    Path("in/c.txt").unlink()
+    annotated({"z": "Fever."}, "out/a.incomplete.tsv")
+    with pytest.warns(ConceptMatchWarning, match="Left out 5 outdated"):
+        assert count("out").mentions.tolist() == [2]
+    with pytest.warns(ConceptMatchWarning, match="1 document id.* more than one table"):
+        found = count(["out/a.tsv", "out/a.jsonl"])
+    assert found.mentions.tolist() == [1] and found.attrs["left_out"] == {"repeated": 1}
+
+
+def test_a_table_without_assertions_is_named():
+    annotated({"a": "No fever."}, "plain.tsv", assertions=False)
+    Path("asserted.tsv").write_text(f"{HEADER}b\tX:7\ttrue\nb\tX:3\tfalse\n")
+    assert "Negated mentions are counted, since the table has no assertions" in run("plain.tsv")[1]
+    assert "Negated" not in run("plain.tsv", "--leave-out", "none")[1] + run("asserted.tsv")[1]
+    with pytest.warns(ConceptMatchWarning, match=r"Negated mentions are counted.*1 annotation.*plain\.tsv"):
+        assert count(["asserted.tsv", "plain.tsv"]).sentence.tolist() == ["", "No fever."]

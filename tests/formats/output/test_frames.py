@@ -1,7 +1,9 @@
+import json
+
 import pandas as pd
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, NcboAnnotator, load
+from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, NcboAnnotator, count, load
 from conceptmatch.formats import writing
 
 TERMS = {"HP:1": "fever", "HP:2": "cough"}
@@ -49,3 +51,36 @@ def test_options_and_an_empty_frame(options):
 def test_a_wrong_column_is_named(frame, column, message):
     with pytest.raises(ConceptMatchError, match=message):
         Annotator(TERMS).annotate_frame(frame, column)
+
+
+def test_polars_gives_what_pandas_does():
+    pl = pytest.importorskip("polars")
+    annotator, notes = Annotator(TERMS, assertions=True), pl.from_pandas(NOTES)
+    found = annotator.annotate_frame(notes, "note", columns="score")
+    expected = annotator.annotate_frame(NOTES.reset_index(drop=True), "note", columns="score")
+    assert found.equals(pl.from_pandas(expected)) and found["age"].dtype == pl.Int64
+    assert annotator.annotate_frame(notes.lazy().head(0), "note", columns="score").schema == found.schema
+    assert count(found).equals(count(expected))
+
+
+def test_rows_of_one_id_are_kept_apart():
+    notes = pd.DataFrame({"patient": [7, 7], "note": ["Fever", "Cough"]})
+    with pytest.warns(ConceptMatchWarning, match="7@row-1"):
+        found = Annotator(TERMS).annotate_frame(notes, "note", id_column="patient")
+    assert found[["document", "patient"]].to_numpy().tolist() == [["7", 7], ["7@row-1", 7]]
+
+
+@pytest.mark.parametrize("options", [{}, {"assertions": True}, {"system": "ncbo"}, {"independent": True}])
+def test_a_missing_text_has_no_annotations(options):
+    system, texts = load([TERMS], **options), [None, float("nan"), pd.NA, "fever"]
+    assert (
+        list(map(len, system.annotate_many(texts)))
+        == [len(system.annotate(t)) for t in texts]
+        == [0, 0, 0, 1]
+    )
+
+
+def test_an_annotation_as_a_dict():
+    plain = Annotator(TERMS, assertions=True).annotate("No fever")[0].to_dict()
+    assert json.loads(json.dumps(plain)) == plain
+    assert (plain["id"], plain["spans"], plain["negated"]) == ("HP:1", [[3, 8]], True)
