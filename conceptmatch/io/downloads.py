@@ -1,18 +1,18 @@
 """Downloads, which enter the cache only when whole."""
 
-import logging
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import replacing
 from conceptmatch.runtime import limits
 
-# The seconds to wait before each further try, unless the server asks for longer, and the most that it may.
-_PAUSES, _LONGEST_PAUSE = (1, 2, 4, 8), 120
+_TRIES = 5
+# The most seconds that a busy server may ask us to wait.
+_LONGEST_PAUSE = 120
 
 
 class UnreachableError(ConceptMatchError):
@@ -23,59 +23,65 @@ class AbsentError(UnreachableError):
     """The source answered that it has no such file."""
 
 
-def _asked_pause(retry_after: str) -> float:
-    """The header gives seconds or a date."""
-    from email.utils import mktime_tz, parsedate_tz
+@contextmanager
+def _opened(url: str) -> Iterator[Any]:
+    """The body, after further tries while the server is busy or failing."""
+    from urllib.request import getproxies, proxy_bypass, url2pathname
 
-    if retry_after.strip().isdecimal():
-        return int(retry_after.strip()[:12])
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(retry_after):
-            return mktime_tz(date) - time.time()
-    return 0
+    import urllib3
 
+    if (parts := urlsplit(url)).scheme == "file":
+        if not (path := Path(url2pathname(parts.path))).is_file():
+            raise AbsentError(f"Cannot fetch {url}: there is no such file.")
+        with path.open("rb") as stream:
+            yield stream
+        return
 
-def _open(url: str) -> Any:
-    """The response, after further tries while the server is busy or failing."""
-    import http.client
-    import urllib.error
-    import urllib.request
+    class Retry(urllib3.Retry):
+        def get_retry_after(self, response: Any) -> float | None:
+            with suppress(urllib3.exceptions.InvalidHeader):
+                if (asked := super().get_retry_after(response) or 0) <= _LONGEST_PAUSE:
+                    return asked
+                raise UnreachableError(f"Cannot fetch {url}: it asks for a wait of {asked:,.0f} seconds.")
+            return None
 
-    pauses = iter(_PAUSES)
-    while True:
+    busy = 429, *range(500, 600)
+    retries = Retry(
+        connect=0,
+        read=0,
+        other=0,
+        status=_TRIES - 1,
+        total=20,
+        status_forcelist=busy,
+        backoff_factor=1,
+        raise_on_status=False,
+    )
+    pool = urllib3.PoolManager()
+    try:
+        if (proxy := getproxies().get(parts.scheme)) and not proxy_bypass(parts.netloc):
+            through = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+            headers = urllib3.make_headers(proxy_basic_auth=through.auth and unquote(through.auth))
+            pool = urllib3.ProxyManager(through.url, proxy_headers=headers)
+        response = pool.request("GET", url, retries=retries, timeout=30, preload_content=False)
+    except urllib3.exceptions.HTTPError as error:
+        raise UnreachableError(f"Cannot fetch {url}: {getattr(error, 'reason', error)}.") from None
+    with pool, response:
+        if (status := response.status) != 200:
+            raise (AbsentError if status in (404, 410) else UnreachableError)(
+                f"Cannot fetch {url}: the server answered {status} ({response.reason})"
+                + (f" {_TRIES} times. Try again later." if status in busy else ".")
+            )
         try:
-            return urllib.request.urlopen(url, timeout=30)
-        except urllib.error.HTTPError as error:
-            error.close()
-            status, asked = error.code, _asked_pause(error.headers.get("Retry-After") or "")
-            cause = f"Cannot fetch {url}: the server answered {status} ({error.reason})."
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            reason = getattr(error, "reason", error)
-            kind = AbsentError if isinstance(reason, FileNotFoundError) else UnreachableError
-            raise kind(f"Cannot fetch {url}: {reason}.") from None
-        if status != 429 and status < 500:
-            raise (AbsentError if status in (404, 410) else UnreachableError)(cause)
-        if asked > _LONGEST_PAUSE:
-            raise UnreachableError(f"{cause} It asks for a wait of {asked:,.0f} seconds. Try again then.")
-        if (pause := next(pauses, None)) is None:
-            raise UnreachableError(f"{cause} It did so {len(_PAUSES) + 1} times. Try again later.")
-        logging.getLogger(__name__).info("%s Trying again in %.0f s.", cause, max(pause, asked))
-        time.sleep(max(pause, asked))
+            yield response
+        except urllib3.exceptions.HTTPError as error:
+            raise ConceptMatchError(f"The download of {url} broke off ({error}). Try again.") from None
 
 
 def download(url: str, target: Path, verify: Callable[[Path], object]) -> None:
     """Stream `url` to `target`, which appears only if it is complete and `verify` does not raise."""
-    import http.client
-
-    with _open(url) as response, replacing(target) as temporary:
-        size = 0
+    with _opened(url) as body, replacing(target) as temporary:
         with temporary.open("wb") as out:
-            try:
-                while block := response.read(2**20):
-                    size += out.write(block)
-                    limits.UNPACKED.check(size, url)
-            except (ConnectionError, TimeoutError, http.client.HTTPException) as error:
-                raise ConceptMatchError(f"The download of {url} broke off ({error}). Try again.") from None
-        if size < int(response.headers.get("Content-Length") or 0):
-            raise ConceptMatchError(f"The download of {url} broke off after {size:,} bytes. Try again.")
+            while block := body.read(2**20):
+                out.write(block)
+                limits.UNPACKED.check(out.tell(), url)
         verify(temporary)

@@ -12,7 +12,6 @@ import pytest
 
 from benchmarks.corpora.pins import Pins
 from conceptmatch import ConceptMatchError, Ontology
-from conceptmatch.io import downloads
 from conceptmatch.io.downloads import UnreachableError
 
 CONTENT = b"format-version: 1.2\n" * 100
@@ -38,7 +37,9 @@ def server(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.body = [], 200, CONTENT
         server.first, server.pauses = [], []
-        monkeypatch.setattr(downloads, "time", SimpleNamespace(time=time.time, sleep=server.pauses.append))
+        monkeypatch.setattr(
+            "urllib3.util.retry.time", SimpleNamespace(time=time.time, sleep=server.pauses.append)
+        )
         monkeypatch.setenv("CONCEPTMATCH_OBO_MIRROR", f"http://127.0.0.1:{server.server_port}/")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("CONCEPTMATCH_MIRROR", f"http://127.0.0.1:{server.server_port}/")
@@ -59,6 +60,13 @@ def test_a_file_is_fetched_once_and_again_if_it_goes_bad(server):
     assert server.requests == ["/owner/repo/commit/a/b.obo"]
     fetch().write_bytes(b"rot")
     assert fetch().read_bytes() == CONTENT
+
+
+def test_a_proxy_is_used(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("no_proxy", "")
+    assert fetch().read_bytes() == CONTENT
+    assert server.requests == [f"http://127.0.0.1:{server.server_port}/owner/repo/commit/a/b.obo"]
 
 
 def test_runs_may_share_a_cache(server):
@@ -82,7 +90,7 @@ def test_a_broken_download_never_enters_the_cache(server, tmp_path, status, body
 def test_a_busy_server_is_asked_again_when_it_says(server):
     server.first = [(503, None), (429, "7"), (500, formatdate(time.time() + 60, usegmt=True)), (502, "soon")]
     assert fetch().read_bytes() == CONTENT
-    assert server.pauses == [1, 7, pytest.approx(55, abs=5), 8]
+    assert server.pauses == [7, pytest.approx(55, abs=5), 8]
 
 
 @pytest.mark.parametrize(
