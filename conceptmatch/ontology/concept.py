@@ -1,7 +1,7 @@
 """Concepts, as every reader returns them."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 
@@ -9,6 +9,11 @@ class Synonym(NamedTuple):
     text: str
     scope: str
     """`exact`, `narrow`, `broad` or `related`."""
+
+
+def synonyms_of(texts: Iterable[str], scope: str = "exact") -> tuple[Synonym, ...]:
+    """Without a call of Python for each, which would double the time of reading a large vocabulary."""
+    return tuple(map(tuple.__new__, repeat(Synonym), zip(texts, repeat(scope))))
 
 
 class Concept(NamedTuple):
@@ -79,7 +84,7 @@ class Part(NamedTuple):
     """A known terminology's own, or what the file calls itself, or the file's name. An object has none."""
     version: str
     ids: list[str]
-    """Its concepts, in file order."""
+    """Its concepts, in file order. One that it states twice stands twice."""
     is_term_list: bool = False
     """Whether it is a table or a word list of the user's."""
     prefix: str = ""
@@ -95,7 +100,7 @@ class Release(NamedTuple):
     name: str = ""
     version: str = ""
     notes: Iterable[tuple[str, Notes]] = ()
-    """By id. It can be pickled and gone through more than once, and may put off its work until then."""
+    """By id. It can be pickled, and gone through more than once."""
     translation: str = ""
     """The language, if these are only the translated strings of another source's concepts."""
     relations: tuple[str, ...] = ()

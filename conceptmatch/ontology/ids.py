@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from urllib.parse import unquote
 
-from conceptmatch.ontology import iris, saved
+from conceptmatch.ontology import iris
 from conceptmatch.ontology.concept import Concept, Notes, Release
+from conceptmatch.ontology.notes import PackedNotes
 
 # Other names under which corpora and resolvers know an id space.
 _PREFIXES = {
@@ -45,6 +46,8 @@ def _parts(id: str) -> tuple[str, str]:
     prefix, colon, local = id.lower().partition(":")
     if not colon:
         prefix, local = match.groups() if (match := _UNDERSCORED.fullmatch(prefix)) else ("", prefix)
+    elif "_" in local and (match := _UNDERSCORED.fullmatch(local)) and prefix in (match[1], "obo"):
+        prefix, local = match.groups()
     return _PREFIXES.get(prefix, prefix), local.strip()
 
 
@@ -123,9 +126,9 @@ def prefixed(release: Release) -> Release:
         return tuple([curies.get(id, id) for id in ids])
 
     concepts = [c._replace(id=curies.get(c.id, c.id), parents=each(c.parents)) for c in release.concepts]
-    notes = saved.Packer()
+    notes = PackedNotes()
     for id, note in release.notes:
         links = tuple((relation, curies.get(target, target)) for relation, target in note.links)
         notes.add(curies.get(id, id), note._replace(replaced_by=each(note.replaced_by), links=links))
     parts = tuple(part._replace(ids=list(each(part.ids)), prefix="") for part in release.parts)
-    return release._replace(concepts=concepts, notes=notes.packed(), parts=parts, prefix="")
+    return release._replace(concepts=concepts, notes=notes, parts=parts, prefix="")

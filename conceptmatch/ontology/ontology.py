@@ -5,13 +5,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Part, Release
 from conceptmatch.ontology.ids import Resolver, prefixed
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Columns, Options, VocabularyFile, warn
 from conceptmatch.ontology.sources import read
 from conceptmatch.runtime.bulk import building
@@ -19,6 +21,7 @@ from conceptmatch.runtime.bulk import building
 # An `Ontology`, or whatever one is made from.
 Source = Any
 Names = str | Iterable[str]
+_Merging = TypeVar("_Merging", Concept, Notes)
 
 # A place in MeSH's trees, or the letter of a whole category.
 _TREE_NUMBER = re.compile(r"[A-Z](?:[0-9]{2}(?:\.[0-9]{3})*)?").fullmatch
@@ -41,7 +44,6 @@ class Ontology(Mapping[str, Concept]):
     """What `ancestors` and `descendants` follow unless told otherwise."""
     _language = ""
     """The one that was chosen, if its sources offered a choice."""
-    _unread_notes: tuple[Iterable[tuple[str, Notes]], ...] = ()
 
     def __init__(
         self,
@@ -69,11 +71,14 @@ class Ontology(Mapping[str, Concept]):
             if any("language" in release.heeded for release in releases):
                 self._language = options.language
             releases = _kept_apart(languages.translated(releases, options.language))
-            self._concepts = _merged(releases)
+            stated = list(chain.from_iterable(release.concepts for release in releases))
+            self._concepts = _by_id(zip(map(itemgetter(0), stated), stated, strict=True))
         self.name = " + ".join(dict.fromkeys(release.name for release in releases if release.name))
         self.version = " + ".join(release.version for release in releases if release.version)
         self.parts = tuple(part for release in releases for part in _parts(release))
-        self._unread_notes = tuple(release.notes for release in releases)
+        self._packed_notes = PackedNotes()
+        for release in releases:
+            self._packed_notes.extend(release.notes)
         self.relations = (
             tuple(sorted({r for release in releases for r in release.relations})) or self.relations
         )
@@ -175,7 +180,7 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def _tree_numbers(self) -> dict[str, list[str]]:
-        found = ((id, list(filter(_TREE_NUMBER, notes.alt_ids))) for id, notes in self._notes.items())
+        found = ((id, list(filter(_TREE_NUMBER, notes.alt_ids))) for id, notes in self._notes_of_ids.items())
         return {id: numbers for id, numbers in found if numbers and id.startswith("MESH:") and id in self}
 
     def _above(self, id: str, relations: tuple[str, ...]) -> tuple[str, ...]:
@@ -207,28 +212,17 @@ class Ontology(Mapping[str, Concept]):
 
     @cached_property
     def _notes(self) -> dict[str, Notes]:
-        found: dict[str, Notes] = {}
-        further: dict[str, list[Notes]] = {}
         with building():
-            for id, notes in chain.from_iterable(self._unread_notes):
-                if found.setdefault(id, notes) is not notes:
-                    further.setdefault(id, []).append(notes)
-        found.update((id, found[id].merged(*others)) for id, others in further.items())
-        return found
+            return _by_id(self._packed_notes.read())
+
+    @cached_property
+    def _notes_of_ids(self) -> dict[str, Notes]:
+        with building():
+            return self.__dict__.get("_notes") or _by_id(self._packed_notes.read(only_of_ids=True))
 
     @cached_property
     def _resolver(self) -> Resolver:
-        return Resolver(self._concepts, self._notes, self._prefixes)
-
-
-class _Joined:
-    """The notes of several sources."""
-
-    def __init__(self, parts: Iterable[Iterable[tuple[str, Notes]]]) -> None:
-        self._parts = parts
-
-    def __iter__(self) -> Iterator[tuple[str, Notes]]:
-        return chain.from_iterable(self._parts)
+        return Resolver(self._concepts, self._notes_of_ids, self._prefixes)
 
 
 def as_ontology(source: Source, *, language: str | None = None, relations: Names = ()) -> Ontology:
@@ -245,12 +239,11 @@ def as_ontology(source: Source, *, language: str | None = None, relations: Names
 
 
 def release_of(ontology: Ontology) -> Release:
-    notes = _Joined(ontology._unread_notes)
     return Release(
         list(ontology.concepts),
         ontology.name,
         ontology.version,
-        notes,
+        ontology._packed_notes,
         relations=ontology.relations,
         parts=ontology.parts,
     )
@@ -259,7 +252,7 @@ def release_of(ontology: Ontology) -> Release:
 def _parts(release: Release) -> tuple[Part, ...]:
     if release.parts or not release.concepts:
         return release.parts
-    ids = list(dict.fromkeys([concept.id for concept in release.concepts]))
+    ids = list(map(itemgetter(0), release.concepts))
     return (
         Part(release.name, release.version, ids, release.is_term_list, release.prefix, release.files_terms),
     )
@@ -303,16 +296,15 @@ def _check_heeded(options: Options, releases: list[Release], one_of_several: boo
             warn(f"{choice}, so it is not applied to {releases[0].name}.")
 
 
-def _merged(releases: list[Release]) -> dict[str, Concept]:
-    concepts: dict[str, Concept] = {}
-    further: dict[str, list[Concept]] = {}
-    for release in releases:
-        for concept in release.concepts:
-            if concepts.setdefault(concept.id, concept) is not concept:
-                further.setdefault(concept.id, []).append(concept)
-    for id, others in further.items():
-        concepts[id] = concepts[id].merged(*others)
-    return concepts
+def _by_id(rows: Iterable[tuple[str, _Merging]]) -> dict[str, _Merging]:
+    """Concepts or notes, with all the statements of one id merged."""
+    found: dict[str, _Merging] = {}
+    further: dict[str, list[Any]] = {}
+    for id, row in rows:
+        if found.setdefault(id, row) is not row:
+            further.setdefault(id, []).append(row)
+    found.update((id, found[id].merged(*others)) for id, others in further.items())
+    return found
 
 
 def _reach(origin: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:

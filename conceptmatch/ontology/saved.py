@@ -1,13 +1,13 @@
 """The ontology inside a saved index.
 
-The section has runs of zlib blocks, each a JSON list of up to `_ROWS` concepts, notes or parts.
-Version 1 has no parts, and its concepts have no kind.
+The section has runs of zlib blocks: JSON lists of concepts and of parts, and the blocks of `PackedNotes`.
+Version 1 has no parts, its concepts have no kind, and all of its notes are JSON lists.
 """
 
 import json
 import warnings
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,19 +16,19 @@ from isal import isal_zlib
 from conceptmatch.errors import ConceptMatchWarning
 from conceptmatch.io.container import Arrays, Contents, Section
 from conceptmatch.kernels.strings import Strings
-from conceptmatch.ontology.concept import Concept, Notes, Part, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Part, Release, Synonym
+from conceptmatch.ontology.notes import ROWS, PackedNotes, block_of
 
 SECTION, VERSION = "ontology", 2
-_ROWS = 4096
 
 
 def pack(release: Release) -> Section:
-    arrays = _packed("concepts", release.concepts) | _packed("notes", release.notes)
-    return Section(VERSION, arrays | _packed("parts", release.parts))
+    arrays = _joined("concepts", _blocks_of(release.concepts)) | _joined("parts", _blocks_of(release.parts))
+    return Section(VERSION, arrays | _joined("notes", PackedNotes(release.notes).blocks))
 
 
-def _block(rows: list[Any]) -> bytes:
-    return isal_zlib.compress(json.dumps(rows, separators=(",", ":"), check_circular=False).encode())
+def _blocks_of(rows: Sequence[Any]) -> list[bytes]:
+    return [block_of(rows[start : start + ROWS]) for start in range(0, len(rows), ROWS)]
 
 
 def _joined(name: str, blocks: list[bytes]) -> Arrays:
@@ -38,54 +38,13 @@ def _joined(name: str, blocks: list[bytes]) -> Arrays:
     }
 
 
-def _packed(name: str, rows: Iterable[Any]) -> Arrays:
-    rest, blocks = iter(rows), []
-    while batch := list(islice(rest, _ROWS)):
-        blocks.append(_block(batch))
-    return _joined(name, blocks)
+def _blocks(name: str, arrays: Arrays) -> Iterator[Any]:
+    return (arrays[name][start:end] for start, end in pairwise(arrays[f"{name}.offsets"].tolist()))
 
 
 def _rows(name: str, arrays: Arrays) -> Iterator[Any]:
-    for start, end in pairwise(arrays[f"{name}.offsets"].tolist()):
-        yield from json.loads(isal_zlib.decompress(arrays[name][start:end].tobytes()))
-
-
-class _Notes:
-    def __init__(self, arrays: Arrays) -> None:
-        self._arrays = arrays
-
-    def __iter__(self) -> Iterator[tuple[str, Notes]]:
-        for id, (definition, xrefs, iri, alt_ids, replaced_by, links, *subsets) in _rows(
-            "notes", self._arrays
-        ):
-            pairs = tuple(map(tuple, links))
-            yield (
-                id,
-                Notes(
-                    definition, tuple(xrefs), iri, tuple(alt_ids), tuple(replaced_by), pairs, tuple(*subsets)
-                ),
-            )
-
-
-class Packer:
-    """Collects notes in the section's form, for readers of vocabularies with millions of them."""
-
-    def __init__(self) -> None:
-        self._blocks: list[bytes] = []
-        self._rows: list[tuple[str, Notes]] = []
-
-    def add(self, id: str, notes: Notes) -> None:
-        self._rows.append((id, notes))
-        if len(self._rows) == _ROWS:
-            self._blocks.append(_block(self._rows))
-            self._rows = []
-
-    def extend(self, rows: Iterable[tuple[str, Notes]]) -> None:
-        for id, notes in rows:
-            self.add(id, notes)
-
-    def packed(self) -> Iterable[tuple[str, Notes]]:
-        return _Notes(_joined("notes", [*self._blocks, _block(self._rows)]))
+    for block in _blocks(name, arrays):
+        yield from json.loads(isal_zlib.decompress(block))
 
 
 def unpack(contents: Contents, name: str) -> Release:
@@ -114,7 +73,8 @@ def unpack(contents: Contents, name: str) -> Release:
         for id, label, synonyms, namespace, parents, obsolete, *kind in _rows("concepts", section.arrays)
     ]
     parts = tuple(map(Part._make, _rows("parts", section.arrays))) if section.version > 1 else ()
-    return Release(concepts, title, version, _Notes(section.arrays), relations=relations, parts=parts)
+    notes = PackedNotes(blocks=_blocks("notes", section.arrays))
+    return Release(concepts, title, version, notes, relations=relations, parts=parts)
 
 
 def _from_labels(arrays: Arrays) -> list[Concept]:

@@ -3,8 +3,8 @@
 import re
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.ontology import saved
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers import obo
 from conceptmatch.ontology.readers.inputs import Input
 
@@ -16,21 +16,21 @@ def read_obo(file: Input) -> Release:
     """The OBO file calls every synonym related, although each is a name of the same line."""
     release = obo.read(file)
     concepts = [
-        concept._replace(synonyms=tuple(Synonym(text, "exact") for text, _ in concept.synonyms), namespace="")
+        concept._replace(synonyms=synonyms_of(text for text, _ in concept.synonyms), namespace="")
         for concept in release.concepts
     ]
     return release._replace(concepts=concepts, name=NAME)
 
 
 def read_text(file: Input) -> Release:
-    concepts, notes = [], saved.Packer()
+    concepts, notes = [], PackedNotes()
     fields: dict[str, list[str]] = {}
     for number, line in enumerate(file.lines(), 1):
         if line.startswith("//"):
             if "ID" not in fields or "AC" not in fields:
                 raise ConceptMatchError(f"{file.name}, line {number}: this entry lacks its ID or AC line.")
             id = fields["AC"][0].rstrip(";")
-            synonyms = tuple(Synonym(text, "exact") for text in _items(fields, "SY"))
+            synonyms = synonyms_of(_items(fields, "SY"))
             concepts.append(Concept(id, fields["ID"][0], synonyms))
             notes.add(id, _notes(fields))
             fields = {}
@@ -41,7 +41,7 @@ def read_text(file: Input) -> Release:
     if fields:
         raise ConceptMatchError(f"{file.name} ends in the middle of an entry. Is the file cut short?")
     version = re.search(r"(?m)^ *Version: *(\S+)", file.start)
-    return Release(concepts, NAME, version[1] if version else "", notes.packed())
+    return Release(concepts, NAME, version[1] if version else "", notes)
 
 
 def _items(fields: dict[str, list[str]], code: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import markup
 from conceptmatch.ontology import languages
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
 from conceptmatch.ontology.readers.inputs import Input
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -55,7 +55,7 @@ def read(file: Input) -> Release:
     concepts, notes = [], []
     for one in classes.values():
         included = (" ".join(_OPTIONAL.sub(" ", text).split()) for text in one.texts("inclusion", spoken))
-        synonyms = tuple(Synonym(text, "narrow") for text in dict.fromkeys(included) if text)
+        synonyms = synonyms_of(filter(None, dict.fromkeys(included)), "narrow")
         concepts.append(Concept(one.code, one.name(spoken), synonyms, one.kind, one.parents))
         notes += [(one.code, Notes(text)) for text in one.texts("definition", spoken)[:1]]
     languages.report_nameless(sum(not concept.name for concept in concepts), max(spoken), file.name)

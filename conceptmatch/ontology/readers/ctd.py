@@ -6,7 +6,7 @@ from itertools import chain
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.cells import delimited
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
 from conceptmatch.ontology.readers.inputs import Input
 
 _HEADER = re.compile(
@@ -66,7 +66,7 @@ def read(file: Input) -> Release:
                 "short?"
             )
         id, name = prefix + row[f"{kind}ID"], row[fields[0]]
-        synonyms = tuple(Synonym(text, "exact") for text in listed(*_SYNONYMS) if text != name)
+        synonyms = synonyms_of(text for text in listed(*_SYNONYMS) if text != name)
         concepts.append(Concept(id, name, synonyms, "", tuple(listed("ParentIDs"))))
         alt_ids = tuple(prefix + other.replace("DO:DOID:", "DOID:") for other in listed(f"Alt{kind}IDs"))
         xrefs = [f"{space}:{value}" for column, space in _XREFS.items() for value in listed(column)]

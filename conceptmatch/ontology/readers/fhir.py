@@ -9,7 +9,7 @@ from urllib.parse import quote
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import markup
 from conceptmatch.ontology import iris, languages
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
 from conceptmatch.ontology.readers.inputs import Input
 
 Resource = dict[str, Any]
@@ -130,9 +130,7 @@ def _release(resource: Resource, file: Input) -> Release:
         ]
         facts = {(meaning, value.lower()) for meaning, value in stated}
         obsolete = bool(facts & {("inactive", "true"), ("status", "retired"), ("status", "inactive")})
-        concepts.append(
-            Concept(code, name, tuple(Synonym(text, "exact") for text in others), obsolete=obsolete)
-        )
+        concepts.append(Concept(code, name, synonyms_of(others), obsolete=obsolete))
         successors = tuple(value for meaning, value in stated if meaning == "replacedBy")
         iri = f"{url}#{quote(code)}" if url and url not in _KNOWN else ""
         notes.append((code, Notes((entry.get("definition") or "").strip(), iri=iri, replaced_by=successors)))

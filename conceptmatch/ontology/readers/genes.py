@@ -1,15 +1,16 @@
 """NCBI Gene's `gene_info`. A gene's name is its symbol, its namespace its taxon, and its kind its type."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from operator import itemgetter
 from sys import intern
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.cells import Cells
 from conceptmatch.io.spreadsheets import Column, heading
-from conceptmatch.ontology import saved
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Input
 
 # What NCBI writes where it knows no name.
@@ -19,6 +20,8 @@ _READ = (
     *("taxid", "geneid", "symbol", "synonyms", "dbxrefs", "description", "symbolfromnomenclatureauthority"),
     *("fullnamefromnomenclatureauthority", "otherdesignations", "typeofgene"),
 )
+# Some databases' ids hold their prefix, as in HGNC:HGNC:11998.
+_DOUBLED = re.compile("HGNC:(?=HGNC:)|MGI:(?=MGI:)|VGNC:(?=VGNC:)|CGNC:(?=CGNC:)")
 # Older releases have spaces between the headings, and tabs between the cells.
 _OLD_HEADER = "#Format: tax_id GeneID Symbol LocusTag"
 _OLD_HEADINGS = (
@@ -48,7 +51,7 @@ def read(file: Input) -> Release:
     between = ", " if heading(file.table.headings["synonyms"]) == "aliases" else "|"
     # NCBI leaves no cell empty, so a row without its date is not whole.
     date = keys.index("modificationdate") if "modificationdate" in keys else keys.index("symbol")
-    notes = saved.Packer()
+    notes = PackedNotes()
     for row in rows:
         if isinstance(row, ConceptMatchError):
             raise row
@@ -63,19 +66,9 @@ def read(file: Input) -> Release:
         if symbol == "NEWENTRY":  # It stands for a taxon's genes that have no record yet.
             continue
         texts = dict.fromkeys([official, *aliases.split(between), description, full, *others.split("|")])
-        synonyms = tuple(
-            [Synonym(text, "exact") for text in texts if text != symbol and text not in _UNNAMED]
-        )
-        id = f"NCBIGene:{gene}"
+        texts.pop(symbol, None)
+        synonyms, id = synonyms_of(filterfalse(_UNNAMED.__contains__, texts)), f"NCBIGene:{gene}"
         concepts.append(Concept(id, symbol, synonyms, intern(taxon), (), False, intern(kind.strip("-"))))
-        references = (
-            xrefs.replace("HGNC:HGNC:", "HGNC:").replace("MGI:MGI:", "MGI:").replace("VGNC:VGNC:", "VGNC:")
-        )
-        notes.add(
-            id,
-            Notes(
-                "" if description == "-" else description,
-                tuple(references.split("|")) if ":" in xrefs else (),
-            ),
-        )
-    return Release(concepts, "NCBI Gene", notes=notes.packed())
+        references = _DOUBLED.sub("", xrefs).split("|") if ":" in xrefs else ()
+        notes.add(id, Notes("" if description == "-" else description, tuple(references)))
+    return Release(concepts, "NCBI Gene", notes=notes)

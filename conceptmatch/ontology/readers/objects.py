@@ -8,7 +8,7 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.spreadsheets import Table
-from conceptmatch.ontology.concept import Concept, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Release, synonyms_of
 from conceptmatch.ontology.readers import obo, termlist
 from conceptmatch.ontology.readers.inputs import Options
 
@@ -71,5 +71,5 @@ def from_mapping(terms: Mapping[str, str | Iterable[str]]) -> Release:
         if isinstance(value, set | frozenset):
             names.sort()
         name, *others = names or [""]
-        concepts.append(Concept(id, name, tuple(Synonym(other, "exact") for other in others)))
+        concepts.append(Concept(id, name, synonyms_of(others)))
     return Release(concepts)

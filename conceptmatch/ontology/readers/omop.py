@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from conceptmatch.ontology import saved
-from conceptmatch.ontology.concept import Notes, Release, Synonym
+from conceptmatch.ontology.concept import Notes, Release, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Input, cells_of, warn
 from conceptmatch.ontology.readers.published import Field, Published, one_of
 
@@ -37,16 +37,15 @@ _LANGUAGES = {
 
 def read(file: Input) -> Release:
     release = TABLE.read(file)
-    notes = saved.Packer()
-    notes.extend(release.notes)
+    notes = PackedNotes(release.notes)
     synonyms, parents = _synonyms(file), _parents(file, notes)
     concepts = release.concepts
     for number, concept in enumerate(concepts):
         if concept.id in synonyms or concept.id in parents:
             texts = dict.fromkeys(synonyms.pop(concept.id, ()))
-            own = (*concept.synonyms, *(Synonym(text, "exact") for text in texts if text != concept.name))
+            own = (*concept.synonyms, *synonyms_of(text for text in texts if text != concept.name))
             concepts[number] = concept._replace(synonyms=own, parents=tuple(parents.pop(concept.id, ())))
-    return release._replace(notes=notes.packed(), heeded=(*release.heeded, "language"))
+    return release._replace(notes=notes, heeded=(*release.heeded, "language"))
 
 
 def _synonyms(file: Input) -> dict[str, list[str]]:
@@ -68,7 +67,7 @@ def _synonyms(file: Input) -> dict[str, list[str]]:
     return found
 
 
-def _parents(file: Input, notes: saved.Packer) -> dict[str, list[str]]:
+def _parents(file: Input, notes: PackedNotes) -> dict[str, list[str]]:
     """Replacements and mappings, which stand in the same table, go to the notes."""
     parents: dict[str, list[str]] = {}
     for table in file.tables(f"CONCEPT_RELATIONSHIP{_TABLE}"):

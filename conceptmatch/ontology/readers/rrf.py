@@ -9,8 +9,9 @@ from sys import intern
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError, unknown
-from conceptmatch.ontology import languages, saved
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology import languages
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Input
 
 # The columns of the file of strings that are read.
@@ -89,7 +90,7 @@ class _Reader:
         self.sources = {name.strip().upper() for given in file.options.sources for name in given.split(",")}
         self.types = self._types()
         self.seen: Counter[tuple[str, str]] = Counter()
-        self.notes = saved.Packer()
+        self.notes = PackedNotes()
 
     def release(self) -> Release:
         concepts = self._concepts()
@@ -106,7 +107,7 @@ class _Reader:
         return Release(
             [c._replace(parents=tuple(parents[c.id])) if c.id in parents else c for c in concepts],
             self.dialect.name,
-            notes=self.notes.packed(),
+            notes=self.notes,
             heeded=("language", "sources", "semantic_types"),
             prefix=self.dialect.prefix,
         )
@@ -162,7 +163,7 @@ class _Reader:
             own = live or every
             best = max(own, key=dialect.preference)
             texts = dict.fromkeys(atom[_STR] for atom in own)
-            synonyms = tuple([Synonym(text, "exact") for text in texts if text != best[_STR]])
+            synonyms = synonyms_of([text for text in texts if text != best[_STR]])
             id, namespace = dialect.id_start + cui, dialect.namespace(best, self.types.get(cui, ""))
             concepts.append(Concept(id, best[_STR], synonyms, namespace, (), not live))
             xrefs = dict.fromkeys(f"{atom[_SAB]}:{atom[_CODE]}" for atom in own if atom[_CODE] != "NOCODE")

@@ -13,7 +13,7 @@ from sys import intern
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.spreadsheets import Table, open_table
 from conceptmatch.ontology import languages
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
 from conceptmatch.ontology.readers.inputs import Input, cells_of, warn
 
 _TABLE = r".*\.(txt|tsv|csv)"
@@ -72,7 +72,7 @@ def read(file: Input) -> Release:
         name = max(live or own, key=lambda string: string[0])[2] if own else ""
         others = dict.fromkeys(text for _, _, text in live if text != name)
         obsolete = (id in states and states[id][1] != "1") or (bool(own) and not live)
-        synonyms = tuple([Synonym(text, "exact") for text in others])
+        synonyms = synonyms_of(others)
         concepts.append(
             Concept(id, name, synonyms, namespaces.get(id, ""), tuple(parents.get(id, ())), obsolete)
         )

@@ -8,8 +8,9 @@ from sys import intern
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import names
 from conceptmatch.io.spreadsheets import Table, from_text
-from conceptmatch.ontology import iris, saved
-from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym
+from conceptmatch.ontology import iris
+from conceptmatch.ontology.concept import Concept, Notes, Release, Synonym, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.columns import REMEDY, Items, Layout, layout_of
 from conceptmatch.ontology.readers.inputs import Columns, Input, warn
 from conceptmatch.settings import SYNONYM_SCOPES
@@ -42,7 +43,7 @@ def from_layout(layout: Layout, source: str) -> Release:
     roles, headings, rows, readers = layout
     used = [(k, role, readers.get(k)) for k, role in enumerate(roles) if role != "ignore"]
     concepts: list[Concept] = []
-    notes, nameless, unused = saved.Packer(), [], set()
+    notes, nameless, unused = PackedNotes(), [], set()
     # Whether a semicolon separates synonyms is known only at the end: it does not if any cell has a bar.
     has_bars, undecided = False, set()
     for row in rows:
@@ -51,15 +52,16 @@ def from_layout(layout: Layout, source: str) -> Release:
         line, cells = row
         single: dict[str, str] = {}
         lists: dict[str, tuple[str, ...]] = {}
-        synonyms = []
+        synonyms: list[Synonym] = []
         for k, role, reader in used:
-            if not cells[k]:
+            if not (cell := cells[k].strip()):
                 continue
-            cell = from_text(cells[k].strip()).strip()
+            if cell[0] == "'":
+                cell = from_text(cell).strip()
             if cell in _NOTHING and role not in ("id", "name"):
                 continue
             if role in SYNONYM_SCOPES:
-                synonyms += [Synonym(text, role) for text in _items(cell, reader or _BETWEEN.split)]
+                synonyms += synonyms_of(_items(cell, reader or _BETWEEN.split), role)
                 has_bars = has_bars or "|" in cell
                 if ";" in cell and not reader and not _LIST.fullmatch(cell):
                     undecided.add(len(concepts))
@@ -91,7 +93,7 @@ def from_layout(layout: Layout, source: str) -> Release:
     if unused:
         _report_unused(source, [headings[k] or f"column {k + 1}" for k in sorted(unused)])
     _report_nameless(source, nameless, concepts)
-    return _with_short_ids(Release(concepts, notes=notes.packed(), heeded=("columns",)))
+    return _with_short_ids(Release(concepts, notes=notes, heeded=("columns",)))
 
 
 def _report_nameless(source: str, rows: list[tuple[str, int]], concepts: list[Concept]) -> None:
@@ -120,7 +122,7 @@ def _report_unused(name: str, headings: list[str]) -> None:
 
 def _items(cell: str, split: Items) -> list[str]:
     items = split(cell)
-    if _LIST.fullmatch(cell):
+    if cell[-1] in "])}" and _LIST.fullmatch(cell):
         with suppress(SyntaxError, ValueError):
             items = [ast.literal_eval(string) for string in re.findall(_STRING, cell)]
     return list(filter(None, map(str.strip, items)))
