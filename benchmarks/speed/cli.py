@@ -20,7 +20,7 @@ from conceptmatch.version import __version__
 def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
     """Time a whole `benchmarks.grid` command."""
     with TemporaryDirectory() as folder:
-        seconds, peak, _ = watch("benchmarks.grid", *arguments.split(), *shared, "--out", folder)
+        seconds, peak, *_ = watch("benchmarks.grid", *arguments.split(), *shared, "--out", folder)
     return {"grid": arguments, "seconds": seconds, "PhraseMatcher passes": seconds / passes, "peak MB": peak}
 
 
@@ -45,6 +45,12 @@ def _grid(arguments: str, shared: list[str], passes: float) -> dict[str, Any]:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A checkout of another release, to compare start-up with.",
 )
+@click.option(
+    "--large-vocabulary",
+    metavar="FILE",
+    type=click.Path(exists=True, path_type=Path),
+    help="With --baseline, the vocabulary for the start-up of one abstract, such as NCBITaxon.",
+)
 @options.out("results/speed")
 @options.jobs
 def command(
@@ -55,6 +61,7 @@ def command(
     abstracts: int,
     rounds: int,
     baseline: Path | None,
+    large_vocabulary: Path | None,
     out: Path,
     jobs: int,
 ) -> None:
@@ -73,7 +80,7 @@ def command(
         with TemporaryDirectory(prefix="conceptmatch-") as folder:
             files = Files(Path(folder), [d.text for d in source.documents(name)], max(abstracts, 6), rounds)
             table, long = files.against_the_script(obo), files.ten_times(obo)
-            more = f"Ten times the abstracts take us {long.seconds:.1f} s and {long.resident:.0f} MB."
+            more = f"Ten times the abstracts take us {long.seconds:.1f} s and {long.together:.0f} MB."
             add(f"From file to file: {abstracts:,} abstracts and all of {obo.name}", table, Text(more))
             if corpus != "sample":
                 hpo = CORPORA["gsc-plus"].ontology_path("HPO")
@@ -82,7 +89,7 @@ def command(
                     files.against_the_annotators(hpo, abstracts // 30),
                 )
             if baseline:
-                add(f"Start-up, against {baseline.name}", files.start_up(obo, baseline))
+                add(f"Start-up, against {baseline.name}", files.start_up(large_vocabulary or obo, baseline))
     for name in ontologies:
         ontology, documents = source.ontology(name, stand_ins.get(name)), source.documents(name)
         selection = source.selection(name, ontology)

@@ -1,5 +1,6 @@
 """Whole processes, from gzipped PubMed XML and an OBO file to TSV."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from benchmarks.support.timing import Usage, best_in_turn, watch
 from conceptmatch.report.page import Listing
 
 _PARTS = 6
-_FORMATS = {"seconds": ".2f", "peak MB": ",.0f", "speed": ".2f", "share": ".2f"}
+_FORMATS = {"seconds": ".2f", "CPU seconds": ".2f", "peak MB": ",.0f", "speed": ".2f", "share": ".2f"}
 Job = Callable[[], Usage]
 
 
@@ -26,8 +27,18 @@ class Files:
         self.whole = abstracts.write(folder / "all.xml.gz", self._members)
         self.one = abstracts.write(folder / "one.xml.gz", [abstracts.packed(self._records, 1)])
 
-    def _ours(self, vocabulary: Path, *arguments: Any, **how: Any) -> Job:
-        return partial(watch, "conceptmatch", "annotate", "-d", vocabulary, *arguments, "-o", self.out, **how)
+    def _ours(self, vocabulary: Path, *arguments: Any, cold: bool = False, **how: Any) -> Job:
+        """With `cold`, each run finds the cache of indexes empty. Otherwise only the first does."""
+        variables = how.pop("variables", {}) | {"CONCEPTMATCH_CACHE": str(cache := self.folder / "cache")}
+
+        def job() -> Usage:
+            if cold:
+                shutil.rmtree(cache, ignore_errors=True)
+            self.out.unlink(missing_ok=True)
+            line = "annotate", "-d", vocabulary, *arguments, "-o", self.out
+            return watch("conceptmatch", *line, variables=variables, **how)
+
+        return job
 
     def _peer(self, name: str, vocabulary: Path, source: Path) -> Job:
         return partial(watch, "benchmarks.speed.script", name, vocabulary, source, self.out)
@@ -40,26 +51,27 @@ class Files:
                 "job": name,
                 "seconds": one.seconds,
                 "speed": usages[0].seconds / one.seconds,
-                "peak MB": one.resident,
+                "CPU seconds": one.cpu,
+                "peak MB": one.together,
             }
             for name, one in zip(jobs, usages, strict=True)
         ]
         return Listing(rows, file, formats=_FORMATS)
 
     def against_the_script(self, obo: Path) -> Listing:
-        index = self.folder / "saved.index"
-        watch("conceptmatch", "build", "-d", obo, "-o", index)
-        self._ours(index, self.one)()  # Compiling stays out of the times.
+        self._ours(obo, self.one)()  # Compiling stays out of the times.
         self._ours(obo, self.one, "--preset", "conceptmapper")()
         parts = [abstracts.write(self.folder / f"{n}.xml.gz", [one]) for n, one in enumerate(self._members)]
         jobs = {
             "the script, with ahocorasick-rs": self._peer("ahocorasick-rs", obo, self.whole),
             "its parsing alone": self._peer("nothing", obo, self.whole),
-            "ours": self._ours(obo, self.whole),
-            "ours, from a saved index": self._ours(index, self.whole),
-            "ours, with the preset conceptmapper": self._ours(obo, self.whole, "--preset", "conceptmapper"),
-            "ours, six files": self._ours(obo, *parts),
-            "ours, six files on two workers": self._ours(obo, *parts, "--jobs", 2),
+            "ours, with the preset conceptmapper": self._ours(
+                obo, self.whole, "--preset", "conceptmapper", cold=True
+            ),
+            "ours, with an empty cache": self._ours(obo, self.whole, cold=True),
+            "ours, the same command again": self._ours(obo, self.whole),
+            "again, on one core": self._ours(obo, self.whole, "--jobs", 1),
+            "again, as six files": self._ours(obo, *parts),
         }
         return self._table(jobs, "files.csv")
 
@@ -72,25 +84,26 @@ class Files:
         jobs = {
             "FastHPOCR": self._peer("FastHPOCR", fasthpocr.index(hpo), sample),
             "gilda": self._peer("gilda", hpo, sample),
-            "ours, with the preset hpo": self._ours(hpo, sample, "--preset", "hpo"),
+            "ours, with the preset hpo": self._ours(hpo, sample, "--preset", "hpo", cold=True),
         }
         return self._table(jobs, "annotators.csv")
 
     def start_up(self, obo: Path, baseline: Path) -> Listing:
-        """One abstract with each release's default and index, before its kernels are compiled and after."""
-        times = []
+        """One abstract with each release's default: before its kernels are compiled, and twice after."""
+        usages = []
         with TemporaryDirectory() as caches:
             for number, code in enumerate((baseline, None)):
-                index, variables = self.folder / f"{number}.index", {"NUMBA_CACHE_DIR": f"{caches}/{number}"}
+                variables = {"NUMBA_CACHE_DIR": f"{caches}/{number}"}
                 variables |= {"PYTHONPATH": str(code.resolve())} if code else {}
                 how: dict[str, Any] = {"variables": variables, "folder": code}
                 (terms := self.folder / "terms.csv").write_text("id,name\nX:1,cell\n", encoding="utf-8")
-                compiling = self._ours(terms, self.one, **how)().seconds
-                watch("conceptmatch", "build", "-d", obo.resolve(), "-o", index, **how)
-                [opening] = best_in_turn([self._ours(index, self.one, **how)], 3 * self.rounds)
-                times.append((compiling, opening.seconds))
+                compiling = self._ours(terms, self.one, **how)()
+                runs = [self._ours(obo.resolve(), self.one, cold=cold, **how) for cold in (True, False)]
+                usages.append((compiling, *best_in_turn(runs, self.rounds)))
+        names = "the very first run", f"the first run with {obo.name}", "the second"
         rows = [
-            {"job": name, "baseline's seconds": old, "seconds": new, "share": new / old}
-            for name, old, new in zip(("the very first run", "from a saved index"), *times, strict=True)
+            {"job": name, "baseline's seconds": old.seconds, "seconds": new.seconds}
+            | {"CPU seconds": new.cpu, "share": new.seconds / old.seconds}
+            for name, old, new in zip(names, *usages, strict=True)
         ]
         return Listing(rows, "start-up.csv", formats=_FORMATS | {"baseline's seconds": ".2f"})

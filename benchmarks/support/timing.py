@@ -22,6 +22,10 @@ class Usage(NamedTuple):
     """Of the main process, with the pages of an index that it touched."""
     worker: float
     """What the largest worker shares with no other process."""
+    cpu: float
+    """The seconds that all its processes worked."""
+    together: float
+    """Of all its processes, with each shared page counted once. It is sampled four times a second."""
 
 
 T = TypeVar("T", float, Usage)
@@ -47,8 +51,8 @@ def watch(
     """Run `python -m module`, discarding its standard output."""
     import psutil
 
-    resident = worker = 0
-    started = time.perf_counter()
+    resident = worker = together = 0
+    started, worked = time.perf_counter(), sum(os.times()[2:4])
     command = [sys.executable, "-m", module, *map(str, arguments)]
     environment = os.environ | (variables or {})
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment, cwd=folder) as process:
@@ -58,8 +62,11 @@ def watch(
         while waiter.is_alive():
             with suppress(psutil.Error):
                 resident = max(resident, _peak(process.pid) or watched.memory_info().rss)
-                worker = max([worker, *(c.memory_full_info().uss for c in watched.children(recursive=True))])
+                used = [one.memory_full_info() for one in (watched, *watched.children(recursive=True))]
+                worker = max([worker, *(one.uss for one in used[1:])])
+                together = max(together, sum(getattr(one, "pss", one.uss) for one in used))
             waiter.join(0.25)
     if process.returncode:
         raise ConceptMatchError(f"{module} ended with status {process.returncode}.")
-    return Usage(time.perf_counter() - started, resident / 1e6, worker / 1e6)
+    seconds, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - worked
+    return Usage(seconds, resident / 1e6, worker / 1e6, cpu, max(together, resident) / 1e6)
