@@ -9,7 +9,7 @@ LAYERS = """
 version errors documents
 runtime
 kernels formats.highlight
-io annotations
+io annotations curation.places
 settings report systems.system
 ontology text
 entries

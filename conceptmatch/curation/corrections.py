@@ -10,13 +10,13 @@ import numpy as np
 from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion, Coded
 from conceptmatch.assertions.detector import Detector
 from conceptmatch.curation.naming import named, own_ids
+from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import FORMAT_VERSION, Correction
 from conceptmatch.curation.wordings import Finder, occurrences, overlapping, wording
 from conceptmatch.documents import Document, Mention, Span, covered_text
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.offsets import in_order
 from conceptmatch.formats.output.frames import AnnotatesFrames
-from conceptmatch.formats.places import Places
 from conceptmatch.kernels.strings import Array
 from conceptmatch.systems.system import System, check_input, in_batches
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conceptmatch.annotations import ASSERTED
+from conceptmatch.curation.places import PLACE
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.offsets import parse_number
-from conceptmatch.formats.places import PLACE
 from conceptmatch.io.files import StrPath
 from conceptmatch.io.spreadsheets import Row, heading, open_table, trimmed
 

@@ -19,6 +19,7 @@ from conceptmatch.runtime import limits
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # The parts beside the body, in the order in which they follow it.
 _PARTS = {"footnotes": "note", "endnotes": "note", "header": "header", "footer": "footer"}
+_PICTURES = ("word/media/", "word/embeddings/")
 # A fallback repeats a text box for older programs. Properties hold tab stops, which are no tabs.
 _NO_TEXT = frozenset({"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"})
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
@@ -47,9 +48,10 @@ def _opened(file: Input) -> tuple[Any, list[tuple[str, Element]]]:
     data = io.BytesIO(file.stream.read())
     try:
         with zipfile.ZipFile(data) as archive:
-            sizes = [(member.filename, member.file_size) for member in archive.infolist()]
-        limits.UNPACKED.check(sum(size for _, size in sizes), f"{file.name}, unpacked,")
-        markup = sum(size for name, size in sizes if not name.startswith(("word/media/", "word/embeddings/")))
+            members = archive.infolist()
+        limits.UNPACKED.check(sum(member.file_size for member in members), f"{file.name}, unpacked,")
+        # python-docx holds pictures in memory too, so they count by as much as they grow.
+        markup = sum(m.file_size - m.compress_size * m.filename.startswith(_PICTURES) for m in members)
         limits.DOCUMENT.check(markup - limits.MARKUP, f"{file.name}, unpacked,")
         word = docx.Document(data)
         links = [(link.reltype.rpartition("/")[2], link) for link in word.part.rels.values()]

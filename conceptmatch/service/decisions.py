@@ -8,11 +8,11 @@ from starlette.responses import Response
 from conceptmatch.curation.corrections import Corrections, Spans
 from conceptmatch.curation.editing import Decided
 from conceptmatch.curation.passages import Edit, sentence_of
+from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import Correction
 from conceptmatch.curation.wordings import overlapping
 from conceptmatch.documents import Span, covered_text
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.places import Places
 from conceptmatch.service import models, transfers
 from conceptmatch.service.engine import Engine, Lookup
 from conceptmatch.service.replies import Refusal, reply

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, fit, load
 from conceptmatch.cli import commands
+from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import read_sheet
 from conceptmatch.documents import Document, Mention
-from conceptmatch.formats.places import Places
 from conceptmatch.io.tables import write_rows
 
 STORED = Path(__file__).parents[1] / "stored"

@@ -1,5 +1,6 @@
 """Damaged files of every format give a result or a ConceptMatchError, never anything else."""
 
+import json
 import random
 import re
 import zipfile
@@ -64,9 +65,9 @@ def damaged(content, seed):
     return content
 
 
-def survives(path, *readers):
+def survives(path, *readers, rounds=ROUNDS):
     original = path.read_bytes()
-    for seed in range(ROUNDS):
+    for seed in range(rounds):
         path.write_bytes(damaged(original, seed))
         for reader in readers:
             with suppress(ConceptMatchError):
@@ -112,6 +113,28 @@ def test_what_we_only_read(tmp_path, name, content):
     documents = list(survives(tmp_path / name, read_documents, read_gold))
     assert documents
     assert sound(documents)
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.jsonl", "a.pubtator", "a.pdf", "a.docx"])
+def test_letters_and_passages(tmp_path, name):
+    letters = pytest.importorskip("tests.formats.test_letters")
+    page = [*letters.lines(f"{letters.LONG} hypo-", "tonia12", "- a"), (300, 672, "b", 8)]
+    markup = '<h1>a<sup>1</sup></h1><p style="display:none">b<table><td>c&amp;<br>d</table><pre> e</pre>'
+    contents = {
+        "a.html": f'<!doctype html><meta charset="utf-8">{markup}'.encode(),
+        "a.jsonl": json.dumps({"title": "<i>a</i>", "abstract": markup}).encode(),
+        "a.pubtator": b"1|t|a b\n1|a|\n1\t2\t3\tb\tX\tX:1\n\n1|t|c\n1|a|d\n1\t0\t1\tc\tX\tX:1\n",
+        "a.pdf": letters.pdf(page, page),
+        "a.docx": letters.word(f"<w:p>{letters.run('a')}</w:p>"),
+    }
+    (tmp_path / name).write_bytes(contents[name])
+    rounds = 15 if name == "a.docx" else ROUNDS
+    documents = list(survives(tmp_path / name, read_documents, read_gold, rounds=rounds))
+    assert documents or name == "a.docx"  # A zip has checksums.
+    assert sound(documents)
+    for d in documents:
+        for offsets in d.pages, getattr(d.text, "blocks", ()), getattr(d.text, "marks", ()):
+            assert [0, *offsets, len(d.text)] == sorted([0, *offsets, len(d.text)])
 
 
 @pytest.mark.parametrize("name", [*FILES, "xo.xml"])

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.annotations import ASSERTED, Coded, Labels
+from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import FORMAT_VERSION
 from conceptmatch.documents import Span, covered_text
 from conceptmatch.formats.offsets import spell_spans
 from conceptmatch.formats.output.cells import Cells, Passages
 from conceptmatch.formats.output.listed import Listed
 from conceptmatch.formats.output.shape import Result, Shape
-from conceptmatch.formats.places import Places
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
