@@ -18,8 +18,8 @@ from .formats.reading import read_gold as read_gold
 from .formats.writing import write_annotations as write_annotations
 from .grounding.grounder import Candidate as Candidate
 from .grounding.grounder import Grounder as Grounder
-from .neural import Tagger as Tagger
-from .neural import train as train
+from .neural.tagger import Tagger as Tagger
+from .neural.tagger import train as train
 from .ontology import Ontology as Ontology
 from .systems.loading import load as load
 from .systems.metamap import MetaMapAnnotator as MetaMapAnnotator

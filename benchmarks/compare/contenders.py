@@ -15,9 +15,8 @@ from conceptmatch import Annotator, evaluate, fit, load
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
-from conceptmatch.neural import Tagger, train
 from conceptmatch.neural.extra import require_extra
-from conceptmatch.neural.tagger import as_lexicon
+from conceptmatch.neural.tagger import Tagger, as_lexicon, train
 from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings import SYSTEMS, presets
 from conceptmatch.settings.parameters import spell

@@ -20,10 +20,9 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.cli.options import F
 from conceptmatch.documents import Document
 from conceptmatch.io.files import write_text
-from conceptmatch.neural import train
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.memo import remembering
-from conceptmatch.neural.tagger import as_lexicon
+from conceptmatch.neural.tagger import as_lexicon, train
 from conceptmatch.report.page import Listing, write_page
 from conceptmatch.runtime.threads import count_workers
 

@@ -12,6 +12,7 @@ from conceptmatch.curation.sheets import COLUMNS, REQUIRED
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import replacing
 from conceptmatch.io.spreadsheets import as_text, find_header, heading
+from conceptmatch.io.tables import delimited_text
 
 Decided = Mapping[str, str]
 """A new row's cells, by the keys of `COLUMNS`."""
@@ -72,9 +73,8 @@ class _Lines:
             lines[self._above] = (
                 self._separator.join([lines[self._above].rstrip("\r\n"), *gained]) + self._ending
             )
-        writer = csv.writer(added := io.StringIO(), delimiter=self._separator, lineterminator=self._ending)
-        writer.writerows([as_text(row.get(key, "")) for key in keys] for row in rows)
-        self._save([*lines, added.getvalue()])
+        added = ([as_text(row.get(key, "")) for key in keys] for row in rows)
+        self._save([*lines, delimited_text(added, self._separator, self._ending)])
 
     def remove(self, numbers: Collection[int]) -> None:
         for number in sorted(numbers, reverse=True):

@@ -7,15 +7,18 @@ from functools import lru_cache, partial
 from itertools import accumulate, chain
 
 import numpy as np
+import xxhash
 
 from conceptmatch.annotator import Annotator
-from conceptmatch.kernels.strings import Array
+from conceptmatch.kernels.strings import Array, encode
 from conceptmatch.neural.memo import per_sentence
 from conceptmatch.neural.pipelines import parts_of_speech
 from conceptmatch.neural.recipe import Recipe
 
 CHARACTERS = 15
 UNKNOWN = 0
+# No token looks like this.
+_DISGUISED = re.compile("#[0-9a-f]{16}")
 
 Words = list[str]
 
@@ -25,6 +28,12 @@ def shape_of(word: str) -> str:
     """The paper's pattern: C and c for letters, at most three in a row, and N for a number."""
     classes = ("N" if c.isdigit() else "C" if c.isupper() else "c" if c.isalpha() else c for c in word)
     return re.sub(r"(?<=N)N|(?<=CCC)C|(?<=ccc)c", "", "".join(classes))
+
+
+@lru_cache(2**16)
+def disguised(word: str) -> str:
+    """What a model stores in place of a word, which may be a patient's name. A disguise stays as it is."""
+    return word if _DISGUISED.fullmatch(word) else f"#{xxhash.xxh3_64_hexdigest(encode(word))}"
 
 
 def columns_of(recipe: Recipe, sentences: list[Words]) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.neural.features import UNKNOWN, Words, columns_of, flags_of
+from conceptmatch.neural.features import UNKNOWN, Words, columns_of, disguised, flags_of
 from conceptmatch.neural.gold import Marked, example_of
 from conceptmatch.neural.memo import per_sentence
 from conceptmatch.neural.network import BiGru, Encoded, Network, Transformer
@@ -76,7 +76,9 @@ class Model:
         if self.recipe.pos:
             pipeline(self.recipe.pos)  # A missing one is reported on opening, not at the first text.
         self.ids = list(self.concepts)
-        self.rows = {k: {value: row for row, value in enumerate(v, 1)} for k, v in self.vocabularies.items()}
+        self.rows = {
+            k: {disguised(value): row for row, value in enumerate(v, 1)} for k, v in self.vocabularies.items()
+        }
         self.network: Network = (
             Transformer(self.pretrained.size, len(self.ids), self.pretrained)
             if self.pretrained and self.recipe.transformer
@@ -109,7 +111,7 @@ class Model:
         lengths = [len(words) for words in sentences]
         blocks = (sentences[at : at + _LOOKUP_SENTENCES] for at in range(0, len(lengths), _LOOKUP_SENTENCES))
         rows = [
-            [self.rows[name].get(value, UNKNOWN) for value in values]
+            [self.rows[name].get(disguised(value), UNKNOWN) for value in values]
             for name, values in (columns or columns_of(self.recipe, sentences)).items()
         ]
         flags = np.concatenate([flags_of(self.lexicons, block) for block in blocks])

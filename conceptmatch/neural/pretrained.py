@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.files import open_text
 from conceptmatch.kernels.strings import Array
-from conceptmatch.neural.features import Words
+from conceptmatch.neural.features import Words, disguised
 from conceptmatch.neural.pipelines import pipeline
 
 # Of static vectors, which come commonest first, a model keeps this many besides those of its gold.
@@ -52,6 +52,7 @@ class Vectors(nn.Module):
 
     def __init__(self, words: list[str], size: int) -> None:
         super().__init__()
+        words = list(map(disguised, words))  # The rare ones are here because the gold has them.
         self.description: dict[str, Any] = {"words": words, "size": size}
         self.size, self.rows = size, {word: row for row, word in enumerate(words, 1)}
         self.register_buffer("table", torch.zeros(len(words) + 1, size, dtype=torch.half))
@@ -73,8 +74,8 @@ class Vectors(nn.Module):
         return vectors
 
     def forward(self, sentences: list[Words]) -> Tensor:
-        rows = self.rows
-        return self.table[[rows.get(w) or rows.get(w.lower(), 0) for w in chain.from_iterable(sentences)]]
+        rows, words = self.rows, chain.from_iterable(sentences)
+        return self.table[[rows.get(disguised(w)) or rows.get(disguised(w.lower()), 0) for w in words]]
 
 
 def open_encoder(name: str) -> tuple[Any, Any]:

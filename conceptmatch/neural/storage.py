@@ -21,13 +21,14 @@ from conceptmatch.grounding.grounder import Grounder
 from conceptmatch.io.files import inherit_access, replacing, write_text
 from conceptmatch.io.guard import refuse
 from conceptmatch.neural.evidence import Evidence
+from conceptmatch.neural.features import disguised
 from conceptmatch.neural.linking import LinkingModel
 from conceptmatch.neural.model import Model
 from conceptmatch.neural.pretrained import Encoder, Vectors
 from conceptmatch.neural.recipe import Recipe
 from conceptmatch.version import __version__
 
-FORMAT, VERSION = "conceptmatch-model", 2
+FORMAT, VERSION = "conceptmatch-model", 3
 DESCRIPTION, CHECKPOINT = "model.json", "checkpoint.safetensors"
 _PART = re.compile(r"[0-9a-f]{16}\.(safetensors|index|grounder)")
 
@@ -79,7 +80,10 @@ def write(model: Model, folder: Path) -> None:
         "threshold": model.threshold,
         "history": model.history,
         "concepts": model.concepts,
-        "vocabularies": model.vocabularies,
+        "vocabularies": {
+            name: values if name == "character" else list(map(disguised, values))
+            for name, values in model.vocabularies.items()
+        },
         "pretrained": model.pretrained.description if model.pretrained else None,
     }
     if isinstance(model, LinkingModel):

@@ -146,9 +146,7 @@ class Training:
         }
         # More epochs or patience continue a training, and so are no part of its identity.
         options = asdict(recipe) | {"epochs": 0, "patience": 0}
-        if not recipe.link:
-            del options["link"]  # As in the checkpoints of releases that had no such option.
-        digest = xxhash.xxh3_64(ascii((1, options, examples, dev)).encode())
+        digest = xxhash.xxh3_64(ascii((options, examples, dev)).encode())
         for sentence in self.sentences:
             digest.update(sentence.codes.numpy().tobytes() + sentence.signs.numpy().tobytes())
         self.identity = digest.hexdigest()

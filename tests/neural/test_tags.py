@@ -111,7 +111,7 @@ def test_an_option_that_is_switched_on_gets_its_usual_model():
 @pytest.mark.parametrize(
     "use",
     [
-        "from conceptmatch.neural import train; train({'A:1': 'cell'}, [])",
+        "from conceptmatch import train; train({'A:1': 'cell'}, [])",
         "import conceptmatch; conceptmatch.load('.')",
         "from conceptmatch.cli import main; sys.argv[1:] = 'train -d a --gold b -o c'.split(); main()",
     ],

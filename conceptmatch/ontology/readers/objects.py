@@ -1,6 +1,5 @@
 """Ontologies given as Python objects: obonet graphs, data frames and plain mappings."""
 
-import csv
 import io
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.spreadsheets import Table
+from conceptmatch.io.tables import delimited_text
 from conceptmatch.ontology.concept import Concept, Release, synonyms_of
 from conceptmatch.ontology.readers import obo, termlist
 from conceptmatch.ontology.readers.inputs import Options
@@ -44,12 +44,9 @@ def from_frame(frame: Any, options: Options) -> Release:
         rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     else:
         rows = frame.iter_rows()
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t")
-    if any(isinstance(heading, str) for heading in frame.columns):
-        writer.writerow(frame.columns)
-    writer.writerows(map(_cell, row) for row in rows)
-    table = Table(io.BytesIO(text.getvalue().encode(errors="replace")), "The DataFrame")
+    header = [frame.columns] if any(isinstance(heading, str) for heading in frame.columns) else []
+    text = delimited_text([*header, *(map(_cell, row) for row in rows)], "\t")
+    table = Table(io.BytesIO(text.encode(errors="replace")), "The DataFrame")
     return termlist.from_table(table, options.columns)
 
 
