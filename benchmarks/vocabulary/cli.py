@@ -1,8 +1,4 @@
-"""Time and memory to build the index of a very large vocabulary: `python -m benchmarks.vocabulary`.
-
-The UMLS needs a licence, so the input is an `MRCONSO.RRF` made here: three distinct strings per concept,
-of one to eight English and invented words drawn with Zipf's law.
-"""
+"""Time and memory to build the index of a very large vocabulary: `python -m benchmarks.vocabulary`."""
 
 import os
 import subprocess
@@ -13,35 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import numpy as np
 
+from benchmarks.vocabulary import releases
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.text import english
-
-_SOURCES = ("MSH", "SNOMEDCT_US", "NCI")
-_COMMONEST = ("of", "and", "cell", "protein", "with", "disease", "gene", "left", "acid", "activity")
-_SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstvx" for vowel in "aeiouy"]
-_BATCH = 30_000
-
-
-def _write(path: Path, strings: int) -> float:
-    """Write the file, and give the mean length of its strings."""
-    chance = np.random.default_rng(0)
-    invented = ["".join(parts) for parts in chance.choice(_SYLLABLES, (strings // 5 + 1, 4)).tolist()]
-    words = [*_COMMONEST, *chance.permutation(sorted(english.known_words())).tolist(), *invented]
-    odds = np.cumsum(1 / np.arange(10, len(words) + 10))
-    seen: set[str] = set()
-    with path.open("w", encoding="utf-8") as out:
-        while len(seen) < strings:
-            drawn = np.searchsorted(odds, chance.random((_BATCH, 8)) * odds[-1]).tolist()
-            for row, size in zip(drawn, chance.integers(1, 9, _BATCH).tolist(), strict=True):
-                if (text := " ".join(words[k] for k in row[:size])) not in seen and len(seen) < strings:
-                    concept, atom = divmod(len(seen), len(_SOURCES))
-                    seen.add(text)
-                    status = "S" if atom else "P"
-                    out.write(f"C{concept:07}|ENG|{status}|L1|PF|S1|Y|A1||||{_SOURCES[atom]}|PT|{concept}|")
-                    out.write(f"{text}|0|N||\n")
-    return sum(map(len, seen)) / strings
 
 
 def _measure(what: str, *arguments: str | Path) -> None:
@@ -57,14 +27,15 @@ def _measure(what: str, *arguments: str | Path) -> None:
 
 
 @click.command()
-@click.option("--strings", default=3_000_000, show_default=True, type=click.IntRange(3))
-def command(strings: int) -> None:
+@click.option("--terminology", default="snomed", show_default=True, type=click.Choice(releases.WRITERS))
+@click.option("--strings", default=1_000_000, show_default=True, type=click.IntRange(3))
+def command(terminology: str, strings: int) -> None:
     """Build an index with the default preset, and open it, each as a whole process."""
     with TemporaryDirectory() as folder:
-        source, index, text = (Path(folder, name) for name in ("MRCONSO.RRF", "index", "a.txt"))
+        source, index, text = (Path(folder, name) for name in ("release", "index", "a.txt"))
         # In a process of its own, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as pool:
-            length = pool.submit(_write, source, strings).result()
+            length = pool.submit(releases.write, terminology, source, strings).result()
         click.echo(f"{strings:,} strings of {length:.0f} characters on average, {os.cpu_count()} cores")
         text.write_text("A protein of the left cell.")
         words = Path(folder, "words.txt")

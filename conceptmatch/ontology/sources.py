@@ -77,7 +77,8 @@ def _opened(path: Path, options: Options) -> Iterator[tuple[Input, registry.Form
         file = Input(mains[0], *with_head(opened), options, in_folder=in_folder)
         format = registry.identify(file)
         if format.beside:
-            near = folders.inside(path) if in_folder and format.spreads else folders.around(file.path)
+            spread = format.spreads and in_folder and path != file.path.parent
+            near = folders.inside(path) if spread else folders.around(file.path)
             fitting = (other for other in near if folders.is_named(other, format.beside))
             file.others = [other for other in fitting if not other.samefile(file.path)]
         yield file, format

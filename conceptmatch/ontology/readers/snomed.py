@@ -8,12 +8,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
+from operator import itemgetter
 from sys import intern
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.spreadsheets import Table, open_table
 from conceptmatch.ontology import languages
 from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
+from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Input, cells_of, warn
 
 _TABLE = r".*\.(txt|tsv|csv)"
@@ -41,53 +43,28 @@ def recognises(file: Input) -> bool:
 
 def read(file: Input) -> Release:
     files = _Files(file)
-    descriptions = _latest(files.descriptions(), "conceptId", "languageCode", "typeId", "term")
-    code = cache(languages.code)
-    tags = Counter(code(row[3]) for row in descriptions.values())
-    spoken = languages.choose(file.options.language, tags, file.name)
-    preferred = _preferred(files)
-    strings: dict[str, list[tuple[int, bool, str]]] = {}
-    namespaces: dict[str, str] = {}
-    notes = []
-    for id, (_, active, concept, language, kind, text) in descriptions.items():
-        _check(file, concept, kind)
-        own = strings.setdefault(concept, [])
-        if kind == _FULL_NAME and (tagged := _TAGGED(text)):
-            text = tagged[1]
-            if active == "1" and (language == "en" or concept not in namespaces):
-                namespaces[concept] = intern(tagged[2])
-        if kind != _DEFINITION and text and code(language) in spoken:
-            own.append((int(kind == _FULL_NAME) or preferred.get(id, 0), active == "1", text))
-    del descriptions, preferred
+    concepts, tags, spoken = _described(files)
     states = _latest(files.tables(_CONCEPTS))
     if not states:
         warn(
             f"There is no sct2_Concept file beside {file.name}. Without it inactive concepts cannot be told "
             "from active ones, and match too."
         )
+    inactive = {id for id, (_, active) in states.items() if active != "1"}
     parents = _parents(files)
-    concepts = []
-    for id, own in strings.items():
-        live = [string for string in own if string[1]]
-        name = max(live or own, key=lambda string: string[0])[2] if own else ""
-        others = dict.fromkeys(text for _, _, text in live if text != name)
-        obsolete = (id in states and states[id][1] != "1") or (bool(own) and not live)
-        synonyms = synonyms_of(others)
-        concepts.append(
-            Concept(id, name, synonyms, namespaces.get(id, ""), tuple(parents.get(id, ())), obsolete)
-        )
-    languages.report_nameless(sum(not c.name and not c.obsolete for c in concepts), max(spoken), file.name)
-    for concept, language, text in _active(files.tables(_DEFINITIONS), "conceptId", "languageCode", "term"):
-        if code(language) in spoken:
-            notes.append((concept, Notes(text)))
-    columns = "refsetId", "referencedComponentId", "targetComponentId"
-    for association, old, new in _active(files.tables(_ASSOCIATIONS), *columns):
-        if association in _SUCCESSIONS and old in strings:
-            notes.append((old, Notes(replaced_by=(new,))))
+    for id, concept in concepts.items():
+        obsolete = concept.obsolete or id in inactive
+        concepts[id] = concept._replace(parents=tuple(parents.get(id, ())), obsolete=obsolete)
+    nameless = sum(not concept.name and not concept.obsolete for concept in concepts.values())
+    languages.report_nameless(nameless, max(spoken), file.name)
     version = re.search(r"_([0-9]{8})\b", file.path.name)
-    heeded = ("language",) * bool(tags.keys() - spoken)
     return Release(
-        concepts, "SNOMED CT", version[1] if version else "", notes, heeded=heeded, prefix="SNOMEDCT"
+        list(concepts.values()),
+        "SNOMED CT",
+        version[1] if version else "",
+        PackedNotes((id, notes) for id, notes in _notes(files, spoken) if id in concepts),
+        heeded=("language",) * bool(tags - spoken),
+        prefix="SNOMEDCT",
     )
 
 
@@ -122,7 +99,8 @@ class _Files:
         return self.tables(_DESCRIPTIONS)
 
 
-def _latest(tables: Iterable[Table], *columns: str) -> dict[str, Row]:
+def _latest(tables: Iterable[Table], *columns: str, last: str = "") -> dict[str, Row]:
+    """Each component's latest row, by its id. With `last`, only those whose last column has that value."""
     latest: dict[str, Row] = {}
     shared: dict[str, str] = {}  # Most columns have a few values, and a million copies would fill the memory.
     for table in tables:
@@ -131,13 +109,13 @@ def _latest(tables: Iterable[Table], *columns: str) -> dict[str, Row]:
                 raise ConceptMatchError(
                     f"{table.name}, line {line}: this is no whole row of RF2. Is the file cut short?"
                 )
-            if id not in latest or latest[id][0] <= cells[0]:
+            if last in ("", cells[-1]) and (id not in latest or latest[id][0] <= cells[0]):
                 latest[id] = tuple(map(shared.setdefault, cells, cells))
     return latest
 
 
-def _active(tables: Iterable[Table], *columns: str) -> Iterator[Row]:
-    return (row[2:] for row in _latest(tables, *columns).values() if row[1] == "1")
+def _active(tables: Iterable[Table], *columns: str, last: str = "") -> Iterator[Row]:
+    return (row[2:] for row in _latest(tables, *columns, last=last).values() if row[1] == "1")
 
 
 def _check(file: Input, concept: str, kind: str) -> None:
@@ -161,7 +139,44 @@ def _preferred(files: _Files) -> dict[str, int]:
 
 def _parents(files: _Files) -> dict[str, dict[str, None]]:
     parents: dict[str, dict[str, None]] = {}
-    for child, parent, kind in _active(files.tables(_RELATIONSHIPS), "sourceId", "destinationId", "typeId"):
-        if kind == _IS_A:
-            parents.setdefault(child, {})[parent] = None
+    columns = "sourceId", "destinationId", "typeId"
+    for child, parent, _ in _active(files.tables(_RELATIONSHIPS), *columns, last=_IS_A):
+        parents.setdefault(child, {})[parent] = None
     return parents
+
+
+def _described(files: _Files) -> tuple[dict[str, Concept], set[str], set[str]]:
+    """The concepts as their descriptions tell of them, the languages of those, and the ones that are read."""
+    file, preferred = files.file, _preferred(files)
+    descriptions = _latest(files.descriptions(), "conceptId", "languageCode", "typeId", "term")
+    code = cache(languages.code)
+    tags = Counter(code(row[3]) for row in descriptions.values())
+    spoken = languages.choose(file.options.language, tags, file.name)
+    # Whether each string is active, and its rank: the greatest is the name.
+    strings: dict[str, list[tuple[bool, int, str]]] = {}
+    namespaces: dict[str, str] = {}
+    for id, (_, active, concept, language, kind, text) in descriptions.items():
+        _check(file, concept, kind)
+        own = strings.setdefault(concept, [])
+        if kind == _FULL_NAME and (tagged := _TAGGED(text)):
+            text = tagged[1]
+            if active == "1" and (language == "en" or concept not in namespaces):
+                namespaces[concept] = intern(tagged[2])
+        if kind != _DEFINITION and text and code(language) in spoken:
+            own.append((active == "1", 1 if kind == _FULL_NAME else preferred.get(id, 0), text))
+    concepts = {}
+    for id, own in strings.items():
+        is_active, _, name = max(own, key=itemgetter(0, 1), default=(True, 0, ""))
+        others = dict.fromkeys(text for active, _, text in own if active and text != name)
+        concepts[id] = Concept(id, name, synonyms_of(others), namespaces.get(id, ""), (), not is_active)
+    return concepts, set(tags), spoken
+
+
+def _notes(files: _Files, spoken: set[str]) -> Iterator[tuple[str, Notes]]:
+    for id, language, text in _active(files.tables(_DEFINITIONS), "conceptId", "languageCode", "term"):
+        if languages.code(language) in spoken:
+            yield id, Notes(text)
+    columns = "refsetId", "referencedComponentId", "targetComponentId"
+    for association, old, new in _active(files.tables(_ASSOCIATIONS), *columns):
+        if association in _SUCCESSIONS:
+            yield old, Notes(replaced_by=(new,))
