@@ -116,3 +116,19 @@ def test_parts_tell_which_source_a_concept_came_from_in_an_index_too(tmp_path):
     assert [part[:4] for part in joined.parts] == expected
     Annotator(joined).save(tmp_path / "index")
     assert Ontology(tmp_path / "index").parts == joined.parts
+
+
+def test_the_stored_section_of_version_2_opens_whole():
+    ontology = Ontology(STORED / "index-1-ontology-2.index")
+    assert [(part.name, part.prefix) for part in ontology.parts] == [
+        ("ncbitaxon", ""),
+        ("ICD-10-en", "ICD10"),
+    ]
+    assert (ontology["NCBITaxon:2"].kind, ontology.details("NCBITaxon:3").definition) == (
+        "species",
+        'A "pebble".',
+    )
+    assert (ontology.resolve("Z980"), "NCBITaxon:1" in ontology.ancestors("NCBITaxon:2", "lives_on")) == (
+        "Z98.0",
+        True,
+    )

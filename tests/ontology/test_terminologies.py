@@ -57,6 +57,8 @@ def test_snomed_in_another_language_in_full_and_incomplete(tmp_path, read):
     alone = releases.SNOMED[releases.DESCRIPTIONS]
     with pytest.warns(ConceptMatchWarning, match="no sct2_Concept file"):
         assert strings(read(alone))["101"] == ["Pebble fever", "Gravel colour fever", "Gravel color fever"]
+    with pytest.warns(ConceptMatchWarning, match="no sct2_Concept file"):
+        assert "101" in read(alone.replace("Id", "_id").replace("Time", " Time"))
     with pytest.raises(ConceptMatchError, match="spreadsheet rounds"):
         read(alone.replace(releases.SYNONYM, "9E+17"))
     with pytest.raises(ConceptMatchError, match="Name its sct2_Description"):

@@ -101,7 +101,10 @@ def _properties(entry: Resource, meanings: dict[str, str]) -> Iterator[tuple[str
     for stated in entry.get("property") or ():
         value = next((value for key, value in stated.items() if key.startswith("value")), "")
         code = stated.get("code", "")
-        yield meanings.get(code, code), str(value.get("code", "") if isinstance(value, dict) else value)
+        yield (
+            meanings.get(code, code),
+            str(value.get("code", "") if isinstance(value, dict) else value).strip(),
+        )
 
 
 def _release(resource: Resource, file: Input) -> Release:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TextIO
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.io import markup
 from conceptmatch.io.files import ENCODING, decoded, lines_of, open_text
-from conceptmatch.io.spreadsheets import Table, heading, open_table
+from conceptmatch.io.spreadsheets import Column, Table, heading, open_table
 from conceptmatch.ontology import folders
 
 # For each role, a heading or a number from 1, or several.
@@ -104,11 +104,11 @@ class Input:
                 yield table
 
 
-def cells_of(table: Table, *columns: str) -> Iterator[tuple[int, tuple[str, ...]]]:
+def cells_of(table: Table, *columns: Column) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Each row's line number, and its cells in two or more columns that the table must have."""
     rows = table.cells(columns)
     keys = list(table.headings)
-    pick = itemgetter(*(keys.index(heading(column)) for column in columns))
+    pick = itemgetter(*(keys.index(heading(one if isinstance(one, str) else one[0])) for one in columns))
     for row in rows:
         if isinstance(row, ConceptMatchError):
             raise row

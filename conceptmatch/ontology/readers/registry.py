@@ -92,7 +92,7 @@ FORMATS = (
         turtle.read,
         _starts(_COMMENTS + r"((?i:@?prefix\s+[\w.-]*:|@?base)\s*<|(<\S*>|_:\S+)\s+(<\S+>|a)\s)"),
     ),
-    Format("JSON", _read_json, _has(r'(?m)\A\{|^[{ \t]*"graphs"\s*:')),
+    Format("JSON", _read_json, _has(r'(?m)\A\{|^[{ \t]*"(graphs|resourceType)"\s*:')),
     Format("NCBI taxdump", taxonomy.read_archive, lambda file: file.head[257:262] == b"ustar"),
     Format(
         "Cellosaurus OBO", cellosaurus.read_obo, _has(r"(?im)^(ontology|default-namespace): *cellosaurus *$")

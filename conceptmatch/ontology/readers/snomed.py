@@ -12,7 +12,7 @@ from operator import itemgetter
 from sys import intern
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.spreadsheets import Table, open_table
+from conceptmatch.io.spreadsheets import Column, Table, open_table
 from conceptmatch.ontology import languages
 from conceptmatch.ontology.concept import Concept, Notes, Release, synonyms_of
 from conceptmatch.ontology.notes import PackedNotes
@@ -30,15 +30,25 @@ _FULL_NAME, _SYNONYM, _DEFINITION = "900000000000003001", "900000000000013009", 
 _PREFERRED, _US_ENGLISH = "900000000000548007", "900000000000509007"
 _IS_A = "116680003"
 _SUCCESSIONS = ("900000000000526001", "900000000000527005")  # REPLACED BY and SAME AS.
-_TAGGED = re.compile(r"(.+) \(([^()]+)\)").fullmatch
+_TAGGED = re.compile(r"(.+)\s\(([^()]+)\)").fullmatch
 _COMPONENT = ("id", "effectiveTime", "active")
+_OF_ANY, _OF_DESCRIPTIONS = (*_COMPONENT, "moduleId"), ("conceptId", "typeId", "term")
 
 # Its effective time, whether it is active, and the cells that were asked for.
 Row = tuple[str, ...]
 
 
 def recognises(file: Input) -> bool:
-    return not file.root and file.table.has(_COMPONENT) and file.table.has([("moduleId", "conceptId")])
+    return not file.root and any(_has(file.table, *columns) for columns in (_OF_ANY, _OF_DESCRIPTIONS))
+
+
+def _spelled(columns: Iterable[str]) -> list[Column]:
+    """A table that went through a database may have `concept_id` for `conceptId`."""
+    return [(column, re.sub("(?=[A-Z])", "_", column)) for column in columns]
+
+
+def _has(table: Table, *columns: str) -> bool:
+    return table.has(_spelled(columns))
 
 
 def read(file: Input) -> Release:
@@ -89,7 +99,7 @@ class _Files:
 
     def descriptions(self) -> Iterator[Table]:
         """A file of descriptions that the user named is read alone, since others are other languages."""
-        if self.file.table.has(["conceptId", "term"]):
+        if _has(self.file.table, "conceptId", "term"):
             return chain([self.file.table], self.tables(_DESCRIPTIONS) if self.file.in_folder else ())
         if not self.file.beside(_DESCRIPTIONS + _TABLE):
             raise ConceptMatchError(
@@ -104,7 +114,7 @@ def _latest(tables: Iterable[Table], *columns: str, last: str = "") -> dict[str,
     latest: dict[str, Row] = {}
     shared: dict[str, str] = {}  # Most columns have a few values, and a million copies would fill the memory.
     for table in tables:
-        for line, (id, *cells) in cells_of(table, *_COMPONENT, *columns):
+        for line, (id, *cells) in cells_of(table, *_spelled((*_COMPONENT, *columns))):
             if cells[1] not in ("0", "1") or not all(cells[:-1]):
                 raise ConceptMatchError(
                     f"{table.name}, line {line}: this is no whole row of RF2. Is the file cut short?"
