@@ -76,7 +76,7 @@ class Writer(NamedTuple):
         if self.format == "brat":
             return Kind("brat file")
         full = Shape(True, True, tuple(EXTRA | REVIEW))
-        table = table_kind("table", set(DEFAULT) - {"spans"}, [*full.types(), *self.shape.kept_headings()])
+        table = table_kind("table", DEFAULT, [*full.types(), *self.shape.kept_headings()])
         return Kind(
             "file of annotations", lambda path: _MARKED.looks_untouched(path) or table.looks_untouched(path)
         )

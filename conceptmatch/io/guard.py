@@ -31,7 +31,7 @@ class Kind(NamedTuple):
     """A kind of output."""
 
     name: str
-    """As in "is no chart that conceptmatch wrote"."""
+    """As in "is not an untouched chart from conceptmatch"."""
     looks_untouched: Callable[[Path], bool] = lambda path: False
     editable: bool = True
     """Whether a person could edit such a file. If not, its looks say all."""
@@ -72,7 +72,7 @@ def objection(path: Path, kind: Kind) -> str | None:
     with suppress(ConceptMatchError):
         if kind.looks_untouched(path):
             return None
-    return f"is no {kind.name} as conceptmatch writes it"
+    return f"is not an untouched {kind.name} from conceptmatch"
 
 
 def check_replaceable(path: str | os.PathLike[str], kind: Kind) -> None:

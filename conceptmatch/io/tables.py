@@ -48,7 +48,7 @@ def table_kind(name: str, required: Iterable[str], optional: Iterable[str] = ())
             if head.startswith(b"{"):
                 with suppress(ValueError):
                     keys = set(map(heading, json.loads(stream.readline())))
-                    return needed <= keys <= allowed
+                    return needed - {"spans"} <= keys <= allowed  # JSONL has spans only for a gap.
                 return False
             if head.startswith(WORKBOOK) and any(map(_ADDED_TO_A_WORKBOOK.search, ZipFile(path).namelist())):
                 return False
