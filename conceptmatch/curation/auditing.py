@@ -4,7 +4,7 @@ import os
 import random
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from conceptmatch.curation.pairs import Pair, Pairs
@@ -90,9 +90,10 @@ def _documents(given: Any) -> Iterator[Document]:
         return read_documents(given)
     if isinstance(given, Mapping):
         return (Document(str(id), text) for id, text in given.items())
-    first = next(rest := iter(given), None)
-    items = chain([first] * (first is not None), rest)
-    if isinstance(first, os.PathLike) or (isinstance(first, str) and os.path.exists(first)):  # noqa: PTH110
+    first = list(islice(rest := iter(given), 1))
+    items = chain(first, rest)
+    # Unlike Path.exists, this takes a text of any length.
+    if any(isinstance(one, os.PathLike) or (isinstance(one, str) and os.path.exists(one)) for one in first):  # noqa: PTH110
         return read_documents(items)
     return (one if isinstance(one, Document) else Document(str(n), one) for n, one in enumerate(items, 1))
 

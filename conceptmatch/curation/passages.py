@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from conceptmatch.documents import Span
 from conceptmatch.text.sentences import split_sentences
 
-_REACH = 120
+_REACH = 200
 _TOKEN = re.compile(r"[^\W_]+|\S")
 # Comparing more than this many tokens between the first and the last edit could take minutes.
 _MOST_COMPARED = 30_000

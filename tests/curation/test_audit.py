@@ -78,7 +78,7 @@ def test_memory_does_not_grow_with_the_corpus(annotator):
 def test_a_sentence_ends_at_a_block_and_a_long_one_between_words():
     assert sentence_of(Text("Title\nA cell here\nNext", (5, 17)), 8, 12) == "A cell here"
     sentence = sentence_of("before " * 100 + "cell" + " after" * 100, 700, 704)
-    assert len(sentence) < 250 and set(sentence.split()) == {"before", "cell", "after"}
+    assert len(sentence) < 410 and set(sentence.split()) == {"before", "cell", "after"}
 
 
 def test_words_are_followed_through_an_edit():

@@ -21,7 +21,7 @@ export class Overview {
   }
 
   // The server puts the pairs that are most worth judging first, and a concept stands where its first does.
-  show(pairs, filter) {
+  show(pairs, filter, key) {
     const concepts = new Map(), wanted = filter.trim().toLowerCase();
     for (const pair of pairs) {
       if (!concepts.has(pair.id)) concepts.set(pair.id, []);
@@ -33,6 +33,7 @@ export class Overview {
     this.concepts = [...concepts.values()].filter(own =>
       own.some(({ id, name, text }) => `${id}\n${name}\n${text}`.toLowerCase().includes(wanted)));
     this.pairs = this.concepts.flat();
+    this.current = this.pairs.find(pair => keyOf(pair) === key);
     this.draw();
   }
 

@@ -8,8 +8,8 @@ import { fail, mended, onStepEnd, press, run } from "./steps.js";
 import { TextView } from "./text.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#7b4fc9", "#e69f00", "#56b4e9", "#7a5c3a"];
-const LONGEST = 200, MOST_FAILURES = 3;
-let about = null, mentions = [], pairs = [], deciding = false, surveys = 0;
+const LONGEST = 200, MOST_FAILURES = 3, PAUSE = 600;
+let about = null, mentions = [], pairs = [], deciding = false, surveys = 0, waiting = null;
 // By document id, how many mentions it has, and how many of them have no verdict.
 let progress = new Map();
 
@@ -35,7 +35,11 @@ const tools = () => ({
   vocabularies: chosen(), decide, pick: other => run(() => focusOn(other)),
   details: async which => (await json("details", { document: shown(), ...lookup(), ...which })).details,
 });
-const showPanel = parts => $("panel").replaceChildren(...parts ? [element("div", {}, parts)] : []);
+
+function showPanel(parts) {
+  $("panel").replaceChildren(...parts ? [element("div", {}, parts)] : []);
+  $("panel").parentNode.scrollTop = 0;
+}
 
 function focusOn(target) {
   const last = mentions.find(isFocus);
@@ -90,6 +94,7 @@ function showProgress() {
 
 // Ask about all the documents. Of several answers under way, the last one asked for counts.
 async function survey() {
+  clearTimeout(waiting);
   const turn = ++surveys, ids = documents.map(one => one.id);
   const reply = chosen().length && ids.length ? await json("overview", { documents, ...lookup() }) : { pairs: [], progress: [] };
   if (turn !== surveys) return;
@@ -97,18 +102,24 @@ async function survey() {
   progress = new Map([...ids.map((id, k) => [id, reply.progress[k]]), ...own]);
   pairs = reply.pairs;
   showProgress();
+  if (state.mode === "overview") showConcepts();
 }
 
-// A document can be read while the others are being counted. A burst of rules is counted once.
+// Work goes on while all the documents are being counted, and a burst of verdicts is counted once.
 function surveySoon() {
-  clearTimeout(surveySoon.timer);
-  surveySoon.timer = setTimeout(() => documents.length > 1 && state.mode === "viewer" && survey().catch(error => fail(error, survey)), 300);
+  clearTimeout(waiting);
+  surveys++;
+  if (documents.length > 1 || state.mode === "overview") waiting = setTimeout(() => survey().catch(error => fail(error, survey)), PAUSE);
+}
+
+function showConcepts() {
+  overview.show(pairs, $("filter").value, state.pair);
+  $("counts").textContent = overview.summary;
 }
 
 function showOverview() {
-  overview.show(pairs, $("filter").value);
-  $("counts").textContent = overview.summary;
-  focusOnPair(overview.pairs.find(pair => keyOf(pair) === state.pair));
+  showConcepts();
+  focusOnPair(overview.current);
 }
 
 const screens = {
@@ -143,7 +154,7 @@ const screens = {
       showPanel(null);
       throw error;
     });
-    showOverview();
+    focusOnPair(overview.current);
   },
 };
 
@@ -179,7 +190,7 @@ async function toggleOverview() {
   $("concepts").replaceChildren();
   $("counts").textContent = `Looking at ${counted(documents.length, "document")}…`;
   await refresh();
-  if (!overview.current) step(1);
+  if (!overview.current) focusOnPair(pairs.find(pair => !pair.verdict && overview.pairs.includes(pair)));
   $("concepts").focus();
 }
 
@@ -208,18 +219,27 @@ function decide(target, how) {
   const { id, text, spans } = target, wide = ["add", "reject"].includes(how.verdict) ? "everywhere" : "matches";
   const scope = spans && !$("everywhere").checked ? "here" : wide;
   const body = { ...how, scope, id, ...spans ? { document: shown(), spans } : { text } };
-  const following = spans ? null : overview.pairs[overview.pairs.indexOf(target) + 1];
   run(async () => {
     const reply = await json("corrections", body);
     decided(reply.decided, described(how, text, scope));
-    if (following) state.pair = keyOf(following);
+    if (!spans) return settle(target, how.verdict);
     await refresh();
-    if (!spans) return;
     if (scope !== "here") surveySoon();
     if (how.verdict === "accept" || how.verdict === "reject") return step(1);
     const results = mentions.filter(one => one.id === (how.new_id ?? id) && overlap(one, [spans[0][0], spans.at(-1)[1]]));
     focusOn(results.find(one => !how.new_text && `${one.spans}` === `${spans}`) ?? results[0] ?? null);
   });
+}
+
+// Go on to the pair that is next most worth judging. A plain verdict is shown before the server has counted it.
+async function settle(target, verdict) {
+  const at = pairs.findIndex(pair => keyOf(pair) === keyOf(target)), pair = pairs[at], listed = new Set(overview.pairs);
+  state.pair = keyOf(pairs.slice(at + 1).find(other => !other.verdict && listed.has(other)) ?? target);
+  if (verdict === "change" || !pair) return refresh();
+  for (const mention of pair.mentions) if (mention[2] === pair.verdict) mention[2] = verdict;
+  pair.verdict = verdict;
+  showOverview();
+  surveySoon();
 }
 
 async function acceptTheRest() {
@@ -242,8 +262,7 @@ async function undo() {
   state.undo.splice(state.undo.indexOf(last), 1);
   Object.assign(state, last.place === null ? { pair: last.pair } : { focus: last.focus });
   say(`Undone: ${last.said}.`);
-  await refresh();
-  surveySoon();
+  await reconsider();
 }
 
 // Texts and files
@@ -359,7 +378,7 @@ async function start() {
 async function reconsider(changes) {
   Object.assign(state, changes);
   await refresh();
-  surveySoon();
+  if (state.mode === "viewer") surveySoon();
 }
 
 // Controls
