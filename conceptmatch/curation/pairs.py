@@ -33,11 +33,6 @@ class Pair:
             counts[form[part]] = counts.get(form[part], 0) + count
         return max(counts, key=counts.__getitem__)
 
-    @property
-    def worth(self) -> float:
-        """In proportion to the false matches that a verdict can be expected to remove."""
-        return self.mentions
-
 
 class Pairs:
     """Counts the annotations of one document after another."""
@@ -55,7 +50,7 @@ class Pairs:
         return pair
 
     def ranked(self) -> Iterable[Pair]:
-        """What is most worth judging comes first."""
+        """The commonest are most worth judging. Weighting them by rule or length removes few more errors."""
         return sorted(
-            self._pairs.values(), key=lambda pair: (-pair.worth, -pair.documents, pair.text, pair.id)
+            self._pairs.values(), key=lambda pair: (-pair.mentions, -pair.documents, pair.text, pair.id)
         )

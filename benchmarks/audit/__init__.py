@@ -1,0 +1,1 @@
+"""What a few verdicts on an audit gain, with the gold playing the curator."""
