@@ -29,7 +29,7 @@ def _annotated(system: System, gold: Sequence[Document]) -> Found:
 
 
 def _verdicts(rows: Sequence[Any], gold: Sequence[Document], found: Found) -> Iterator[tuple[str, str, str]]:
-    """Reject a row if most of its examples are wrong. An example is the pair's first mention in a document."""
+    """Reject a row if most of its examples are wrong. Each is the pair's first mention in a document."""
     documents = {document.id: document for document in gold}
     for row in rows:
         pair, votes = (wording(row.text), row.id), []

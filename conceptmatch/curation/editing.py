@@ -24,6 +24,7 @@ _KEPT_PARTS = re.compile(
 )
 _EXTENSION = re.compile(rb"<x14:(?:sparkline|dataValidation|conditionalFormatting)|<controls>")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_NUMBERS = "start", "end", "format_version"
 _ROWS_ABOVE_HEADER = 30
 
 
@@ -133,7 +134,10 @@ class _Workbook:
             for key in filter(row.get, row):
                 value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", row[key])
                 cell = sheet.cell(number, self._columns[key], value)
-                cell.data_type, cell.quotePrefix = "s", True
+                if key in _NUMBERS:
+                    cell.value = int(value)
+                else:
+                    cell.data_type, cell.quotePrefix = "s", True
         self._save()
 
     def remove(self, numbers: Collection[int]) -> None:
