@@ -140,7 +140,7 @@ def _document(file: Input, number: int, line: int, fields: Mapping[str, Any], se
     parts = [
         (key if options.text_columns else _KINDS.get(key, key), text)
         for key in keys
-        for text in _blocks(key, fields[key] or "")
+        for text in _blocks(key, fields[key] or "", file.at(line))
     ]
     if len(parts) == 1:
         return Document(id, parts[0][1], fields=kept)
@@ -148,12 +148,12 @@ def _document(file: Input, number: int, line: int, fields: Mapping[str, Any], se
     return replace(document, fields=kept) if kept else document
 
 
-def _blocks(key: str, value: str) -> list[str]:
+def _blocks(key: str, value: str, where: str) -> list[str]:
     """A title or an abstract may have markup in it. Any other field is text, unless it is HTML as a whole."""
     if (
         value.startswith("<")
         and webpage.FRAGMENT.match(value)
         and (key not in _KINDS or webpage.PAGE.match(value))
     ):
-        return [text for _, text in webpage.paragraphs_of(value)]
-    return webpage.without_markup(value) if key in _KINDS else [value]
+        return [text for _, text in webpage.paragraphs_of(value, where)]
+    return webpage.without_markup(value, where) if key in _KINDS else [value]

@@ -131,9 +131,8 @@ def _wraps(lines: list[Line], at: int, first: Line) -> bool:
         and line.baseline - em < other.baseline < first.baseline + em
     ]
     wall = min(walls, default=line.page_width - min(a.left for a, _ in near))
-    margin = max(
-        a.right for a, _ in [*column, (following, line)] if a.page == line.page and a.left < line.right
-    )
+    beside = [a for a, _ in [*column, (following, line)] if a.page == line.page and a.left < line.right]
+    margin = max(a.right for a in [line, *beside])
     margin = min(margin, wall) if walls else margin
     reach = line.right + 0.4 * em + following.words[0].right - following.left - line.left
     filled = reach / max(margin - line.left, 1)

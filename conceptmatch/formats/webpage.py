@@ -41,6 +41,8 @@ _NO_PROSE = frozenset(
 )
 # libxml2 leaves these open until their parent ends.
 _EMPTY = ("embed", "source", "track", "wbr")
+# libxml2 goes through all open elements at each tag.
+_DEEPEST = 5000
 _HIDDEN = re.compile(r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)")
 _RAISED = re.compile(r"(?i)vertical-align\s*:\s*super")
 
@@ -62,12 +64,16 @@ _ESCAPED_TAG = re.compile(rf"&lt;(/?(?:{_INLINE}))&gt;")
 class _Shown:
     """A parser's target. It builds no tree, in which libxml2 would drop all that lies 256 tags deep."""
 
-    def __init__(self) -> None:
-        self.paragraphs = Paragraphs()
+    def __init__(self, name: str) -> None:
+        self.name, self.paragraphs = name, Paragraphs()
         self._open = [("paragraph", False, False, False)]
         """For each open element: its kind of block, and whether it is hidden, raised and preformatted."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > _DEEPEST:
+            raise ConceptMatchError(
+                f"{self.name} has tags nested over {_DEEPEST:,} deep. Save it as plain text."
+            )
         kind, hidden, raised, as_typed = self._open[-1]
         style, name = attributes.get("style", ""), tag.rpartition(":")[2]
         if tag not in _EMPTY:
@@ -93,17 +99,17 @@ class _Shown:
         return self.paragraphs.finished
 
 
-def paragraphs_of(source: str) -> list[tuple[str, str]]:
+def paragraphs_of(source: str, name: str) -> list[tuple[str, str]]:
     """The kind and the text of each block."""
     # libxml2 knows only HTML 4's names of characters, and stops at a NUL.
     source = _REFERENCE.sub(lambda found: html.escape(html.unescape(found[0])), source.replace("\0", " "))
-    target: Any = _Shown()
+    target: Any = _Shown(name)
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     found: Any = etree.fromstring(b"<html>" + source.encode(errors="replace"), parser)
     return list(found)
 
 
-def without_markup(field: str) -> list[str]:
+def without_markup(field: str, name: str) -> list[str]:
     """The blocks of a title or an abstract, in which Europe PMC and Crossref leave tags and entities.
 
     A `<` that starts none of their tags is text, as in "p<n".
@@ -115,7 +121,7 @@ def without_markup(field: str) -> list[str]:
         return [_REFERENCE.sub(lambda found: html.unescape(found[0]), field)]
     pieces[::2] = [text.replace("<", "&lt;") for text in pieces[::2]]
     pieces[1::2] = [re.sub(r"(?:jats:)?title\b", "h4", tag).replace("jats:", "") for tag in pieces[1::2]]
-    return [text for _, text in paragraphs_of("<body>" + "".join(pieces))]
+    return [text for _, text in paragraphs_of("<body>" + "".join(pieces), name)]
 
 
 def is_ours(file: Input) -> bool:
@@ -139,7 +145,7 @@ def _encoding(file: Input) -> str:
 def read(file: Input) -> Iterator[Item]:
     def document() -> Document:
         with decoded(file.stream, file.name, _encoding(file), None) as stream:
-            found = paragraphs_of(whole_text(stream, file.name))
+            found = paragraphs_of(whole_text(stream, file.name), file.name)
         if not found:
             raise ConceptMatchError(
                 f"{file.name} shows no text. If scripts or frames fill the page, print it to PDF."

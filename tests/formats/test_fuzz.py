@@ -128,7 +128,7 @@ def test_letters_and_passages(tmp_path, name):
         "a.docx": letters.word(f"<w:p>{letters.run('a')}</w:p>"),
     }
     (tmp_path / name).write_bytes(contents[name])
-    rounds = 15 if name == "a.docx" else ROUNDS
+    rounds = 15 if name == "a.docx" else 100
     documents = list(survives(tmp_path / name, read_documents, read_gold, rounds=rounds))
     assert documents or name == "a.docx"  # A zip has checksums.
     assert sound(documents)
@@ -165,5 +165,5 @@ def test_a_parquet_file_with_damaged_text(tmp_path):
     path = tmp_path / "notes.parquet"
     pd.DataFrame({"text": ["a cell"]}).to_parquet(path, compression=None)
     path.write_bytes(path.read_bytes().replace(b"a cell", b"a c\xffll"))
-    with pytest.raises(ConceptMatchError, match=r"notes\.parquet is truncated or damaged"):
+    with pytest.raises(ConceptMatchError, match=r"notes\.parquet, line 2: a cell cannot be read"):
         list(read_documents(path))

@@ -86,6 +86,11 @@ def test_html_is_read_as_it_is_shown(blocks, source, expected):
     assert blocks("a.html", source) == expected
 
 
+def test_a_long_page_is_read_whole(blocks):
+    unit = '<p title="β > γ">β &amp; <b>γ</b></p><script>if (a<b) x("</p>")</script><!-- a > b -->'
+    assert blocks("a.html", unit * 6000) == ["β & γ"] * 6000
+
+
 def test_html_is_known_by_its_start(blocks):
     assert blocks("piped", "<p>a</p><p>b") == blocks("a.doc", "<!DOCTYPE html><p>a<p>b") == ["a", "b"]
     assert blocks("a.csv", "text\n<p>a</p><p>b</p>\n") == ["a\nb"]
@@ -217,12 +222,13 @@ LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>/I
         ("a.pdf", pdf(lines("Fever"))[:60], "damaged"),
         ("a.docx", b"Fever", "no Word document"),
         ("a.html", b"<script>show()</script>", "shows no text"),
+        ("a.html", b"<div>a" * 6000, "nested"),
         ("a.png", b"\x89PNG\r\n\x1a\n", "image.*OCR"),
         ("a.txt", b"\xff\xd8\xff\xe0", "image"),
         ("a.doc", b"{\\rtf1 Fever}", r"is RTF.*\.docx"),
         ("a.doc", b"\xd0\xcf\x11\xe0\xa1\xb1", r"old format \(\.doc\).*\.docx"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_not_read_is_refused_by_name(read, name, content, message):
     with pytest.raises(ConceptMatchError, match=f"{name} .*{message}"):
