@@ -135,6 +135,16 @@ def _offsets(cells: Sequence[str]) -> Array:
     return np.where(abs(numbers) < 2**31, numbers, -1).astype(np.int32)
 
 
+def _without_empty_documents(chunk: Chunk) -> Chunk:
+    """A row with neither an id nor offsets stands for a document without mentions."""
+    ids, starts = chunk.columns["id"], chunk.columns.get("start")
+    if starts is None or "" not in ids:
+        return chunk
+    rows = [row for row in range(len(ids)) if ids[row] or starts[row]]
+    columns = {key: [cells[row] for row in rows] for key, cells in chunk.columns.items()}
+    return chunk._replace(lines=[chunk.lines[row] for row in rows], columns=columns)
+
+
 class _Gatherer:
     def __init__(self, unit: Sequence[str], by: Sequence[str], leave_out: Sequence[str]) -> None:
         self.unit, self.by, self.leave_out = unit, by, leave_out
@@ -150,7 +160,7 @@ class _Gatherer:
         """The row at which each starts."""
 
     def add(self, chunk: Chunk) -> None:
-        size = len(chunk.lines)
+        size = len((chunk := _without_empty_documents(chunk)).lines)
         blank = _Distinct(np.zeros(size, np.int64), [""])
         unread = {"name", "start", "end"} - {*self.unit, *self.by}
         columns = {key: _Distinct.of(cells) for key, cells in chunk.columns.items() if key not in unread}

@@ -29,13 +29,14 @@ _OFFICE = ".xlsx", ".docx"
 _TABLES = ".csv", ".tsv", ".xlsx"
 _MOST_GROWTH = 10
 _MOST_NOTES = 3
-# The page has no flags. These cut a remedy that needs one, and a decoder's own words, from a message.
+# The page has no flags. These reword a remedy that needs one, and cut a decoder's own words.
 _FLAG = r" --(?:encoding|input-format|[a-z]+-column)\b"
-_FOR_THE_COMMAND = (
-    re.compile(r" \('[\w-]+' codec can't [^)]*\)"),
-    re.compile(rf", or [^.]*{_FLAG}.*?(?=\.(?: |$))"),
-    re.compile(rf"(?<=\.) [A-Z][^.]*{_FLAG}.*?\.(?= |$)"),
-)
+_REWORDINGS = {
+    r" \('[\w-]+' codec can't [^)]*\)": "",
+    rf", or [^.]*{_FLAG}.*?(?=\.(?: |$))": "",
+    r"(?<=\.) [A-Z][^.]* --text-column.*?\.(?= |$)": " Put all that is to be read in one field, named text.",
+    rf"(?<=\.) [A-Z][^.]*{_FLAG}.*?\.(?= |$)": "",
+}
 _noted = threading.local()
 
 
@@ -58,7 +59,7 @@ def _check_size(data: bytes, name: str, suffix: str) -> None:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
     if _PACKED.match(data) or (unpacked and suffix not in _OFFICE):
-        raise ConceptMatchError(f"{name} is compressed. Unpack it, or save it as text or CSV.")
+        raise ConceptMatchError(f"{name} is compressed. Unpack it, or save it as .docx, .xlsx or text.")
     if unpacked > _MOST_GROWTH * REQUEST.value:
         raise _too_much(name)
 
@@ -78,9 +79,9 @@ def read(data: bytes, name: str, text_column: str = "", id_column: str = "") -> 
 
         def worded(message: object) -> str:
             said = str(message).replace(str(path), name).replace(path.name, name)
-            for pattern in _FOR_THE_COMMAND:
-                said = pattern.sub("", said)
-            return said
+            for pattern, words in _REWORDINGS.items():
+                said = re.sub(pattern, words, said)
+            return said.replace("@upload", f"@{stem or name}")
 
         columns = {"text_column": [text_column] * bool(text_column), "id_column": id_column or None}
         try:

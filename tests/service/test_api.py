@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 import pytest
 
-from conceptmatch import Annotator, Grounder, explain, load, read_gold
+from conceptmatch import Annotator, Grounder, count, explain, load, read_gold
 from tests.gold import SAMPLE
 from tests.service.conftest import refused
 
@@ -151,6 +151,7 @@ def test_files_in_and_out(site, tmp_path):
     refused(site.post("/api/read?name=x.txt", data=gzip.compress(b"pain")), 400, "compressed")
     refused(site.post("/api/read?name=x.xml", data=b"<a>"), 400, "x.xml")
     refused(site.post("/api/read?name=x.csv", data=b"mrn,visit\n1,pain\n"), 400, "Choose the one")
+    refused(site.post("/api/read?name=x.jsonl", data=b'{"visit": "pain"}'), 400, "one field, named text")
     decide(site, "change", [17, 21], "HP:2", new_id="HP:1")
     for format in "brat", "bioc-xml", "bioc-json":
         data = site.post("/api/export", json={"documents": [NOTE], "format": format}).content
@@ -161,6 +162,25 @@ def test_files_in_and_out(site, tmp_path):
         assert [mention.id for mention in read_gold(path)[0].mentions] == ["HP:3", "HP:1"]
     assert b"HP:1" in site.post("/api/export", json={"documents": [NOTE], "format": "csv"}).content
     assert site.get("/api/corrections").content == site.corrections.read_bytes()
+
+
+def test_a_table_with_a_document_without_mentions_can_be_counted(site, tmp_path):
+    path = tmp_path / "found.csv"
+    for texts, expected in (["Nothing", "An ache"], ["HP:2"]), (["Nothing"], []):
+        documents = [{"id": text, "text": text} for text in texts]
+        path.write_bytes(site.post("/api/export", json={"documents": documents, "format": "csv"}).content)
+        assert count(path)["id"].tolist() == expected
+
+
+def test_word_pdf_and_html_can_be_dropped(site):
+    letters = pytest.importorskip("tests.formats.test_letters")
+    for name, data in {
+        "letter.docx": letters.word(f"<w:p>{letters.run('No pain')}</w:p>"),
+        "letter.PDF": letters.pdf(letters.lines("No pain")),
+        "letter.html": b"<script>ache()</script><p>No pain",
+    }.items():
+        [document] = site.post(f"/api/read?name={name}", data=data).json()["documents"]
+        assert (document["id"], document["text"].strip()) == ("letter", "No pain")
 
 
 def test_another_system_can_be_served(serving, sources, tmp_path):
