@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 from conceptmatch.annotations import Annotations
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
-from conceptmatch.entries.build import build_entries
 from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.entries.lessons import read_lessons
+from conceptmatch.entries.plan import plan
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.formats.output.frames import AnnotatesFrames
+from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
@@ -41,7 +42,8 @@ class Annotator(System, AnnotatesFrames):
     """Finds an ontology's concepts in text. It can be shared between threads and sent to processes.
 
     `ontology` is a path, an `Ontology`, `{id: name or [names]}`, an obonet graph, or a list of these.
-    `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md.
+    `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md. Without one, each
+    source that is recognised gets its own, and the others `general`.
     `learned` is a table that `fit` wrote, or another annotator's `learned`.
     `assertions` is True, or a table of your own cues; see docs/assertions.md.
 
@@ -63,15 +65,18 @@ class Annotator(System, AnnotatesFrames):
         independent: bool = False,
         **parameters: Any,
     ) -> None:
-        settings = presets.resolve(AnnotatorSettings, preset, parameters)
-        self._assert_by(assertions, settings.language)
-        source = as_ontology(ontology, language=settings.language, relations=settings.relations)
+        given = presets.resolve(AnnotatorSettings, preset, parameters)
+        self._assert_by(assertions, given.language)
+        source = as_ontology(ontology, language=given.language, relations=given.relations)
+        planned = plan(source, preset, parameters)
+        planned.announce()
+        settings = planned.settings
         classifier = classifier_of(learned, settings.classifier)
         if isinstance(learned, str | PathLike):
             learned = read_lessons(learned, source, settings.tokenizer)
         lessons = Learned.of(learned, classifier)
         with building():
-            entries = build_entries(source, settings)
+            entries = planned.entries()
             entries += learned_entries(lessons, source, settings) if lessons else []
             draft = Dictionary(entries, settings.tokenizer).draft(settings)
             del entries  # They are most of the memory that building takes.
@@ -87,9 +92,9 @@ class Annotator(System, AnnotatesFrames):
 
         [source] = sources or [arguments.pop("ontology")]
         assertions = arguments.pop("assertions", None)
-        return Independent.of(source, cls, cls.load, storage.is_index, assertions, arguments)
+        return Independent.of(source, cls, cls.load, is_index, assertions, arguments)
 
-    # Whatever a subclass takes gets through, and help shows the arguments of `__init__`.
+    # So that help shows the arguments of `__init__`.
     __new__.__wrapped__ = __init__  # type: ignore[attr-defined]
 
     def _adopt(self, index: Index, settings: AnnotatorSettings, lessons: Iterable[Any], kept: Kept) -> None:
@@ -218,12 +223,8 @@ class Annotator(System, AnnotatesFrames):
 
         It gives assertions if it was saved with them, unless `assertions` is False or names other cues.
         """
-        index, contents = storage.load(path)
+        index, settings, contents = storage.load(path)
         description = contents.description
-        try:
-            settings = AnnotatorSettings().replace(**description["settings"])
-        except ConceptMatchError as error:
-            raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
         annotator: Annotator = cls.__new__(cls)
         learned = Learned.of(description.get("learned", ()), contents.section(SECTION, FORMAT_VERSION))
         contents.sections.pop(SECTION, None)

@@ -8,7 +8,7 @@ from itertools import count, islice
 import pytest
 
 from conceptmatch import Annotator, ConceptMatchError, System
-from conceptmatch.matching import storage
+from conceptmatch.io import container
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.text import english
 from conceptmatch.text.sentences import split_sentences
@@ -192,7 +192,7 @@ def test_conceptmappers_own_spellings():
         ({"find_all_matches": "maybe"}, "true, false"),
         ({"min_length": -1}, "whole number"),
         ({"namespace": "cell"}, "cells, other"),
-        ({"preset": "generall"}, "conceptmapper.*general-1"),
+        ({"preset": "generall"}, "conceptmapper.*general"),
         ({"min_length": 50}, "dictionary is empty"),
         ({"gaps": True}, "ConceptMapper-style parameter 'gaps'"),
     ],
@@ -239,7 +239,7 @@ def test_an_index_survives_saving_and_pickling(obo, tmp_path, parameters):
 def test_a_damaged_or_newer_index_says_so(tmp_path):
     path = tmp_path / "index"
     Annotator(TERMS).save(path)
-    whole, at = path.read_bytes(), len(storage.MAGIC)
+    whole, at = path.read_bytes(), len(container.MAGIC)
     flipped = [whole[:k] + bytes([whole[k] ^ 1]) + whole[k + 1 :] for k in range(at + 4, len(whole), 211)]
     for content in b"", whole[:25], whole[:-1], whole + b"\0", *flipped:
         path.write_bytes(content)

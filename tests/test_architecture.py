@@ -22,6 +22,7 @@ annotator
 systems
 batch
 evaluation analysis
+neural.extra
 neural.sentences
 grounding
 curation

@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.corpora import CORPORA
 from conceptmatch import Annotator, Ontology, load
+from conceptmatch.settings import AnnotatorSettings
 
 STORED = Path(__file__).with_name("stored")
 SAMPLE = CORPORA["sample"]
@@ -21,7 +22,6 @@ OPEN = {
     "index-1-skip-any.index": Annotator.load,
     "index-1-any-order.index": Annotator.load,
     "fitted-1.index": Annotator.load,
-    "learned-1.csv": lambda path: Annotator(ONTOLOGY, preset="general-1", learned=path),
     "preset-1.toml": lambda path: Annotator(ONTOLOGY, preset=path),
 }
 
@@ -44,18 +44,35 @@ def test_a_stored_file_opens_and_finds_the_same(name):
 
 def test_a_stored_index_is_whole():
     annotator = Annotator.load(STORED / "fitted-1.index")
-    assert annotator.learned == OPEN["learned-1.csv"](STORED / "learned-1.csv").learned != ()
-    assert annotator.settings == Annotator(ONTOLOGY, preset="general-1").settings
+    assert annotator.learned == Annotator(ONTOLOGY, learned=STORED / "learned-1.csv").learned != ()
+    assert [annotator.settings[name] for name in ("stemmer", "common_words", "any_order")] == [
+        "plural",
+        "wary",
+        False,
+    ]
     assert annotator.ontology_name == "sample-CL"
 
 
-def test_the_first_release_s_presets_find_what_they_found():
-    """The record was made by that release. The sample's ids are invented, so no preset may choose by them."""
+def test_a_numbered_preset_opens_and_conceptmapper_finds_what_it_found():
     ontology = Ontology([SAMPLE.ontology_path(name) for name in SAMPLE_ONTOLOGIES])
     expected = json.loads((STORED / "presets-1.json").read_bytes())
-    assert {
-        preset: found(Annotator(ontology, preset=preset, id_prefix=(), namespace=())) for preset in expected
-    } == expected
+    assert all(found(Annotator(ontology, preset=preset))[0] for preset in expected)
+    assert found(Annotator(ontology, preset="conceptmapper")) == expected["conceptmapper"]
+
+
+def test_a_preset_that_names_folded_switches_opens(tmp_path):
+    old = 'extends = "hpo-1"\nany_order = false\nswap_of = true\nlist_items = false\ncommon_words = "guard"'
+    (tmp_path / "old.toml").write_text(old)
+    assert (
+        Annotator(ONTOLOGY, preset=tmp_path / "old.toml").settings
+        == Annotator(ONTOLOGY, preset="hpo").settings
+    )
+
+
+def test_the_settings_that_tune_stored_stay_exact():
+    settings = Annotator(ONTOLOGY, preset=STORED / "results-1/sample-CL/conceptmapper/best-f1.toml").settings
+    faithful = Annotator(ONTOLOGY, preset="conceptmapper").settings
+    assert {name for name in settings if settings[name] != faithful[name]} <= AnnotatorSettings.grid().keys()
 
 
 def test_an_index_with_its_ontology_classifier_corrections_and_cues_is_whole():

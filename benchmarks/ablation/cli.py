@@ -17,7 +17,7 @@ from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.version import __version__
 
-_PRESETS = ("conceptmapper", "general-1", "general", "high-precision", "high-recall")
+_PRESETS = ("conceptmapper", "general", "high-precision", "high-recall")
 
 
 def _variants(

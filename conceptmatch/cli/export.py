@@ -27,18 +27,17 @@ def command(
     The file holds the entries that the settings select. How they are matched is up to its reader.
     """
     from conceptmatch import Ontology
-    from conceptmatch.entries.build import build_entries
     from conceptmatch.entries.entries import empty_dictionary
+    from conceptmatch.entries.plan import plan
     from conceptmatch.io.output import output_stream
     from conceptmatch.ontology.readers import conceptmapper
     from conceptmatch.settings import AnnotatorSettings, presets
 
     options.refuse_overwrite(output, *dictionaries, preset, kind=_DICTIONARY)
-    settings = presets.resolve(AnnotatorSettings, preset, options.given(flags))
-    ontology = Ontology(dictionaries, encoding=encoding)
-    # The format cannot say that an entry holds only beside a certain word.
-    entries = [entry for entry in build_entries(ontology, settings) if not (entry.before or entry.after)]
-    if not entries:
+    language = presets.resolve(AnnotatorSettings, preset, options.given(flags)).language
+    ontology = Ontology(dictionaries, encoding=encoding, language=language)
+    (planned := plan(ontology, preset, options.given(flags))).announce()
+    if not (entries := planned.entries()):
         raise empty_dictionary(ontology)
     with output_stream(Path(output), _DICTIONARY) as stream:
         stream.writelines(conceptmapper.render((entry.concept, entry.text) for entry in entries))

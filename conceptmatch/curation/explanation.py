@@ -14,11 +14,16 @@ from conceptmatch.grounding.grounder import Candidate, Grounder
 from conceptmatch.grounding.ranking import LEAST_USEFUL
 from conceptmatch.grounding.words import IDLE
 from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.columns import END, ENTRY, START, VIA, VIAS
 from conceptmatch.kernels.compiled import offsets_of
-from conceptmatch.matching.arrays import STOP, UNKNOWN
+from conceptmatch.kernels.layout import Layout
+from conceptmatch.matching.arrays import FATE, NO_ENTRY, STOP, UNKNOWN
+from conceptmatch.matching.fates import REASONS
+from conceptmatch.matching.select import REPEATED
 from conceptmatch.matching.words import Words, normaliser_of
 from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
 from conceptmatch.ontology.concept import Release
+from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.settings.parameters import Settings, spell
 from conceptmatch.systems.loading import is_saved, load
 from conceptmatch.text.sentences import split_sentences
@@ -28,24 +33,8 @@ _SHOWN, _MOST_WORDS = 5, 6
 _EVERY_CONCEPT: dict[str, Any] = dict.fromkeys(
     ("namespace", "id_prefix", "root", "exclude_ids", "exclude_root", "relations"), ()
 )
-# The values that match most, starting with those that a remedy had best do without.
-_LOOSEST: dict[str, Any] = {
-    "search_strategy": "skip_any_allow_overlap",
-    "typos": 1,
-    "stop_words": "pubmed",
-    "order_independent": True,
-    "min_length": 1,
-    "common_words": "keep",
-    "exclude": (),
-    "acronym_support": "none",
-    **dict.fromkeys(("punctuation", "signs", "prefer_closest", "prefer_general", "list_items"), False),
-    **dict.fromkeys(("find_all_matches", "word_synonyms", "adjective_forms", "any_order", "swap_of"), True),
-    **dict.fromkeys(("drop_tags", "drop_qualifiers", "genus_initials", "symbol_variants", "hyphens"), True),
-    "spelling_variants": True,
-    "derivations": "all",
-    "tokenizer": "unicode",
-    "case_match": "ignore",
-    "synonyms": "all",
+_LOOSEST = {
+    name: one.loosest for name, one in AnnotatorSettings.parameters().items() if one.loosest is not None
 }
 
 
@@ -75,6 +64,23 @@ class _Explainer:
                 yield "  (a sentence ends here, and no match crosses it)"
             note = "stop word" if id == STOP else "" if known else "in no entry"
             yield f"  {token:{width}}  ->  {normal:{width}}  {note}".rstrip()
+
+    def rejection_lines(self, id: str | None) -> Iterator[str]:
+        """The candidates, of one concept or of any, that lookup proposed and then dropped."""
+        matcher, text = self.annotator._matcher(), Layout([self.text]).text
+        reading = matcher.read(text)
+        rows = matcher.lookup.select(
+            self.settings, reading, matcher.lookup.candidates(self.settings, reading)
+        )
+        rows = rows[~np.isin(rows[:, FATE], (0, REPEATED)) & (rows[:, ENTRY] != NO_ENTRY)]
+        rows[:, [START, END]] = reading.scan.buffer.to_points(rows[:, [START, END]])
+        lines = {}
+        for start, end, entry, via, fate in rows[:, [START, END, ENTRY, VIA, FATE]].tolist():
+            if (label := self.index.labels.get(entry)).id and id in (None, label.id):
+                how = f", by {VIAS[via].replace('+', ' and ')}" if via else ""
+                line = f"  {text[start:end]!r} fits {label.id} ({label.name}){how}, but {REASONS[fate]}."
+                lines[text[start:end], label.id] = line
+        yield from list(lines.values())[: 4 * _SHOWN]
 
     def entries_of(self, id: str) -> Any:
         return np.flatnonzero(self.index.labels.codes[:, 0] == self.numbers.get(id, -1))
@@ -170,7 +176,13 @@ class _Explainer:
 
         def works(change: dict[str, Any]) -> bool:
             try:
-                return wanted(list(Annotator(ontology, learned=lessons, **base | change).annotate(self.text)))
+                return wanted(
+                    list(
+                        Annotator(ontology, preset="general", learned=lessons, **base | change).annotate(
+                            self.text
+                        )
+                    )
+                )
             except ConceptMatchError:  # The change leaves no entry.
                 return wanted([])
 
@@ -237,6 +249,7 @@ class _Explainer:
             ):
                 yield f"  The setting {name}={spell(getattr(only, name))} leaves it out."
                 return
+        yield from self.rejection_lines(id)
         yield from list(self.nearest(self.entries_of(id))) or ["  The settings leave it no entry."]
         for lesson in self.annotator.learned:
             words = normaliser_of(self.settings)(
@@ -266,6 +279,8 @@ class _Explainer:
         if not self.found:
             yield "  None."
         if id is None:
+            if rejected := list(self.rejection_lines(None)):
+                yield from ("", "Candidates that were dropped", *rejected)
             yield from ("", "Nearest entries that did not match")
             yield from list(self.near_misses()) or ["  None is like any words of the text."]
         elif all(a.id != id for a in self.found):

@@ -3,24 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import compress, groupby, islice
+from itertools import groupby
 from operator import attrgetter
-from sys import intern
 
-from conceptmatch.entries import rules
+from conceptmatch.entries import rules, spellings  # noqa: F401  They declare the rules.
 from conceptmatch.entries.entries import UNSURE_RULE, Entry, Exclusions, plain_entries
-from conceptmatch.entries.spellings import Rule
-from conceptmatch.ontology import Ontology
+from conceptmatch.entries.variants import Stock, with_variants
+from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import english
 from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import language
 
-# No other rule holds for the names of taxa.
-_OF_LATIN_NAMES = ("drop_tags", "derivations", "genus_initials", "symbol_variants")
-# Combining these would multiply the entries for spellings that hardly occur.
-_NOT_COMBINED = {"derivations": ("hyphens",), "symbol_variants": ("hyphens",)}
 # No longer entry is an everyday word.
 _SHORT = 20
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
@@ -29,7 +24,7 @@ _ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
 _SYMBOL = re.compile(r"(?![a-z]+$)\w[\w+()./-]*").fullmatch
 
 
-def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, str]]) -> bool:
+def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
     """Whether a short entry is, or comes down to, everyday words that seldom mean its concept."""
     function_words = language(settings.language).function_words
     # A loose synonym that the user asked for by its scope is trusted like an exact one.
@@ -48,19 +43,12 @@ def _misleads(entry: Entry, settings: AnnotatorSettings, genera: set[tuple[str, 
         return True
     if len(words) > 1:
         return False
-    if (loose and plain[0] in GREEK_NAMES) or len(words[0]) < (
-        3 if (loose or entry.rule) and "+" not in words[0] else settings.min_length
-    ):
+    if len(words[0]) < (3 if (loose or entry.rule) and "+" not in words[0] else settings.min_length):
         return True
-    if settings.common_words == "wary":
-        if plain[0] in GREEK_NAMES or english.singular(plain[0]) == "fig":
-            return True
-        if "optional_heads" in entry.rule and f"{plain[0]}er" in english.lexicon().adj:
-            return True  # "Poor" is no "Poor concentration".
-        if (entry.concept.id, entry.synonym) in genera and english.singular(
-            plain[0]
-        ) in english.known_words():
-            return True
+    if plain[0] in GREEK_NAMES or english.singular(plain[0]) == "fig":
+        return True
+    if "optional_heads" in entry.rule and f"{plain[0]}er" in english.lexicon().adj:
+        return True  # "Poor" is no "Poor concentration".
     unwanted = settings.common_words == "drop" or (settings.common_words == "strict" and plain != words)
     return (loose or unwanted) and plain[0] in language(settings.language).known_words
 
@@ -103,42 +91,6 @@ def _with_former_names(entries: list[Entry], ontology: Ontology) -> Iterator[Ent
         yield from (Entry(name, own[0].concept, "exact", name, "former_names") for name in new)
 
 
-def _with_variants(
-    entries: list[Entry], chosen: list[tuple[str, Rule]], taxonomies: tuple[str, ...]
-) -> Iterator[Entry]:
-    """Each concept's entries, followed by what the rules make of them and of each other's results."""
-    groups = (
-        (id.startswith(taxonomies), {entry.text: entry for entry in group})
-        for id, group in groupby(entries, attrgetter("concept.id"))
-    )
-    # A rule runs over many concepts' strings in one call of `map`, since it leaves nearly all of them alone.
-    while some := list(islice(groups, 1000)):
-        for latin in False, True:
-            owners = [own for is_latin, own in some if is_latin == latin for _ in own]
-            texts = [text for is_latin, own in some if is_latin == latin for text in own]
-            for name, rule in chosen:
-                if not latin or name in _OF_LATIN_NAMES:
-                    _apply(name, rule, texts, owners)
-        for _, own in some:
-            yield from own.values()
-
-
-def _apply(name: str, rule: Rule, texts: list[str], owners: list[dict[str, Entry]]) -> None:
-    """Add a rule's results to `texts`, and to the entries of each one's concept, which `owners` has."""
-    results = list(map(rule, texts))
-    for k in compress(range(len(results)), results):
-        own = owners[k]
-        _, concept, scope, synonym, path, *_ = own[texts[k]]
-        if path.endswith(_NOT_COMBINED.get(name, ())):
-            continue
-        path = intern(f"{path}+{name}") if path else name
-        for text in results[k]:
-            if text and text not in own:
-                own[text] = tuple.__new__(Entry, (text, concept, scope, synonym, path, "", ""))
-                texts.append(text)
-                owners.append(own)
-
-
 def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorSettings) -> list[Entry]:
     """Add the `short` acronyms, and mark those that count only beside another name of their concept."""
     every, waiting = settings.acronym_support == "all", defaultdict(list)
@@ -158,28 +110,21 @@ def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorS
     return marked
 
 
-def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry]:
+def build_entries(
+    ontology: Ontology, settings: AnnotatorSettings, concepts: list[Concept] | None = None
+) -> list[Entry]:
+    """The entries of `concepts`, which by default are those that the settings select."""
     shortest = 2 if settings.acronym_support != "none" and settings.min_length == 3 else settings.min_length
-    entries = plain_entries(ontology, settings, settings.scopes, shortest, settings.match_obsolete)
+    entries = plain_entries(ontology, settings, settings.scopes, shortest, settings.match_obsolete, concepts)
     if settings.synonyms == "specific":
         entries = _specific(entries, ontology.with_filed_terms)
     if settings.former_names:
         entries = list(_with_former_names(entries, ontology))
     short = [entry for entry in entries if len(entry.text) < settings.min_length and _ACRONYM(entry.text)]
-    chosen, exclusions = rules.chosen(settings, entries), Exclusions(settings.exclude)
-    if not (chosen or settings.former_names) and (settings.common_words, settings.acronym_support) == (
-        "keep",
-        "none",
-    ):
-        return entries
-    taxonomies = rules.taxonomies(entries) if settings.common_words == "wary" else ()
-    genera = rules.genera(entries, taxonomies)
-    function_words = language(settings.language).function_words
+    exclusions, function_words = Exclusions(settings.exclude), language(settings.language).function_words
     with building():
         kept = [
-            entry
-            for entry in _with_variants(entries, chosen, taxonomies)
-            if len(entry.text) >= settings.min_length
+            e for e in with_variants(Stock(ontology, entries, settings)) if len(e.text) >= settings.min_length
         ]
         if exclusions.strings:
             kept = [entry for entry in kept if entry.text not in exclusions]
@@ -188,6 +133,6 @@ def build_entries(ontology: Ontology, settings: AnnotatorSettings) -> list[Entry
                 entry
                 for entry in kept
                 if not (entry.rule and entry.text.rpartition(" ")[2] in function_words)
-                and (len(entry.text) > _SHORT or not _misleads(entry, settings, genera))
+                and (len(entry.text) > _SHORT or not _misleads(entry, settings))
             ]
         return _with_support(kept, short, settings)

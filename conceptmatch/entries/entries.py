@@ -13,7 +13,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime.bulk import building
-from conceptmatch.settings import SYNONYM_SCOPES
+from conceptmatch.settings import SYNONYM_SCOPES, AnnotatorSettings
 from conceptmatch.settings.parameters import Settings
 
 SCOPES = ("name", *SYNONYM_SCOPES, "learned")
@@ -33,6 +33,8 @@ class Entry(NamedTuple):
     before: str = ""
     """A word that must stand just before a match, if any."""
     after: str = ""
+    own: AnnotatorSettings | None = None
+    """Its vocabulary's settings, if it is joined with one that has others."""
 
 
 class Exclusions:
@@ -56,20 +58,25 @@ def concept_entries(concept: Concept, scopes: Sequence[str]) -> Iterator[Entry]:
             for copy in (text, text.replace("_", " ")) if "_" in text else (text,):
                 if copy not in seen:
                     seen.add(copy)
-                    yield tuple.__new__(Entry, (copy, concept, scope, text, "", "", ""))
+                    yield tuple.__new__(Entry, (copy, concept, scope, text, "", "", "", None))
 
 
 def plain_entries(
-    ontology: Ontology, settings: Settings, scopes: Sequence[str], min_length: int, obsolete: bool = False
+    ontology: Ontology,
+    settings: Settings,
+    scopes: Sequence[str],
+    min_length: int,
+    obsolete: bool = False,
+    concepts: Iterable[Concept] | None = None,
 ) -> list[Entry]:
-    """The ontology's own strings, in file order, for the concepts that `settings` select."""
+    """The own strings of `concepts`, or else of those that `settings` select, in file order."""
     exclusions, shortest = Exclusions(settings.exclude), max(min_length, 1)
     with building():
-        concepts = [concept for concept in select(ontology, settings) if obsolete or not concept.obsolete]
         filed = ontology.with_filed_terms if "exact" in scopes else ()
         return [
             entry
-            for concept in concepts
+            for concept in (select(ontology, settings) if concepts is None else concepts)
+            if obsolete or not concept.obsolete
             for entry in concept_entries(concept, SYNONYM_SCOPES if concept.id in filed else scopes)
             if len(entry.text) >= shortest and not (exclusions.strings and entry.text in exclusions)
         ]

@@ -1,14 +1,13 @@
 """Rules for the ways in which vocabularies and writers put the same words down."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 
-from conceptmatch.entries.entries import Entry
+from conceptmatch.entries.variants import Rule, Stock, rule
 from conceptmatch.runtime import resources
-from conceptmatch.text.languages import Language
-
-Rule = Callable[[str], Iterable[str]]
+from conceptmatch.text.abbreviations import definitions_in
+from conceptmatch.text.languages import language
 
 _FEW_WORDS = 4
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -35,9 +34,12 @@ _NUMERALS = {"I": "1", "V": "5", "X": "10", "1": "I", "5": "V", "10": "X"}
 _NUMERAL = re.compile(r"[ -](?:[IVX15]|10)[A-Ca-c]?(?:$|[ ,])").search
 
 
-def drop_qualifiers(entries: Sequence[Entry]) -> Rule:
+@rule
+def drop_qualifiers(stock: Stock) -> Rule:
     """In a synonym such as "neuronal NOS", letters with no comma before them are a symbol."""
-    symbols = {e.text for e in entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","}
+    symbols = {
+        e.text for e in stock.entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","
+    }
     return lambda text: _unqualified(text) if _MAY_BE_QUALIFIED(text) and text not in symbols else ()
 
 
@@ -46,31 +48,31 @@ def _unqualified(text: str) -> Iterator[str]:
         yield plain
     for short in _BRACKETED.finditer(plain):
         before, after = plain[: short.start()], plain[short.end() :]
-        if sum(map(str.isupper, short[1])) > 1 and (start := _long_form(short[1], before)) >= 0:
+        if sum(map(str.isupper, short[1])) > 1 and (long := dict(definitions_in(plain)).get(short[1])):
             yield before + after
-            if start or after:
-                yield before[:start] + short[1] + after
+            if (start := before.removesuffix(long)) or after:
+                yield start + short[1] + after
 
 
-def _long_form(short: str, before: str) -> int:
-    """Where the words start that hold a short form's letters in order, the first as an initial; or -1."""
-    first, *rest = filter(str.isalnum, short.removesuffix("s").lower())
-    lower, at = "".join(c.lower()[0] for c in before), len(before)
-    for letter in reversed(rest):
-        at = max(lower.rfind(letter, 0, at), 0)
-    starts = (word.start() for word in re.finditer(r"[^\W_]+", lower[:at]) if word[0][0] == first)
-    return max(starts, default=-1)
+@rule
+def spelling_variants(stock: Stock) -> Rule:
+    """The numerals that are letters too. All else is respelled word by word, in entries and texts alike."""
+    return _numerals
 
 
-def numerals(text: str) -> list[str]:
-    """The numerals that are letters too. The others are respelled word by word."""
+def _numerals(text: str) -> list[str]:
     if not _NUMERAL(text):
         return []
     return [form.sub(lambda m: m[0][: -len(m[1])] + _NUMERALS[m[1]], text) for form in (_ROMAN, _ARABIC)]
 
 
-def moved_label(text: str) -> list[str]:
+@rule
+def any_order(stock: Stock) -> Rule:
     """ "Type 2 diabetes" is "diabetes type 2", and the other way round. Lookup would keep the head last."""
+    return _moved_label
+
+
+def _moved_label(text: str) -> list[str]:
     if "ype " not in text and "rade " not in text and "tage " not in text and "lass " not in text:
         return []
     if first := _LABEL_FIRST(text):
@@ -79,36 +81,39 @@ def moved_label(text: str) -> list[str]:
     return [f"{last[2]} {last[1]}", f"{last[1]} {last[2]}", f"{last[1]}, {last[2]}"] if last else []
 
 
-def capitals(entries: Sequence[Entry], language: Language) -> Rule:
+@rule
+def capitals(stock: Stock) -> Rule:
     """Ordinary words in capitals. One short word alone is a symbol, unless the whole list is so typed."""
-    names = [entry.text for entry in entries if entry.scope == "name"]
+    known = language(stock.settings.language).known_words
+    names = [entry.text for entry in stock.entries if entry.scope == "name"]
     shouted = [name for name in names if name.isupper()]
     wordy = sum(bool(re.search(r"[A-Z]{8}|[A-Z]{4} [A-Z]{4}", name)) for name in shouted)
     habit = 2 * len(shouted) > len(names) and 10 * wordy >= len(names)
 
     def lowered(word: str, alone: bool) -> str:
-        if word.lower() in language.known_words:
+        if word.lower() in known:
             ordinary = len(word) > 1 and (habit or not alone or len(word) > 7)
         else:
             ordinary = len(word) > 4 + alone and len(re.findall("[AEIOUY]", word)) > 1
         return word.lower() if ordinary else word
 
-    def rule(text: str) -> list[str]:
+    def apply(text: str) -> list[str]:
         if not text.isupper():
             return []
         return [re.sub(r"\b[^\W\d_]+\b", lambda word: lowered(word[0], " " not in text), text)]
 
-    return rule
+    return apply
 
 
-def hyphens(language: Language) -> Rule:
-    prefixes = resources.words("prefixes")
+@rule
+def hyphens(stock: Stock) -> Rule:
+    prefixes, tongue = resources.words("prefixes"), language(stock.settings.language)
 
     @cache
     def split(word: str) -> list[str]:
         if not 6 < len(word) < 50 or not word[1:].islower():
             return []
-        lower, known, places = word.lower(), language.known_words, []
+        lower, known, places = word.lower(), tongue.known_words, []
         for at in range(2, len(word) - 3):
             first = lower[:at]
             if lower[at:] in known and len(word) - at > 3 + (at < 3):
@@ -123,9 +128,9 @@ def hyphens(language: Language) -> Rule:
         """Of what stands between two spaces."""
         if piece.isalpha():
             return split(piece)
-        found, known, parts = [], language.known_words, piece.split("-")
+        found, known, parts = [], tongue.known_words, piece.split("-")
         # German and its kin may write any compound solid.
-        if not language.is_english and all(part.isalpha() and part[1:].islower() for part in parts):
+        if not tongue.is_english and all(part.isalpha() and part[1:].islower() for part in parts):
             return [parts[0] + "".join(parts[1:]).lower()]
         for word in _LETTERS.finditer(piece):
             before, after = piece[: word.start()], piece[word.end() :]
@@ -136,7 +141,7 @@ def hyphens(language: Language) -> Rule:
                 found.append(before + word[0] + after[1:])
         return found
 
-    def rule(text: str) -> list[str]:
+    def apply(text: str) -> list[str]:
         # In a long entry only "non" is worth a copy, since it turns the meaning of the rest around.
         if text.count(" ") >= _FEW_WORDS and "non" not in text and "Non" not in text:
             return []
@@ -147,4 +152,4 @@ def hyphens(language: Language) -> Rule:
             " ".join([*pieces[:k], form, *pieces[k + 1 :]]) for k, own in enumerate(others) for form in own
         ]
 
-    return rule
+    return apply

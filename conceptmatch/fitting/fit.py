@@ -7,8 +7,8 @@ from conceptmatch.annotator import Annotator
 from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.naming import named
 from conceptmatch.curation.sheets import read_corrections
-from conceptmatch.entries.build import build_entries
 from conceptmatch.entries.lessons import LESSONS, write_lessons
+from conceptmatch.entries.plan import plan
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
@@ -54,7 +54,8 @@ def fit(
     unknown = {m.id for document in documents for m in document.mentions if m.id not in source}
     decided = Corrections(named(read_corrections(corrections), {"": source}, unknown))
     documents = [laid_out(decided.amend(document) if decided.rows else document) for document in documents]
-    entries = build_entries(source, settings)
+    planned = plan(source, preset, parameters)
+    entries, settings = planned.entries(), planned.settings
     teacher = Teacher(entries, settings, documents)
     lessons = teacher.lessons()
     model = train(source, entries, teacher, documents, lessons) if settings.classifier else None

@@ -20,7 +20,7 @@ from conceptmatch.io.guard import Kind
 from conceptmatch.io.snapshots import snapshot
 
 MAGIC = b"conceptmatch index\0\0"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _PREFIX = struct.Struct(f"<{len(MAGIC)}sIQ")
 _HASH_SIZE = 8
 
@@ -38,6 +38,7 @@ class Contents(NamedTuple):
     description: dict[str, Any]
     arrays: Arrays
     sections: dict[str, Section]
+    version: int = FORMAT_VERSION
 
     def section(self, name: str, newest: int) -> Section | None:
         """The section of this name, if there is one. `newest` is the last version that the caller reads."""
@@ -109,7 +110,7 @@ def read(path: StrPath) -> Contents:
         data = snapshot(stream, f"{expected.hex()}-{size}", is_whole)
     if data is None:
         raise damaged
-    return _contents(data, header_size)
+    return _contents(data, header_size)._replace(version=version)
 
 
 def _contents(data: bytes | mmap.mmap, header_size: int) -> Contents:

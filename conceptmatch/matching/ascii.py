@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
+from conceptmatch.kernels.compiled import i64, inner, kernel
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching.arrays import FOLDED, ROOT, SPELLING, TRAITS
 from conceptmatch.text import bits
 from conceptmatch.text.rewriting import Rules, longest_ending, replace_ending, rewrite_into
 from conceptmatch.text.tables import English
-from conceptmatch.text.tokens import is_digit, is_upper
+from conceptmatch.text.tokens import is_digit, is_lower, is_upper
 from conceptmatch.text.wordtable import Table, locate
 
 # The id of a word that is left to Python.
@@ -24,11 +24,6 @@ class Mode(NamedTuple):
     respell: bool
     cuts: int
     """How many endings are cut to reach a root, or -1 if none is wanted."""
-
-
-@inlined
-def _is_lower(byte: int) -> bool:
-    return 97 <= byte <= 122
 
 
 @inner
@@ -54,9 +49,9 @@ def _shape(word: Array, size: int, elements: Array, known: bool) -> int:
     for k in range(size):
         byte = i64(word[k])
         if is_upper(byte):
-            capitals, parts, inner_capital = capitals + 1, parts + 1, inner_capital or _is_lower(last_letter)
-            formula &= elements[byte, word[k + 1] if k + 1 < size and _is_lower(word[k + 1]) else 0]
-        elif _is_lower(byte):
+            capitals, parts, inner_capital = capitals + 1, parts + 1, inner_capital or is_lower(last_letter)
+            formula &= elements[byte, word[k + 1] if k + 1 < size and is_lower(word[k + 1]) else 0]
+        elif is_lower(byte):
             lowers += 1
             formula &= k > 0 and is_upper(word[k - 1])
             inner_capital |= k > 1 and is_upper(word[k - 1]) and is_upper(word[k - 2])
@@ -89,22 +84,24 @@ def encode(
         plain = 0 < size <= LONGEST
         for k in range(size if plain else 0):
             word[k] = words.pool[start + k]
-            plain &= _is_lower(word[k] | 32) or is_digit(word[k])
+            plain &= is_lower(word[k] | 32) or is_digit(word[k])
         if not plain:
             ids[n], left = LEFT, left + 1
             continue
         if mode.plurals and size > 2 and word[size - 1] == _S:
             one, two = word[size - 3], word[size - 2]
-            size -= (is_upper(one) or is_upper(two)) and not (_is_lower(one) or _is_lower(two))
+            size -= (is_upper(one) or is_upper(two)) and not (is_lower(one) or is_lower(two))
         forms[n, SPELLING], letters = _row(vocabulary, word, size), True
         for k in range(size):
             other[k] = word[k] | 32
             letters &= not is_digit(word[k])
         known = _row(english.known, other, size)
-        traits = _shape(word, size, english.elements, known > 0)
+        traits = _shape(word, size, english.elements, english.bits[known] & bits.KNOWN > 0)
         traits |= english.bits[known] & ~(0 if traits & bits.LOWER_WORD else bits.CONJUNCTION)
         if size > 4 and longest_ending(english.modifiers, other, size)[0]:
             traits |= bits.MODIFIER
+        if size > 4 and longest_ending(english.states, other, size)[0]:
+            traits |= bits.STATE
         forms[n, TRAITS], lower = traits, size
         for k in range(size):
             word[k] = other[k]

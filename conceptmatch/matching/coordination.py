@@ -4,8 +4,10 @@ from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_COORDINATION
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FOLDED, KIN, TRAITS, Lexicon, Scratch, Tokens
-from conceptmatch.matching.context import traits_at
-from conceptmatch.matching.loose import Loose, goes_on, share_an_entry
+from conceptmatch.matching.kin import Loose
+from conceptmatch.matching.loose import goes_on, share_an_entry
+from conceptmatch.matching.neighbours import traits_at
+from conceptmatch.matching.reading import seek
 from conceptmatch.matching.splice import longest, report_loosely, report_path, separator, walk
 from conceptmatch.matching.trie import Trie
 from conceptmatch.text.bits import CONJUNCTION, FUNCTION, HOMOGRAPH, LINK, MODIFIER, PARTICIPLE
@@ -17,9 +19,8 @@ _WORDS, _CONJUNCTS = 3, 6
 
 @inlined
 def _is_content(tokens: Tokens, at: int) -> bool:
-    return bool(
-        traits_at(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION
-    )  # The A of "vitamin A" is content.
+    """The A of "vitamin A" is."""
+    return traits_at(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION
 
 
 @inner
@@ -133,6 +134,8 @@ def _share_lead(
     """Give each later conjunct what a link puts before the first: "anomalies of the ear, eye and kidney"."""
     floor, at, ceiling = place
     leader = _leader(tokens, at, floor)
+    if leader == at - 1 and separator(tokens, leader):
+        return count  # A comma that ends no list joins two clauses.
     start = link = _phrase_start(tokens, leader, floor)
     while (
         link > max(floor, start - 2)
@@ -188,16 +191,23 @@ def _share_head(
 
 
 @kernel
-def search(
-    lexicon: Lexicon, trie: Trie, tokens: Tokens, scratch: Scratch, loose: Loose, allowed: int, out: Array
+def propose(
+    lexicon: Lexicon,
+    trie: Trie,
+    tokens: Tokens,
+    scratch: Scratch,
+    conjunctions: Array,
+    loose: Loose,
+    allowed: int,
+    out: Array,
 ) -> int:
     """Record the entries that a conjunct makes with the words that it shares, loosely as far as `allowed`."""
-    count = i64(0)
+    count = number = i64(0)
     for sentence in range(len(tokens.sentences)):
         floor, ceiling = tokens.sentences[sentence, 0], tokens.sentences[sentence, 1]
-        for at in range(floor + 1, ceiling - 1):
-            if not traits_at(tokens, at) & CONJUNCTION:
-                continue
+        number = seek(conjunctions, number, floor + 1)
+        while number < len(conjunctions) and conjunctions[number] < ceiling - 1:
+            at, number = i64(conjunctions[number]), number + 1
             right = at + 1 + (traits_at(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
             pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, right, ceiling)
             if allowed and pause in (0, _COMMA):

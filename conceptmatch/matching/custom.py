@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptmatch.annotations import Labels
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.kernels.compiled import kernel
+from conceptmatch.kernels.compiled import i64, kernel
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import record, report
 from conceptmatch.matching.arrays import RANK, Lexicon, Tokens
@@ -67,14 +67,6 @@ def confirm(lexicon: Lexicon, tokens: Tokens, proposed: Array, path: Array, out:
         if align(lexicon, tokens, entry, first, last - first + 1, path):
             count = report(lexicon, tokens, entry, path, first, last, out, count)
         else:
-            count = record(
-                lexicon,
-                tokens,
-                entry,
-                first,
-                last,
-                lexicon.terms[entry, RANK] * (lexicon.checks > 0),
-                out,
-                count,
-            )
+            cost = lexicon.terms[entry, RANK] * (lexicon.checks > 0)
+            count = record(lexicon, tokens, entry, first, last, cost, i64(0), out, count)
     return count

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +13,13 @@ from conceptmatch.annotations import Labels
 from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Entry, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import arrays, kinship, loose, skip_any, trie, unordered
+from conceptmatch.matching import arrays, kin, kinship, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.generality import needlessly_specific
+from conceptmatch.matching.reading import without_stop_words
 from conceptmatch.matching.runs import row_of_token
 from conceptmatch.matching.signs import POSSESSIVE, read_signs
-from conceptmatch.matching.tokens import token_ids
-from conceptmatch.matching.words import Encoded, Words, encode, normaliser_of, stop_words_of
+from conceptmatch.matching.words import Encoded, Words, encode, normaliser_of, stop_words_of, ways_of
 from conceptmatch.runtime import limits, resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.bits import HOMOGRAPH, LINK, TYPO
@@ -32,7 +34,7 @@ STRUCTURES: dict[str, tuple[Any, Any]] = {
     "trie": (trie.Trie, trie.build),
     "bags": (trie.Trie, unordered.build),
     "anchors": (skip_any.Anchors, skip_any.build),
-    "loose": (loose.Loose, None),  # It needs the entries' words, so it is built with the index.
+    "loose": (kin.Loose, None),  # It needs the entries' words, so it is built with the index.
 }
 
 
@@ -72,8 +74,8 @@ class Index:
 
     def with_kin(self, encoded: Encoded) -> Encoded:
         if "loose" in self.structures:
-            forms, kin = encoded.forms, self.structures["loose"].kin
-            forms[:, arrays.KIN] = np.where(_is_link(forms), loose.LINKING, kin[forms[:, arrays.ROOT]])
+            forms, of_roots = encoded.forms, self.structures["loose"].kin
+            forms[:, arrays.KIN] = np.where(_is_link(forms), kin.LINKING, of_roots[forms[:, arrays.ROOT]])
         return encoded
 
     def speller(self, settings: AnnotatorSettings) -> Speller:
@@ -132,11 +134,11 @@ class Draft(NamedTuple):
         structures = {"loose": self._loose()} if self.settings.is_loose else {}
         return Index(frozen(self.interner.table()), self.lexicon, self.labels, structures)
 
-    def _loose(self) -> loose.Loose:
+    def _loose(self) -> kin.Loose:
         settings, interner, lexicon, labels, roots = self
         scopes = labels.codes[:, 2]
         usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
-        usable &= ~by_rule(labels, "swap_of", "derivations", "genus_initials", "symbol_variants")
+        usable &= ~by_rule(labels, "derivations", "genus_initials", "symbol_variants")
         pairs: list[tuple[int, int]] = []
         if settings.language == "en":
             rows = resources.rows("same-words") if settings.word_synonyms else ()
@@ -192,6 +194,21 @@ class Dictionary:
         read_signs(self._scan.buffer.data, self._scan.spans, signs)
         return signs
 
+    def _switched_off(self, shared: AnnotatorSettings) -> Array:
+        """Per entry, the flags for what its own vocabulary's settings lack."""
+
+        def flags(own: AnnotatorSettings | None) -> int:
+            if own is None:
+                return 0
+            off = (ways_of(shared) & ~ways_of(own)) << arrays.WAYS_OFF
+            return (
+                off | arrays.UNINFLECTED * (own.stemmer == "none") | arrays.KEEPS_GAPS * (not own.fill_gaps)
+            )
+
+        runs = [(flags(own), len(list(run))) for own, run in groupby(map(attrgetter("own"), self.entries))]
+        values, sizes = np.array(runs, np.int32).reshape(-1, 2).T
+        return np.repeat(values, sizes)
+
     def index(self, settings: AnnotatorSettings) -> Index:
         return self.draft(settings).finish()
 
@@ -202,6 +219,7 @@ class Dictionary:
             settings.is_loose,
             settings.prefer_general,
             settings.typos,
+            settings.hyphens,
             self._learned,
         )
         checks = (
@@ -210,15 +228,16 @@ class Dictionary:
             | arrays.PAUSES * settings.punctuation
             | arrays.CLOSEST * settings.prefer_closest
             | arrays.IN_CAPITALS * settings.capitals
-            | arrays.ITEMS * settings.list_items
+            | arrays.MARKS * (settings.signs or settings.punctuation)
             | arrays.SUPPORT * (settings.acronym_support != "none")
             | arrays.RANKED * any(ranked)
         )
         interner = Interner(len(self._words.words) + 1)
         encoded = encode(self._words, settings, checks, interner.add_words)
-        ids, _ = token_ids(
-            self._scan.buffer.data, self._scan.spans, self._scan.words, encoded.ids, encoded.clitic
-        )
+        data, spans, words = self._scan.buffer.data, self._scan.spans, self._scan.words
+        kept, _, own = without_stop_words(data, spans, words, encoded.ids, encoded.clitic)
+        ids = np.full(len(words), STOP, np.int32)
+        ids[np.searchsorted(spans[:, 0].copy(), kept[:, 0]) if len(own) < len(ids) else slice(None)] = own
         forms = np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
         if checks:
             forms = forms.take(self._scan.words, axis=0)
@@ -234,17 +253,18 @@ class Dictionary:
         terms[:, arrays.RANK] = arrays.LISTED * arrays.TIER
         if checks:
             related = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
-            terms[:, arrays.FLAGS] = arrays.LOOSE * np.isin(terms[:, arrays.CONCEPT], related)
+            terms[:, arrays.FLAGS] = arrays.RELATED * np.isin(terms[:, arrays.CONCEPT], related)
             terms[:, arrays.FLAGS] |= arrays.UNSURE * by_rule(self.labels, UNSURE_RULE)
+            terms[:, arrays.FLAGS] |= self._switched_off(settings)
         if settings.prefer_closest:
             terms[:, arrays.RANK] += _looseness(self.labels) + 1024 * terms[:, arrays.HIDDEN]
         for number in self._learned:
             entry = self.entries[number]
             terms[number, arrays.RANK] = arrays.TIER * (arrays.IN_CONTEXT if entry.rule else arrays.LEARNED)
             terms[number, arrays.HIDDEN] *= arrays.VETO if entry.concept.id else 1
-        for column, words in (arrays.BEFORE, "before"), (arrays.AFTER, "after"):
-            if rows := [number for number in self._learned if getattr(self.entries[number], words)]:
-                context = [getattr(self.entries[number], words) for number in rows]
+        for column, side in (arrays.BEFORE, "before"), (arrays.AFTER, "after"):
+            if rows := [number for number in self._learned if getattr(self.entries[number], side)]:
+                context = [getattr(self.entries[number], side) for number in rows]
                 terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
         if settings.prefer_general:
             terms[
@@ -253,6 +273,6 @@ class Dictionary:
         lexicon = _keeping(Lexicon(self._offsets, ids, forms, terms, checks), ids != STOP)
         roots = np.zeros(0, np.int32)
         if settings.is_loose:
-            roots = np.where(_is_link(encoded.forms), loose.LINKING, encoded.forms[:, arrays.ROOT])
+            roots = np.where(_is_link(encoded.forms), kin.LINKING, encoded.forms[:, arrays.ROOT])
             roots = roots[self._scan.words[ids != STOP]]
         return Draft(settings, interner, lexicon, self.labels, roots)

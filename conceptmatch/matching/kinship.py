@@ -7,7 +7,7 @@ import numpy as np
 from conceptmatch.kernels.compiled import frozen, group, offsets_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon
-from conceptmatch.matching.loose import LINKING, LONGEST, Loose, insert
+from conceptmatch.matching.kin import LINKING, LONGEST, Loose, insert
 from conceptmatch.matching.runs import distinct, random_hashes, row_of_token, run_sums
 from conceptmatch.matching.signs import ANY_SIGN
 from conceptmatch.matching.trie import empty_edges

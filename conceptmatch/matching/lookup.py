@@ -1,31 +1,44 @@
-"""Running the kernels over a scanned text. `Annotator` and the sweep both come through here."""
+"""Scan, propose, check, select. `Annotator`, the sweep, the classifier and `explain` all come here."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_WORD_SYNONYM, WIDTH
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import contiguous, coordination, custom, loose, short_forms, skip_any, unordered
-from conceptmatch.matching.arrays import STOP, TRAITS, Scratch, Tokens
-from conceptmatch.matching.finish import finish
+from conceptmatch.matching import (
+    contiguous,
+    coordination,
+    custom,
+    kin,
+    loose,
+    short_forms,
+    skip_any,
+    unordered,
+)
+from conceptmatch.matching.arrays import FATE, Places, Scratch, Tokens
+from conceptmatch.matching.checks import check
 from conceptmatch.matching.index import Index
-from conceptmatch.matching.tokens import token_ids, token_ranges
-from conceptmatch.matching.words import Encoded
+from conceptmatch.matching.reading import places_in, tokens_of
+from conceptmatch.matching.select import Policy, results, select
+from conceptmatch.matching.words import Encoded, ways_of
 from conceptmatch.runtime import limits
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.text.bits import TYPO
 from conceptmatch.text.scan import Scan
 
+_NO_FILTER = np.zeros(0, np.int64)
+_NO_FILTER.flags.writeable = False
 
-def tokens_of(scan: Scan, encoded: Encoded) -> Tokens:
-    spans, words = scan.spans, scan.words
-    ids, any_stop = token_ids(scan.buffer.data, spans, words, encoded.ids, encoded.clitic)
-    if any_stop:
-        kept = np.flatnonzero(ids != STOP)
-        spans, words, ids = spans.take(kept, axis=0), words[kept], ids[kept]
-    return Tokens(scan.buffer.data, spans, ids, words, encoded.forms, token_ranges(spans, scan.sentences))
+
+class Reading(NamedTuple):
+    """A scanned text in an index's terms."""
+
+    scan: Scan
+    tokens: Tokens
+    places: Places
+    normal: list[str]
+    """Every word's normal form, if a user's strategy needs it."""
 
 
 def structures_of(settings: AnnotatorSettings) -> list[str]:
@@ -44,65 +57,94 @@ class Lookup:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._scratch = Scratch.of(index.lexicon, index.vocabulary_size)
-        self._out = np.empty((1024, WIDTH), np.int64)
+        self._out = np.empty((1024, FATE + 1), np.int64)
 
     @cached_property
     def _entries(self) -> custom.Entries:
         return custom.view(self.index.lexicon, self.index.vocabulary.words.tolist(), self.index.labels)
 
     def _run(self, search: Callable[[Array], int], used: int = 0) -> int:
-        """Append a kernel's matches to the first `used`, running it again if it needed more room."""
+        """Append a kernel's candidates to the first `used`, running it again if it needed more room."""
         while (count := used + search(self._out[used:])) > len(self._out):
-            self._out, old = np.empty((count * 5 // 4, WIDTH), np.int64), self._out
+            self._out, old = np.empty((count * 5 // 4, FATE + 1), np.int64), self._out
             self._out[:used] = old[:used]
         return count
 
-    def _strategy(
-        self, settings: AnnotatorSettings, tokens: Tokens, normal: list[str]
-    ) -> Callable[[Array], int]:
+    def read(self, settings: AnnotatorSettings, scan: Scan, encoded: Encoded, normal: list[str]) -> Reading:
+        """What it gives serves all the settings that agree on the index and its structures."""
+        for name in structures_of(settings):
+            self.index.structure(name)
+        tokens, structures = tokens_of(scan, *encoded, settings.hyphens), self.index.structures
+        seconds = structures["trie"].seconds if "trie" in structures else _NO_FILTER
+        return Reading(
+            scan, tokens, places_in(tokens, seconds, structures.get("loose", kin.NOTHING).pairs), normal
+        )
+
+    def _walks_trie(self, settings: AnnotatorSettings) -> bool:
+        return settings.search_strategy == "contiguous" and not settings.order_independent
+
+    def _strategy(self, settings: AnnotatorSettings, reading: Reading) -> Callable[[Array], int]:
         lexicon, scratch, strategy = self.index.lexicon, self._scratch, settings.search_strategy
+        tokens = reading.tokens
         if callable(strategy):
-            words = [normal[word] for word in tokens.words.tolist()]
+            words = [reading.normal[word] for word in tokens.words.tolist()]
             proposed = custom.propose(strategy, self._entries, words, tokens.sentences)
             return partial(custom.confirm, lexicon, tokens, proposed, scratch.path)
         structure = self.index.structure(structures_of(settings)[0])
+        if self._walks_trie(settings):
+            every = settings.find_all_matches or lexicon.checks > 0
+            return partial(
+                contiguous.propose, lexicon, structure, tokens, reading.places.starts, scratch, every
+            )
         if strategy == "contiguous":
-            search = unordered.search if settings.order_independent else contiguous.search
-            return partial(search, lexicon, structure, tokens, scratch, settings.find_all_matches)
+            return partial(unordered.propose, lexicon, structure, tokens, scratch, settings.find_all_matches)
         overlap, lookahead = strategy == "skip_any_allow_overlap", max(1, min(limits.LOOKAHEAD.value, 2**30))
         mode = skip_any.Mode(settings.order_independent, settings.find_all_matches, overlap, lookahead)
         spare = np.empty((2, len(tokens.ids) + 1), np.int32)
-        return partial(skip_any.search, lexicon, structure, tokens, scratch, mode, spare)
+        return partial(skip_any.propose, lexicon, structure, tokens, scratch, mode, spare)
 
-    def matches(self, settings: AnnotatorSettings, scan: Scan, tokens: Tokens, normal: list[str]) -> Array:
-        """The finished table of matches. `normal` is every word's normal form, for a user's strategy."""
-        lexicon = self.index.lexicon
-        count = direct = self._run(self._strategy(settings, tokens, normal))
-        allowed = BY_ANY_ORDER * settings.any_order | BY_ADJECTIVE * settings.adjective_forms
-        allowed |= BY_WORD_SYNONYM * settings.word_synonyms
-        bags = self.index.structure("loose") if allowed else loose.NOTHING
+    def candidates(self, settings: AnnotatorSettings, reading: Reading) -> Array:
+        """All that is proposed, checked. The table holds until the next call, and its offsets are bytes."""
+        scan, tokens, places, _ = reading
+        lexicon, scratch = self.index.lexicon, self._scratch
+        count = literal = self._run(self._strategy(settings, reading))
+        bags, allowed = (
+            (self.index.structure("loose"), ways_of(settings)) if settings.is_loose else (kin.NOTHING, 0)
+        )
         if allowed:
-            starts = np.empty(len(tokens.ids) + 1, np.int32)
-            how = allowed, settings.find_all_matches, self._scratch.path, starts, self._out[:direct]
-            count = self._run(partial(loose.search, lexicon, bags, tokens, *how), count)
-        if settings.abbreviations or settings.coordination:
-            common = lexicon, self.index.structure("trie"), tokens, self._scratch
-            if settings.abbreviations:
-                documents = np.searchsorted(scan.sentences[:, 0], scan.documents)
-                count = self._run(
-                    partial(
-                        short_forms.search,
-                        *common,
-                        self.index.vocabulary.words,
-                        documents,
-                        settings.more_definitions,
-                        self._out[direct:count],
-                        short_forms.work_space(tokens),
-                    ),
-                    count,
-                )
-            if settings.coordination:
-                count = self._run(partial(coordination.search, *common, bags, allowed), count)
-        drop_nested = (count > direct or settings.signs) and not settings.find_all_matches
-        typos = tokens.spans[tokens.forms[tokens.words, TRAITS] & TYPO > 0 if settings.typos else slice(0), 0]
-        return finish(self._out[:count], lexicon, scan, self._scratch, drop_nested, settings.fill_gaps, typos)
+            how = places.loose_starts, allowed, scratch.path
+            count = self._run(partial(loose.propose, lexicon, bags, tokens, *how), count)
+        if settings.abbreviations:
+            documents = np.searchsorted(scan.sentences[:, 0], scan.documents)
+            known = (
+                self.index.vocabulary.words,
+                documents,
+                self._out[literal:count],
+                short_forms.work_space(places),
+            )
+            common = lexicon, self.index.structure("trie"), tokens, scratch
+            count = self._run(
+                partial(short_forms.propose, *common, places.brackets, places.symbols, *known), count
+            )
+        if settings.coordination:
+            common = lexicon, self.index.structure("trie"), tokens, scratch
+            count = self._run(
+                partial(coordination.propose, *common, places.conjunctions, bags, allowed), count
+            )
+        if lexicon.checks:
+            check(lexicon, tokens, self._out[:count])
+        return self._out[:count]
+
+    def select(self, settings: AnnotatorSettings, reading: Reading, candidates: Array) -> Array:
+        """A copy of the candidates in order, each with its fate."""
+        policy = Policy(settings.find_all_matches, not self._walks_trie(settings), settings.fill_gaps)
+        return select(candidates, self.index.lexicon, reading.scan, policy, self._scratch.attested)
+
+    def results(self, settings: AnnotatorSettings, reading: Reading, selected: Array) -> Array:
+        """The table of matches: the selected rows that stand, in code points."""
+        return results(selected, self.index.lexicon, reading.scan, settings.fill_gaps)
+
+    def matches(self, settings: AnnotatorSettings, reading: Reading) -> Array:
+        return self.results(
+            settings, reading, self.select(settings, reading, self.candidates(settings, reading))
+        )

@@ -9,7 +9,7 @@ from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching import ascii
 from conceptmatch.matching.arrays import KIN, TRAITS
 from conceptmatch.matching.index import Index
-from conceptmatch.matching.lookup import Lookup, tokens_of
+from conceptmatch.matching.lookup import Lookup, Reading
 from conceptmatch.matching.words import Encoded, Words, clitic_of, normaliser_of
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.bits import SYMBOL
@@ -40,23 +40,26 @@ class Matcher:
 
     def __init__(self, index: Index, settings: AnnotatorSettings) -> None:
         self._index, self._settings = index, settings
-        self._lookup = Lookup(index)
+        self.lookup = Lookup(index)
         self._compiled = _compiled_encoder(index, settings)
         self._forget()
 
     def _forget(self) -> None:
-        self._interner = Interner(2**14)
+        self.interner = Interner(2**14)
         clitic = clitic_of(self._settings, partial(find, self._index.vocabulary))
-        self._encoded = Encoded(np.zeros(1, np.int32), np.zeros((1, KIN + 1), np.int32), clitic)
+        self._encoded = Encoded(
+            np.zeros(1, np.int32), np.zeros((int(self._index.lexicon.checks > 0), KIN + 1), np.int32), clitic
+        )
         self._known = 1
         self._normal = [""]
 
     def _learn_new_words(self) -> None:
-        known, size = self._known, len(self._interner)
+        known, size = self._known, len(self.interner)
         if size > len(self._encoded.ids):
             ids, forms, clitic = self._encoded
-            self._encoded = Encoded(np.resize(ids, 2 * size), np.resize(forms, (2 * size, KIN + 1)), clitic)
-        words = self._interner.words(known)
+            forms = np.pad(forms, ((0, 2 * size - len(forms)), (0, 0))) if len(forms) else forms
+            self._encoded = Encoded(np.resize(ids, 2 * size), forms, clitic)
+        words = self.interner.words(known)
         self._encode(words, self._encoded.ids[known:size], self._encoded.forms[known:size])
         if callable(self._settings.search_strategy):
             self._normal[known:] = normaliser_of(self._settings)(words.tolist())
@@ -90,12 +93,17 @@ class Matcher:
         long = (np.diff(words.offsets) > SHORTEST) & (forms[:, TRAITS] & SYMBOL == 0)
         return np.asarray(long & ~self._in_use[np.maximum(ids, 0)])
 
-    def matches(self, text: str, sentences: Array | None, documents: Array | None = None) -> Array:
-        """The matches of a text or, given their bounds in `documents`, of several that were joined."""
-        if self._known > MOST_WORDS or self._interner.pool_size > MOST_BYTES:
+    def read(self, text: str, sentences: Array | None = None, documents: Array | None = None) -> Reading:
+        """Scan a text or, given their bounds in `documents`, several that were joined.
+
+        Its words are rows of `interner`, which only grows, or else is replaced by a new one.
+        """
+        if self._known > MOST_WORDS or self.interner.pool_size > MOST_BYTES:
             self._forget()
-        scanned = scan(text, self._settings.tokenizer, self._interner, sentences, documents)
-        if len(self._interner) > self._known:
+        scanned = scan(text, self._settings.tokenizer, self.interner, sentences, documents)
+        if len(self.interner) > self._known:
             self._learn_new_words()
-        tokens = tokens_of(scanned, self._encoded)
-        return self._lookup.matches(self._settings, scanned, tokens, self._normal)
+        return self.lookup.read(self._settings, scanned, self._encoded, self._normal)
+
+    def matches(self, text: str, sentences: Array | None = None, documents: Array | None = None) -> Array:
+        return self.lookup.matches(self._settings, self.read(text, sentences, documents))

@@ -8,7 +8,7 @@ import numpy as np
 
 from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Exclusions
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import FLAGS, LOOSE, PER_ENTRY, TRAITS
+from conceptmatch.matching.arrays import FLAGS, PER_ENTRY, RELATED, TRAITS
 from conceptmatch.matching.index import Index, by_rule
 from conceptmatch.matching.runs import distinct
 from conceptmatch.ontology import Concept
@@ -41,7 +41,7 @@ def _exact_in_case(index: Index) -> Array:
         return np.zeros(0, np.int64)
     alone = np.flatnonzero((np.diff(lexicon.offsets) == 1) & by_rule(index.labels, ""))
     traits = lexicon.forms[lexicon.offsets[alone], TRAITS]
-    acronym = (traits & ACRONYM > 0) & (lexicon.terms[alone, FLAGS] & LOOSE == 0)
+    acronym = (traits & ACRONYM > 0) & (lexicon.terms[alone, FLAGS] & RELATED == 0)
     return np.asarray(alone[acronym | (traits & (HOMOGRAPH | COMPOUND) > 0)])
 
 

@@ -7,9 +7,20 @@ import numpy as np
 from conceptmatch.kernels.columns import BY_ABBREVIATION, COST, END, ENTRY, START, VIA
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, load8, u64
 from conceptmatch.kernels.strings import Array, Strings
-from conceptmatch.matching.accept import first_from, record
-from conceptmatch.matching.arrays import CONCEPT, DEFINED, LISTED, TIER, Lexicon, Scratch, Tokens
-from conceptmatch.matching.finish import NO_ENTRY
+from conceptmatch.matching.accept import record
+from conceptmatch.matching.arrays import (
+    CONCEPT,
+    DEFINED,
+    LISTED,
+    NO_ENTRY,
+    TIER,
+    TRAITS,
+    Lexicon,
+    Places,
+    Scratch,
+    Tokens,
+)
+from conceptmatch.matching.reading import seek
 from conceptmatch.matching.splice import longest, report_path, separator, walk
 from conceptmatch.matching.trie import Trie, mix
 from conceptmatch.text.abbreviations import (
@@ -18,9 +29,10 @@ from conceptmatch.text.abbreviations import (
     LONGEST,
     SHORT_FIRST,
     SHORT_LAST,
+    read_definition,
     without_plural,
-    write_definitions,
 )
+from conceptmatch.text.bits import CAPITALS, SYMBOL, TINY
 
 # The most tokens before a short form that may belong to the same entry.
 _LEAD = 3
@@ -31,9 +43,9 @@ _NEXT = 4  # The column that chains the definitions of one bucket.
 _FILTER = 4096
 
 
-def work_space(tokens: Tokens) -> tuple[Array, Array, Array]:
+def work_space(places: Places) -> tuple[Array, Array, Array]:
     """Room for the definitions, buckets that find them, and a mark for how their first tokens start."""
-    most = len(tokens.ids) // 2 + 1
+    most = len(places.brackets) + 1
     return np.empty((most, 5), np.int32), np.empty(2 * most, np.int32), np.zeros(_FILTER, np.uint8)
 
 
@@ -84,7 +96,7 @@ def _begins_with(data: Array, start: int, words: Strings, row: int) -> bool:
 
 @inlined
 def _may_mean(lexicon: Lexicon, words: Strings, tokens: Tokens, entry: int, definition: Array) -> bool:
-    """Whether a name of the concept has half a long form's words, or its start; or it has no longer name."""
+    """Whether a name of the concept has half a long form's words, or its start; or it has only symbols."""
     long_form = tokens.ids[definition[LONG_FIRST] : definition[LONG_LAST] + 1]
     start = i64(tokens.spans[definition[LONG_FIRST], 0])
     concept, low, named = lexicon.terms[entry, CONCEPT], entry, False
@@ -103,7 +115,8 @@ def _may_mean(lexicon: Lexicon, words: Strings, tokens: Tokens, entry: int, defi
             shared += found
         if 2 * shared >= len(long_form):
             return True
-        named |= len(name) > 0 and name[0] != short
+        for k in range(lexicon.offsets[low], lexicon.offsets[low + 1]):
+            named |= not lexicon.forms[k, TRAITS] & (SYMBOL | CAPITALS | TINY) and lexicon.ids[k] != short
         low += 1
     return not named
 
@@ -197,9 +210,20 @@ def _judge(
             kept += 1
     _promote(out, count, kept)
     if kept == count:
-        kept = record(lexicon, tokens, i64(NO_ENTRY), at, last, i64(LISTED * TIER - 1), out, count)
-        out[count, VIA] = BY_ABBREVIATION
+        kept = record(
+            lexicon, tokens, i64(NO_ENTRY), at, last, i64(LISTED * TIER - 1), i64(BY_ABBREVIATION), out, count
+        )
     return kept
+
+
+@inlined
+def _first_from(candidates: Array, start: int) -> int:
+    """The first of some candidates, which are ordered by start, that starts here or later."""
+    low, high = 0, len(candidates)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if candidates[middle, START] < start else (low, middle)
+    return low
 
 
 @inlined
@@ -209,13 +233,12 @@ def _inherit(
     """Give the short form at `at` the readings that `loose`, ordered by start, has for its long form."""
     start, end = tokens.spans[definition[LONG_FIRST], 0], tokens.spans[definition[LONG_LAST], 1]
     last, before = at + definition[SHORT_LAST] - definition[SHORT_FIRST], count
-    for row in range(first_from(loose, i64(start)), len(loose)):
+    for row in range(_first_from(loose, i64(start)), len(loose)):
         if loose[row, START] > start:
             break
         if loose[row, END] == end:
-            count = record(lexicon, tokens, i64(loose[row, ENTRY]), at, last, loose[row, COST], out, count)
-            if count <= len(out):
-                out[count - 1, VIA] = BY_ABBREVIATION | loose[row, VIA]
+            via = BY_ABBREVIATION | loose[row, VIA]
+            count = record(lexicon, tokens, loose[row, ENTRY], at, last, loose[row, COST], via, out, count)
     _promote(out, before, count)
     return count
 
@@ -232,50 +255,73 @@ def _definition_at(tokens: Tokens, at: int, stop: int, definitions: Array, bucke
     return found
 
 
+@inlined
+def _read_all(
+    tokens: Tokens, sentences: Array, brackets: Array, number: int, definitions: Array
+) -> tuple[int, int]:
+    """Write the definitions of these sentences. Returns their count, and the `number` of the next bracket."""
+    found = 0
+    for sentence in range(len(sentences)):
+        floor, stop = sentences[sentence, 0], sentences[sentence, 1]
+        number = seek(brackets, number, floor)
+        while number < len(brackets) and brackets[number] < stop and found < len(definitions):
+            first, number = i64(brackets[number]), number + 1
+            found += read_definition(tokens.data, tokens.spans, floor, first, stop, definitions[found])
+    return found, number
+
+
+@inlined
+def _file(tokens: Tokens, definitions: Array, buckets: Array, marks: Array) -> None:
+    """Put the first definition of each short form in its bucket."""
+    for slot in range(len(buckets)):
+        buckets[slot] = -1
+    for number in range(len(definitions)):
+        first, last = i64(definitions[number, SHORT_FIRST]), i64(definitions[number, SHORT_LAST])
+        if _definition_at(tokens, first, len(tokens.ids), definitions, buckets) < 0:
+            slot = _bucket(tokens, first, last, len(buckets))
+            definitions[number, _NEXT], buckets[slot] = buckets[slot], number
+            marks[_mark(tokens, first)] = 1
+
+
 @kernel
-def search(
+def propose(
     lexicon: Lexicon,
     trie: Trie,
     tokens: Tokens,
     scratch: Scratch,
+    brackets: Array,
+    symbols: Array,
     words: Strings,
     documents: Array,
-    more: bool,
     loose: Array,
     space: tuple[Array, Array, Array],
     out: Array,
 ) -> int:
     """Record what short forms stand for. `documents` has the number of each one's first sentence."""
-    definitions, marks = space[0], space[2]
-    count = i64(0)
+    count = bracket = symbol = i64(0)
     for document in range(len(documents) - 1):
         sentences = tokens.sentences[documents[document] : documents[document + 1]]
-        found = write_definitions(tokens.data, tokens.spans, sentences, more, definitions)
-        if not found:
-            continue
-        buckets = space[1][: 2 * found]
-        for slot in range(len(buckets)):
-            buckets[slot] = -1
-        for number in range(found):
-            first, last = i64(definitions[number, SHORT_FIRST]), i64(definitions[number, SHORT_LAST])
-            if _definition_at(tokens, first, len(tokens.ids), definitions, buckets) < 0:
-                slot = _bucket(tokens, first, last, len(buckets))
-                definitions[number, _NEXT], buckets[slot] = buckets[slot], number
-                marks[_mark(tokens, first)] = 1
-        for sentence in range(len(sentences)):
-            for at in range(sentences[sentence, 0], sentences[sentence, 1]):
-                if not marks[_mark(tokens, at)]:
+        found, bracket = _read_all(tokens, sentences, brackets, bracket, space[0])
+        definitions, buckets, marks = space[0][:found], space[1][: 2 * found], space[2]
+        _file(tokens, definitions, buckets, marks)
+        for k in range(len(sentences) if found else 0):
+            sentence = sentences[k]
+            symbol = seek(symbols, symbol, sentence[0])
+            while symbol < len(symbols) and symbols[u64(symbol)] < sentence[1]:
+                at, symbol = i64(symbols[u64(symbol)]), symbol + 1
+                number = (
+                    _definition_at(tokens, at, sentence[1], definitions, buckets)
+                    if marks[_mark(tokens, at)]
+                    else -1
+                )
+                if number < 0:
                     continue
-                number = _definition_at(tokens, at, sentences[sentence, 1], definitions, buckets)
-                if number >= 0:
-                    before, definition = count, definitions[number]
-                    count = _expand(
-                        lexicon, trie, tokens, scratch, definition, at, sentences[sentence], out, count
-                    )
-                    if count == before:
-                        count = _inherit(lexicon, tokens, loose, definition, at, out, count)
-                    if count == before:
-                        count = _judge(lexicon, trie, tokens, scratch, words, definition, at, out, count)
+                before, definition = count, definitions[number]
+                count = _expand(lexicon, trie, tokens, scratch, definition, at, sentence, out, count)
+                if count == before:
+                    count = _inherit(lexicon, tokens, loose, definition, at, out, count)
+                if count == before:
+                    count = _judge(lexicon, trie, tokens, scratch, words, definition, at, out, count)
         for number in range(found):
             marks[_mark(tokens, i64(definitions[number, SHORT_FIRST]))] = 0
     return count

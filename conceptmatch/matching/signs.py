@@ -4,9 +4,9 @@ import numpy as np
 
 from conceptmatch.kernels.compiled import i64, inlined, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.text.tokens import FILLER, is_space, is_word_byte
+from conceptmatch.text.tokens import FILLER, is_digit, is_space, is_upper, is_word_byte
 
-_PLUS, _MINUS, _OPEN, _CLOSE, _ARROW = b"+-()>"
+_PLUS, _MINUS, _OPEN, _CLOSE, _ARROW, _STOP, _APOSTROPHE, _QUOTE = b"+-()>.'\""
 # A sign after the token, as in "Ca2+" and "NAD(+)", or before it, as in "(-)-menthol".
 PLUS, MINUS, LEADING_PLUS, LEADING_MINUS = 1, 2, 4, 8
 ANY_SIGN = 15
@@ -14,6 +14,8 @@ ANY_SIGN = 15
 HYPHEN, PAUSE, FULL_STOP = 16, 32, 64
 # Or the bullet of a list, or the "'s" of a possessive that was taken out.
 BULLET, POSSESSIVE = 128, 256
+# Or the prime of "3'", or two, or a mark that no spelling of one term has: "P = 2", "e.g".
+PRIME, PRIMES, APART = 512, 1024, 2048
 _BULLETS = np.array([byte in b"-*+~>#" for byte in range(256)], np.uint8)
 _MARKS = np.array([PAUSE * (b in b",;:()[]") | FULL_STOP * (b in b".?!") for b in range(256)], np.uint8)
 
@@ -80,11 +82,23 @@ def balanced(data: Array, start: int, end: int) -> tuple[int, int]:
 @inlined
 def punctuation(data: Array, end: int, following: int) -> int:
     """What stands between two tokens. Without a space it is no pause, as in "1,2-diol" and "Ca(2+)"."""
-    marks, spaced = 0, False
+    marks, spaced, apart = 0, False, following == end + 1 and data[end] == _STOP
     for byte in data[end:following]:
         marks |= _MARKS[byte]
         spaced |= is_space(byte)
-    return int(marks * spaced | HYPHEN * (data[end] == _MINUS))
+        apart |= 60 <= byte <= 62  # One of "<=>".
+    return int(marks * spaced | HYPHEN * (data[end] == _MINUS) | APART * apart)
+
+
+@inlined
+def primes(data: Array, end: int) -> int:
+    """Those after a number or a lone capital. A curly apostrophe has become a double quote."""
+    if data[end] != _APOSTROPHE and data[end] != _QUOTE:
+        return 0
+    lone = is_upper(data[end - 1]) and not is_word_byte(data[end - 2])
+    if not (lone or is_digit(data[end - 1])) or possessive_end(data, end) > end:
+        return 0
+    return PRIMES if data[_next(data, end)] in (_APOSTROPHE, _QUOTE) else PRIME
 
 
 @inlined
@@ -102,7 +116,7 @@ def has_bullet(data: Array, end: int, following: int) -> bool:
 @inlined
 def possessive_end(data: Array, end: int) -> int:
     """The end of the "'s" after a token, or `end`. A curly apostrophe has become a double quote."""
-    if data[end] == 39 or (data[end] == 34 and data[end + 1] == FILLER):
+    if data[end] == _APOSTROPHE or (data[end] == _QUOTE and data[end + 1] == FILLER):
         at = _next(data, end)
         if data[at] | 32 == 115 and not is_word_byte(data[at + 1]):
             return at + 1
@@ -118,5 +132,6 @@ def read_signs(data: Array, spans: Array, signs: Array) -> None:
             BULLET * has_bullet(data, end, following)
             | trailing_sign(data, end)[0]
             | leading_sign(data, start)[0]
+            | primes(data, end)
             | punctuation(data, end, following)
         )

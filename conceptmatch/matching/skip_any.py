@@ -97,7 +97,7 @@ def _walk(lexicon: Lexicon, entry: int, scratch: Scratch, following: Array) -> i
 
 
 @kernel
-def search(
+def propose(
     lexicon: Lexicon, anchors: Anchors, tokens: Tokens, scratch: Scratch, mode: Mode, spare: Array, out: Array
 ) -> int:
     """ConceptMapper's skip-any lookup. `spare` has two rows as long as the text."""
@@ -134,10 +134,12 @@ def search(
                         if size > best_size or (cost, entry) < (best_cost, best):
                             best, best_size, best_last, best_cost = entry, size, last, cost
                     elif last < limit:
-                        count = record(lexicon, tokens, i64(entry), at, last, cost, out, count)
+                        count = record(lexicon, tokens, i64(entry), at, last, cost, i64(0), out, count)
                 if best >= 0:
                     if best_last < limit:
-                        count = record(lexicon, tokens, i64(best), at, best_last, best_cost, out, count)
+                        count = record(
+                            lexicon, tokens, i64(best), at, best_last, best_cost, i64(0), out, count
+                        )
                     if not mode.overlap:
                         resume = min(best_last + 1, limit)
                 upcoming[token] = following[u64(at)]

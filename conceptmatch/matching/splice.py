@@ -5,7 +5,8 @@ from conceptmatch.kernels.compiled import i64, inlined, inner
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import KIN, Lexicon, Scratch, Tokens
-from conceptmatch.matching.loose import LINKING, LONGEST, Loose, node_of, report_node
+from conceptmatch.matching.kin import LINKING, LONGEST, Loose
+from conceptmatch.matching.loose import node_of, report_node
 from conceptmatch.matching.signs import possessive_end
 from conceptmatch.matching.trie import Trie, child
 
@@ -55,13 +56,11 @@ def report_path(
     for entry in trie.entries[trie.offsets[node] : trie.offsets[node + 1]]:
         cost = cost_of(lexicon, tokens, i64(entry), scratch.path, first, last)
         if cost != REJECTED:
-            count = record(lexicon, tokens, i64(entry), first, last, cost, out, count)
-            if count <= len(out):
-                out[count - 1, VIA] = via
-                if before_gap < after_gap:
-                    out[count - 1, START] = tokens.spans[first, 0]  # Brackets in the gap need no partner.
-                    out[count - 1, GAP_START] = tokens.spans[before_gap, 1]
-                    out[count - 1, GAP_END] = tokens.spans[after_gap, 0]
+            count = record(lexicon, tokens, i64(entry), first, last, cost, via, out, count)
+            if count <= len(out) and before_gap < after_gap:
+                out[count - 1, START] = tokens.spans[first, 0]  # Brackets in the gap need no partner.
+                out[count - 1, GAP_START] = tokens.spans[before_gap, 1]
+                out[count - 1, GAP_END] = tokens.spans[after_gap, 0]
     return count
 
 

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.annotations import Labels
+from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import container
-from conceptmatch.io.container import MAGIC, Contents, Section, is_index
+from conceptmatch.io.container import Contents, Section
 from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.compiled import frozen
 from conceptmatch.kernels.strings import Array, Strings
-from conceptmatch.matching.arrays import Lexicon
+from conceptmatch.matching.arrays import SPELLING, TRAITS, Lexicon
 from conceptmatch.matching.index import STRUCTURES, Index
+from conceptmatch.settings import AnnotatorSettings, presets
+from conceptmatch.text.languages import Language, language
+from conceptmatch.text.traits import traits
 from conceptmatch.text.wordtable import Table
-
-__all__ = ["MAGIC", "assemble", "flatten", "is_index", "load", "save"]
 
 
 def flatten(index: Index) -> dict[str, Array]:
@@ -56,6 +59,22 @@ def save(
     container.write(path, Contents(description, flatten(index), dict(sections or {})))
 
 
-def load(path: StrPath) -> tuple[Index, Contents]:
+def load(path: StrPath) -> tuple[Index, AnnotatorSettings, Contents]:
     contents = container.read(path)
-    return assemble(contents.arrays), contents
+    index, stored = assemble(contents.arrays), contents.description["settings"]
+    try:
+        # Format 1 has what `swap_of` made among its entries.
+        settings = AnnotatorSettings().replace(**presets.migrated(stored | {"swap_of": False}))
+    except ConceptMatchError as error:
+        raise ConceptMatchError(f"The index {path} needs a newer conceptmatch. {error}") from None
+    if contents.version == 1 and settings.is_loose:
+        index.lexicon = _with_all_traits(index, language(settings.language))
+    return index, settings, contents
+
+
+def _with_all_traits(index: Index, tongue: Language) -> Lexicon:
+    """Format 1 lacks some of those that loose matching reads."""
+    forms = index.lexicon.forms.copy()
+    rows, places = np.unique(forms[:, SPELLING], return_inverse=True)
+    forms[:, TRAITS] = np.array([traits(word, tongue) for word in index.vocabulary.words.take(rows)])[places]
+    return frozen(index.lexicon._replace(forms=forms))

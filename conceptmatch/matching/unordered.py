@@ -55,8 +55,10 @@ def align(lexicon: Lexicon, tokens: Tokens, entry: int, first: int, length: int,
 
 
 @kernel
-def search(lexicon: Lexicon, bags: Trie, tokens: Tokens, scratch: Scratch, find_all: bool, out: Array) -> int:
-    """As `contiguous.search`, but a window matches an entry when the two are equal as multisets."""
+def propose(
+    lexicon: Lexicon, bags: Trie, tokens: Tokens, scratch: Scratch, find_all: bool, out: Array
+) -> int:
+    """As `contiguous.propose`, but a window matches an entry when the two are equal as multisets."""
     ids, path = tokens.ids, scratch.path
     count = i64(0)
     for sentence in range(len(tokens.sentences)):

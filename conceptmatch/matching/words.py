@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptmatch.kernels.columns import WAYS
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FOLDED, KIN, ROOT, SPELLING, STOP, TRAITS
 from conceptmatch.runtime import resources
@@ -24,6 +25,11 @@ def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
         settings.language,
         settings.spelling_variants,
     )
+
+
+def ways_of(settings: AnnotatorSettings) -> int:
+    """The bits of `VIA` that these settings allow."""
+    return sum(bool(getattr(settings, way)) << bit for bit, way in enumerate(WAYS))
 
 
 def stop_words_of(settings: AnnotatorSettings) -> set[str]:

@@ -15,11 +15,11 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.formats.reading import read_gold
+from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
 from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.layout import laid_out
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.storage import is_index
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.gold import split
 from conceptmatch.neural.recipe import Recipe

@@ -34,6 +34,10 @@ class Parameter:
     """The greatest value of a number."""
     stage: Literal["entries", "index", "lookup"] = "entries"
     """The first that reads it. Settings that agree up to a stage share its work in a sweep."""
+    english: bool = False
+    """Whether it is a rule of English, which a preset turns off for another language."""
+    loosest: Any = None
+    """The value that matches most, if `explain` is to try it where no one change helps."""
     name: str = ""
     default: Any = None
 
@@ -112,7 +116,10 @@ class Settings:
         collection=True,
     )
     exclude: tuple[str, ...] = parameter(
-        (), "Strings that make no entry. One in lower case excludes every casing of it.", collection=True
+        (),
+        "Strings that make no entry. One in lower case excludes every casing of it.",
+        collection=True,
+        loosest=(),
     )
 
     def __post_init__(self) -> None:

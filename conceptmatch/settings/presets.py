@@ -1,8 +1,10 @@
 """Presets: named or stored settings, as TOML."""
 
 import json
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,16 +15,12 @@ from conceptmatch.settings.parameters import Settings, spell
 from conceptmatch.settings.systems import AnnotatorSettings
 
 FORMAT_VERSION = 1
-DEFAULT = "general"
-# What a user's file starts from unless it says `extends`. It is pinned, so that the file keeps its meaning.
-_BASE_OF_FILES = "general-1"
+DEFAULT, FAITHFUL = "general", "conceptmapper"
 _FOLDER = resources.FOLDER / "presets"
-_ENGLISH_RULES = (
-    *("optional_heads", "optional_modifiers", "swap_of", "derivations", "genus_initials", "coordination"),
-    *("spelling_variants", "adjective_forms"),
-)
 
 S = TypeVar("S", bound=Settings)
+# Changes the values of a shipped preset, before a user's own go on top.
+Adapt = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 def names() -> list[str]:
@@ -30,54 +28,73 @@ def names() -> list[str]:
 
 
 def shipped_name(preset: str) -> str | None:
-    """The full name of a shipped preset. Without its number, a name means the newest."""
-    wanted = preset.lower().replace("_", "-")
+    """The shipped preset that a name means. Stored files may hold one with a number, as in `hpo-1`."""
+    wanted = re.sub(r"-\d+$", "", preset.lower().replace("_", "-"))
     wanted = {"pro": "pr"}.get(wanted, wanted)
-    family = [name for name in names() if wanted in (name, name.rstrip("0123456789").removesuffix("-"))]
-    return max(family, key=lambda name: (len(name), name), default=None)
+    return wanted if wanted in names() else None
 
 
-def resolve(cls: type[S], preset: StrPath | None, overrides: Mapping[str, Any]) -> S:
-    """The settings of a preset, or the system's default ones, with `overrides` on top."""
+@cache
+def shipped(name: str) -> dict[str, Any]:
+    """The keys of a shipped preset's own file."""
+    return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def resolve(cls: type[S], preset: StrPath | None, overrides: Mapping[str, Any], adapt: Adapt = dict) -> S:
+    """The settings of a preset, or else the system's general ones, with `overrides` on top."""
     if preset is None and cls is AnnotatorSettings:
         preset = DEFAULT
-    return _changed(cls() if preset is None else _load(cls, preset), overrides)
+    return _changed(cls() if preset is None else _load(cls, preset, adapt), overrides)
+
+
+def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that a stored preset or index names, as they are called now."""
+    values = {key: value for key, value in stored.items() if key not in ("list_items", "more_definitions")}
+    if values.get("common_words") == "guard":
+        values["common_words"] = "wary"
+    if "more_definitions" in stored and values.get("any_order"):
+        values.setdefault("loose_links", True)
+    if values.pop("swap_of", False):
+        values["any_order"] = True
+    return values
 
 
 def _changed(base: S, changes: Mapping[str, Any]) -> S:
     """Another language turns off the English rules of `base`, but not those that `changes` ask for."""
     settings = base.replace(**changes)
-    if isinstance(settings, AnnotatorSettings) and settings.language not in (
-        "en",
-        getattr(base, "language", ""),
-    ):
-        neutral = {name: settings.parameters()[name].default for name in _ENGLISH_RULES}
-        stemmer = "none" if settings.stemmer == "none" else "language"
-        return base.replace(**neutral | {"stemmer": stemmer} | dict(changes))
-    return settings
+    if getattr(settings, "language", "en") in ("en", getattr(base, "language", "")):
+        return settings
+    neutral = {name: one.default for name, one in settings.parameters().items() if one.english}
+    stemmer = "none" if getattr(settings, "stemmer", "") == "none" else "language"
+    return base.replace(**neutral | {"stemmer": stemmer} | dict(changes))
 
 
-def _load(cls: type[S], preset: StrPath) -> S:
-    name = shipped_name(preset) if isinstance(preset, str) else None
-    path = _FOLDER / f"{name}.toml" if name else Path(preset)
-    if not path.is_file():
-        raise unknown("preset", str(preset), [*names(), "or the path of a TOML file"])
+def _read(path: Path) -> dict[str, Any]:
     with open_text(path) as stream:
-        source = stream.read()
+        values = {key.lower().replace("-", "_"): value for key, value in tomllib.loads(stream.read()).items()}
+    if (version := str(values.get("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
+        raise ConceptMatchError(f"Preset format {version} is newer than this release. Upgrade conceptmatch.")
+    return values
+
+
+def _load(cls: type[S], preset: StrPath, adapt: Adapt) -> S:
+    name = shipped_name(preset) if isinstance(preset, str) else None
+    if not name and not Path(preset).is_file():
+        raise unknown("preset", str(preset), [*names(), "or the path of a TOML file"])
     try:
-        values = {key.lower().replace("-", "_"): value for key, value in tomllib.loads(source).items()}
-        if (version := str(values.pop("format_version", FORMAT_VERSION))) != str(FORMAT_VERSION):
-            raise ConceptMatchError(
-                f"Preset format {version} is newer than this release. Upgrade conceptmatch."
-            )
+        values = {k: v for k, v in shipped(name).items() if k != "recognise"} if name else _read(Path(preset))
+        values.pop("format_version", None)
         if (system := values.pop("system", AnnotatorSettings.system if name else cls.system)) != cls.system:
             raise ConceptMatchError(f"This preset is for the system {system!r}, not {cls.system!r}.")
-        base = values.pop("extends", None if name or cls is not AnnotatorSettings else _BASE_OF_FILES)
+        # A file that sets all of ConceptMapper's parameters, as one from `tune` does, is complete in itself.
+        complete = name == DEFAULT or shipped(FAITHFUL).keys() - values.keys() == {"format_version"}
+        base = values.pop("extends", None if complete or cls is not AnnotatorSettings else DEFAULT)
         if base is not None and not shipped_name(str(base)):
             raise unknown("preset to extend", base, names())
-        return _changed(cls() if base is None else _load(cls, base), values)
+        start = cls() if base is None else _load(cls, base, adapt)
+        return _changed(start, adapt(values) if name else migrated(values))
     except (tomllib.TOMLDecodeError, ConceptMatchError) as error:
-        raise ConceptMatchError(f"{name or path}: {error}") from None
+        raise ConceptMatchError(f"{name or preset}: {error}") from None
 
 
 def to_toml(settings: Settings, comment: str = "") -> str:

@@ -1,7 +1,7 @@
 """The parameters of the three dictionary systems.
 
-A field's default is its neutral value, from which the shipped presets start. A released default never
-changes, because stored presets and indexes rely on it.
+A field's default is its neutral value, which changes nothing. Stored presets and indexes rely on that. The
+rules that make entries apply in the order of their fields.
 """
 
 from collections.abc import Callable, Iterable
@@ -38,6 +38,7 @@ class AnnotatorSettings(Settings):
         grid=("contiguous", "skip_any", "skip_any_allow_overlap"),
         function=True,
         stage="lookup",
+        loosest="skip_any_allow_overlap",
     )
     case_match: str = parameter(
         "insensitive",
@@ -48,13 +49,13 @@ class AnnotatorSettings(Settings):
         aliases={"ignoreall": "ignore", "digitfold": "fold_digit"},
         grid=("ignore", "insensitive", "sensitive", "fold_digit"),
         stage="index",
+        loosest="ignore",
     )
     stemmer: str | Callable[[str], str] = parameter(
         "porter",
         "porter cuts suffixes; lemma gives the dictionary form; plural only makes nouns singular, so it "
         "never merges unrelated words such as organ and organization. language is the Snowball stemmer "
-        "of the "
-        "language.",
+        "of the language.",
         choices=("none", "porter", "lemma", "plural", "language"),
         aliases={"biolemmatizer": "lemma"},
         grid=("none", "porter", "lemma"),
@@ -68,12 +69,13 @@ class AnnotatorSettings(Settings):
         grid=("none", "pubmed"),
         collection=True,
         stage="index",
+        loosest="pubmed",
     )
     order_independent: bool = parameter(
-        False, "Match an entry's tokens in any order.", grid=BOTH, stage="lookup"
+        False, "Match an entry's tokens in any order.", grid=BOTH, stage="lookup", loosest=True
     )
     find_all_matches: bool = parameter(
-        False, "Report nested and crossing matches too.", grid=BOTH, stage="lookup"
+        False, "Report nested and crossing matches too.", grid=BOTH, stage="lookup", loosest=True
     )
     synonyms: str | tuple[str, ...] = parameter(
         "exact",
@@ -84,66 +86,18 @@ class AnnotatorSettings(Settings):
         grid=("exact", "all"),
         collection=True,
         members=SYNONYM_SCOPES,
+        loosest="all",
     )
     tokenizer: str = parameter(
         "conceptmapper",
         "unicode takes runs of letters, marks and digits, drops accents and soft hyphens, and spells out "
         "Greek. conceptmapper splits at ASCII spaces and punctuation only.",
         choices=("unicode", "conceptmapper"),
+        loosest="unicode",
     )
-    min_length: int = parameter(3, "The shortest entry, in characters.")
+    min_length: int = parameter(3, "The shortest entry, in characters.", loosest=1)
     match_obsolete: bool = parameter(
         False, "Let obsolete concepts take part in lookup, hiding shorter matches. They are never reported."
-    )
-    drop_tags: bool = parameter(
-        False, 'Also match an entry without a tag such as "(sensu Fungi)" or "(disease)".'
-    )
-    optional_heads: tuple[str, ...] = parameter(
-        (), 'Final words that a text may leave off, such as GO\'s "activity".', collection=True
-    )
-    optional_modifiers: tuple[str, ...] = parameter(
-        (), 'Words that a text may leave off before an action, as in "(cell) division".', collection=True
-    )
-    swap_of: bool = parameter(False, 'Match "X of Y" as "Y X", and "Y X" as "X of Y" where X is an action.')
-    derivations: str = parameter(
-        "none",
-        'Also match an entry\'s last noun as its adjectives ("nuclear"), or as its verbs too ("secreted").',
-        choices=("none", "adjectives", "all"),
-    )
-    genus_initials: bool = parameter(False, 'Match "Escherichia coli" as "E. coli".')
-    symbol_variants: bool = parameter(False, 'Match "BMP4" as "BMP-4", and the other way round.')
-    common_words: str = parameter(
-        "keep",
-        "guard drops entries that are function words or small numbers. "
-        'wary also drops "fig", Greek letters, a genus that spells an English word ("Cancer"), and an '
-        'adjective that optional_heads leaves alone ("poor"). '
-        "strict drops every Capitalised English word; drop, every English word.",
-        choices=("keep", "guard", "wary", "strict", "drop"),
-    )
-    abbreviations: bool = parameter(
-        False,
-        "Read a short form that the document defines as its long form, and reject other readings.",
-        stage="index",
-    )
-    coordination: bool = parameter(
-        False, 'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.', stage="index"
-    )
-    punctuation: bool = parameter(
-        False,
-        'A comma, colon, semicolon or bracket parts "fat; cell", unless the entry has one there too.',
-        stage="index",
-    )
-    signs: bool = parameter(
-        False,
-        'Make a sign part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.',
-        stage="index",
-    )
-    prefer_closest: bool = parameter(
-        False,
-        "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
-        "one, then a concept that the document names unambiguously. "
-        "Where nothing tells them apart, all are kept.",
-        stage="index",
     )
     language: str = parameter(
         "en",
@@ -152,64 +106,145 @@ class AnnotatorSettings(Settings):
         choices=tuple(LANGUAGES),
         aliases={name: code for code, name in LANGUAGES.items()},
     )
-    spelling_variants: bool = parameter(
-        False,
-        'Make one of British and American spellings, "type II" and "type 2", "Crohn\'s" and "Crohn", and "ß" '
-        "and beta. Your own stop words are normalised as the text is.",
-    )
-    hyphens: bool = parameter(False, 'Match "nonalcoholic" as "non-alcoholic", and the other way round.')
     capitals: bool = parameter(
         False,
-        'Tell capitals from symbols by their context: "RASH" in a heading is a rash, the entry '
-        '"METFORMIN" is a '
-        'word, "hepatitis a year ago" has no "hepatitis A", and "NCI-H460" no "NCI".',
-    )
-    list_items: bool = parameter(
-        False, "End a match at the bullet or number of the next item.", stage="index"
-    )
-    more_definitions: bool = parameter(
-        False,
-        'Let abbreviations also read "CF (cystic fibrosis)", "[CF]", "(CF, 12 cases)" and "(cystic fibrosis, '
-        'CF)", and initials in any order.',
-        stage="lookup",
+        'Tell capitals from symbols by their context: "RASH" in a heading is a rash, the entry "METFORMIN" '
+        'is a word, "hepatitis a year ago" has no "hepatitis A", and "NCI-H460" no "NCI".',
     )
     drop_qualifiers: bool = parameter(
-        False, 'Also match an entry without ", NOS" and its kin, or without its own abbreviation in brackets.'
+        False,
+        'Also match an entry without ", NOS" and its kin, or without its own abbreviation in brackets.',
+        loosest=True,
+    )
+    drop_tags: bool = parameter(
+        False, 'Also match an entry without a tag such as "(sensu Fungi)" or "(disease)".', loosest=True
+    )
+    any_order: bool = parameter(
+        False,
+        'Match an entry\'s words in any order, with or without "of" and "the" between them.',
+        loosest=True,
+    )
+    loose_links: bool = parameter(
+        False,
+        'With any_order, let other words link them too: "pain in the chest", "the testes are undescended". '
+        "These are mostly right in clinical notes, and mostly wrong in articles.",
+        stage="lookup",
+        loosest=True,
+    )
+    spelling_variants: bool = parameter(
+        False,
+        'Treat as the same: British and American spellings, "type II" and "type 2", "Crohn\'s" and "Crohn", '
+        '"ß" and beta. Your own stop words are normalised as the text is.',
+        english=True,
+        loosest=True,
+    )
+    optional_heads: tuple[str, ...] = parameter(
+        (), 'Final words that a text may leave off, such as GO\'s "activity".', collection=True, english=True
+    )
+    optional_modifiers: tuple[str, ...] = parameter(
+        (),
+        'Words that a text may leave off before an action, as in "(cell) division".',
+        collection=True,
+        english=True,
+    )
+    hyphens: bool = parameter(
+        False,
+        'Match "nonalcoholic" as "non-alcoholic" and the other way round, and mend a word that a line\'s end '
+        "breaks.",
+        loosest=True,
+    )
+    derivations: str = parameter(
+        "none",
+        'Also match an entry\'s last noun as its adjectives ("nuclear"), or as its verbs too ("secreted").',
+        choices=("none", "adjectives", "all"),
+        english=True,
+        loosest="all",
+    )
+    adjective_forms: bool = parameter(
+        False,
+        'Let a noun and its adjective stand for each other, as in "hypoplastic thumb" and "hypotonic".',
+        english=True,
+        loosest=True,
+    )
+    genus_initials: bool = parameter(
+        False, 'Match "Escherichia coli" as "E. coli".', english=True, loosest=True
+    )
+    symbol_variants: bool = parameter(
+        False, 'Match "BMP4" as "BMP-4", and the other way round.', loosest=True
     )
     former_names: bool = parameter(
         False, "Match the name of an obsolete concept as the one that replaces it."
-    )
-    any_order: bool = parameter(
-        False, 'Match an entry\'s words in any order, whatever words such as "of the" link them.'
-    )
-    adjective_forms: bool = parameter(
-        False, 'Let a noun and its adjective stand for each other, as in "hypoplastic thumb" and "hypotonic".'
     )
     word_synonyms: bool = parameter(
         False,
         'Within a longer entry, swap words that the ontology\'s own synonyms swap, such as "big" and '
         '"large".',
+        loosest=True,
     )
-    acronym_support: str = parameter(
-        "none",
-        "Which acronyms count only in a document that also names their concept in another way: those of two "
-        "letters, which min_length would drop (short), or all.",
-        choices=("none", "short", "all"),
+    typos: int = parameter(
+        0,
+        "With 1, read a word of six letters or more that neither the vocabulary nor the language knows as "
+        "the vocabulary's one word that is one typing error away.",
+        most=1,
+        english=True,
+        loosest=1,
     )
-    prefer_general: bool = parameter(
-        False, 'Of a concept and its ancestor that share a synonym, such as "mice", prefer the ancestor.'
+    abbreviations: bool = parameter(
+        False,
+        "Read a short form that the document defines as its long form, and reject other readings.",
+        stage="index",
+    )
+    coordination: bool = parameter(
+        False,
+        'Find "rod ... cells" in "rod and cone cells", as a discontinuous annotation.',
+        stage="index",
+        english=True,
     )
     fill_gaps: bool = parameter(
         False,
         'Report a discontinuous match from its first word to its last, as in "rod and cone cells".',
         stage="lookup",
     )
-    typos: int = parameter(
-        0,
-        "With 1, read a word of six letters or more that neither the vocabulary nor the language knows "
-        "as the "
-        "vocabulary's one word that is one typing error away.",
-        most=1,
+    common_words: str = parameter(
+        "keep",
+        "wary drops the entries that are function words, small numbers or Greek letters, and what a rule "
+        "would turn into an everyday word. strict also drops every Capitalised English word; drop, every "
+        "English word.",
+        choices=("keep", "wary", "strict", "drop"),
+        loosest="keep",
+    )
+    punctuation: bool = parameter(
+        False,
+        'A comma, colon, semicolon, bracket or the next item of a list parts "fat; cell", unless the entry '
+        'has one there too. Nothing matches in a web address, nor as the end of a name such as "α-SMA".',
+        stage="index",
+        loosest=False,
+    )
+    signs: bool = parameter(
+        False,
+        'Make a sign or a prime part of its term: "CD4+" does not match "CD4-", and "Ca2+" is matched whole.',
+        stage="index",
+        loosest=False,
+    )
+    acronym_support: str = parameter(
+        "none",
+        "Which acronyms count only in a document that also names their concept in another way: those of two "
+        "letters, which min_length would drop (short), or all.",
+        choices=("none", "short", "all"),
+        loosest="none",
+    )
+    prefer_closest: bool = parameter(
+        False,
+        "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
+        "one, then a concept that the document names unambiguously. "
+        "Where nothing tells them apart, all are kept.",
+        stage="index",
+        loosest=False,
+    )
+    prefer_general: bool = parameter(
+        False,
+        "Of a concept and its ancestor that share a synonym, prefer the ancestor.",
+        loosest=False,
     )
     classifier: bool = parameter(
         False,

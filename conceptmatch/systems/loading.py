@@ -9,8 +9,8 @@ from typing import Any
 import conceptmatch
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.errors import ConceptMatchError
+from conceptmatch.io.container import is_index
 from conceptmatch.io.files import ENCODING, StrPath
-from conceptmatch.matching.storage import is_index
 from conceptmatch.ontology import Ontology, Source
 from conceptmatch.ontology.sources import main_file
 from conceptmatch.settings import presets, settings_class

@@ -22,6 +22,7 @@ from conceptmatch.text.scan import Scan, scan, scan_joined
 from conceptmatch.text.wordtable import Interner, find
 
 _SHORTEST = 3
+_WORD = re.compile(r"[^\W_]+")
 _WORDS = re.compile(r"[^\W_]+").findall
 _NOT_ONE_PHRASE = re.compile(r"[,;:] ").search
 # An acronym with more expansions than this says nothing, and is left out.
@@ -63,7 +64,9 @@ class MetaMapStages(Stages[MetaMapSettings]):
         self, ontology: Ontology, settings: MetaMapSettings, corpus: Sequence[str] | None = None
     ) -> None:
         plain = plain_entries(ontology, settings, SYNONYM_SCOPES, _SHORTEST)
-        entries = [Entry(variants.respell(entry.text), *entry[1:]) for entry in plain]
+        words = list({word for entry in plain for word in _WORD.findall(entry.text)})
+        spelled = dict(zip(words, variants.respell(words), strict=True))
+        entries = [Entry(_WORD.sub(lambda m: spelled[m[0]], entry.text), *entry[1:]) for entry in plain]
         simple = [is_simple(_WORDS(entry.text)) and not _NOT_ONE_PHRASE(entry.text) for entry in entries]
         acronyms = list(_acronyms(entries))
         self._simple = np.array(simple + [True] * len(acronyms))
@@ -102,7 +105,7 @@ class MetaMapStages(Stages[MetaMapSettings]):
             offsets_of(np.array([len(own) for own in listed])),
             find(self._vocabulary, list(forms)),
             np.array(distances),
-            find(self._vocabulary, [variants.respell(word) for word in words]),
+            find(self._vocabulary, variants.respell(words)),
         )
         return _Read(scanned, np.array([word_kind(word) for word in words]), table, np.array(kinds), {})
 

@@ -43,7 +43,10 @@ class NcboStages(Stages[NcboSettings]):
     ) -> None:
         scopes = SYNONYM_SCOPES if settings.with_synonyms or corpus is not None else ()
         entries = plain_entries(
-            ontology, settings, scopes, 1 if corpus is not None else min(settings.min_term_size, 3)
+            ontology,
+            settings,
+            scopes,
+            1 if corpus is not None else min(settings.min_term_size, 3),
         )
         if not entries:
             raise empty_dictionary(ontology, "min_term_size and with_synonyms")

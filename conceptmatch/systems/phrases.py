@@ -7,11 +7,11 @@ import numpy as np
 
 from conceptmatch.kernels.compiled import i64, kernel
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.tokens import token_ranges
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
-from conceptmatch.text.abbreviations import LONG_FIRST, SHORT_FIRST, SHORT_LAST, find_definitions
+from conceptmatch.text.abbreviations import LONG_FIRST, LONG_LAST, SHORT_FIRST, SHORT_LAST, find_definitions
 from conceptmatch.text.scan import Scan
+from conceptmatch.text.sentences import token_ranges
 
 # A longer run of content words is cut, which bounds the work on one phrase.
 LONGEST = 24
@@ -102,7 +102,8 @@ def _expanded(scan: Scan, ranges: Array) -> tuple[Array, Array]:
             start, stop = ranges[low, 0], ranges[low:high, 1].max()
             uses = start + np.flatnonzero(np.isin(scan.words[start:stop], words))
             chosen = found[first[np.searchsorted(words, scan.words[uses])]]
-            sizes[uses], sources[uses] = chosen[:, SHORT_FIRST] - chosen[:, LONG_FIRST], chosen[:, LONG_FIRST]
+            sources[uses] = chosen[:, LONG_FIRST]
+            sizes[uses] = chosen[:, LONG_LAST] + 1 - chosen[:, LONG_FIRST]
     tokens = np.repeat(np.arange(len(sizes)), sizes)
     return tokens, sources[tokens] + np.arange(len(tokens)) - (np.cumsum(sizes) - sizes)[tokens]
 

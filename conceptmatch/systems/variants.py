@@ -1,25 +1,19 @@
 """A word's variants for the MetaMap-style system, by rule, where MetaMap has the SPECIALIST lexicon."""
 
-import re
 from functools import lru_cache
 
 from conceptmatch.text import derivations, english
 from conceptmatch.text.folding import transliterate
+from conceptmatch.text.rewriting import rewrite
 
 # The kinds of variant, in the order in which `derivational_variants` admits them, and MetaMap's distances.
 INFLECTED, ADJ_NOUN, DERIVED = range(3)
 INFLECTION, ACRONYM, DERIVATION = 1, 2, 3
 
-_BRITISH = re.compile(
-    r"(?<=[a-z])ae(?=[a-z]{2})|(?<![a-gi-z])oe(?=[a-z]{3})|(?<=[a-z]{3})(?:our|is(?=e[ds]?\b|ing|ation)|ys(?=e[d]?\b|ing))|(?<=[a-z]{2}[bt])re(?=s?\b)"
-)
-_AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz", "ys": "yz", "re": "er"}
 
-
-def respell(text: str) -> str:
+def respell(texts: list[str]) -> list[str]:
     """Lower case and American spelling: spelling variants are one word, at distance 0."""
-    plain = text if text.isascii() else transliterate(text)
-    return _BRITISH.sub(lambda match: _AMERICAN[match[0]], plain.lower())
+    return rewrite("spellings", [(t if t.isascii() else transliterate(t)).lower() for t in texts])
 
 
 def acronym_key(letters: str) -> str:
@@ -30,7 +24,7 @@ def acronym_key(letters: str) -> str:
 @lru_cache(2**16)
 def variants(word: str) -> tuple[tuple[str, int, int], ...]:
     """The singular of each variant of a word as typed, with its distance and kind; the nearest first."""
-    spelled = respell(word)
+    [spelled] = respell([word])
     base = english.singular(spelled)
     found = {base: (0, INFLECTED)}
 

@@ -16,3 +16,7 @@ CAPITALS = 4096  # Has a capital, and no letter in lower case.
 LINK = 8192  # Only links the words of a term, as "of" and "the" do.
 TYPO = 16384  # Was read as a word that it differs from by one letter.
 MODIFIER = 32768  # Ends as an adjective or adverb does.
+KNOWN = 1 << 16  # A word of the language, in whatever case.
+LOOSE_LINK = 1 << 17  # A link that may relate two words in any way, as "in" and "were" do and "of" does not.
+STATE = 1 << 18  # Ends as the noun for a state or a process does: "hypoplasia", "division".
+GREEK = 1 << 19  # The name of a Greek letter.

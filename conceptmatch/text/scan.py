@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.kernels.compiled import byte_mask, i64, kernel, lowest_bit, offsets_of, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.text.sentences import sentence_spans
-from conceptmatch.text.tokens import Buffer, to_buffer, token_spans
+from conceptmatch.text.tokens import FILLER, Buffer, is_lower, to_buffer, token_spans
 from conceptmatch.text.wordtable import Interner
+
+_LF, _CR, _SPACE, _HYPHEN = b"\n\r -"
+_line_feeds = byte_mask(b"\n")
+_NO_BREAKS = np.zeros((0, 2), np.int64)
 
 
 class Scan(NamedTuple):
@@ -22,6 +26,35 @@ class Scan(NamedTuple):
     sentences: Array
     documents: Array
     """Where each joined text starts, and the last one ends."""
+    breaks: Array
+    """Per hyphen at a line's end that may break a word: the token before it, and the whole word's row."""
+
+
+@kernel
+def _find_breaks(data: Array, size: int, breaks: Array) -> int:
+    """Write where each such hyphen stands, and return their number."""
+    count = 0
+    for block in range(0, size, 64):
+        feeds = _line_feeds(data, block)
+        while feeds:
+            at = after = block + i64(lowest_bit(feeds))
+            feeds &= feeds - u64(1)
+            while at > 0 and data[at] in (_LF, _CR, _SPACE, FILLER) and after - at < 5:
+                at -= 1
+            if at > 0 and data[at] == _HYPHEN and is_lower(data[at - 1]) and is_lower(data[after + 1]):
+                breaks[count] = at
+                count += 1
+    return count
+
+
+def _breaks(buffer: Buffer, spans: Array, interner: Interner) -> Array:
+    places = np.empty(buffer.size // 4 + 1, np.uint32)
+    if not (count := _find_breaks(buffer.data, buffer.size, places)):
+        return _NO_BREAKS
+    before, raw = np.searchsorted(spans[:, 1].copy(), places[:count]), buffer.data.data
+    halves = np.column_stack([spans[before], spans[before + 1]]).tolist()
+    words = [str(bytes(raw[a:b]) + raw[c:d], "utf-8", "surrogatepass") for a, b, c, d in halves]
+    return np.column_stack([before, interner.add_words(words)])
 
 
 def scan(
@@ -40,7 +73,9 @@ def scan(
         if sentences is None
         else buffer.to_bytes(sentences).astype(np.uint32)
     )
-    return Scan(buffer, spans, interner.add(buffer.data, spans), bounds, documents)
+    return Scan(
+        buffer, spans, interner.add(buffer.data, spans), bounds, documents, _breaks(buffer, spans, interner)
+    )
 
 
 def scan_joined(texts: Sequence[str], tokenizer: str, interner: Interner, split: bool = True) -> Scan:

@@ -125,3 +125,24 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
         if sentence := text[start:end].lstrip():
             spans.append((end - len(sentence), end - len(sentence) + len(sentence.rstrip())))
     return spans
+
+
+@kernel
+def _token_ranges(spans: Array, sentences: Array, ranges: Array) -> None:
+    """Write the tokens that lie wholly inside each sentence, which come ordered by start."""
+    first = stop = 0
+    for k in range(len(sentences)):
+        start, end = sentences[k, 0], sentences[k, 1]
+        first = stop if stop and spans[stop - 1, 0] < start else first
+        while first < len(spans) and spans[u64(first), 0] < start:
+            first += 1
+        stop = first
+        while stop < len(spans) and spans[u64(stop), 1] <= end:
+            stop += 1
+        ranges[k, 0], ranges[k, 1] = first, stop
+
+
+def token_ranges(spans: Array, sentences: Array) -> Array:
+    ranges = np.empty(sentences.shape, np.int64)
+    _token_ranges(spans, sentences, ranges)
+    return ranges

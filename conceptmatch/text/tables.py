@@ -9,10 +9,11 @@ from conceptmatch.kernels.cache import stored_arrays
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
-from conceptmatch.text.bits import CONJUNCTION, FUNCTION, LINK, PARTICIPLE
+from conceptmatch.text.bits import CONJUNCTION, FUNCTION, GREEK, KNOWN, LINK, LOOSE_LINK, PARTICIPLE
+from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import language
 from conceptmatch.text.rewriting import Rules, endings_of, listed, listed_rules
-from conceptmatch.text.traits import MODIFIER_ENDINGS, traits
+from conceptmatch.text.traits import MODIFIER_ENDINGS, STATE_ENDINGS, traits
 from conceptmatch.text.wordtable import Interner, Table
 
 
@@ -25,15 +26,19 @@ class English(NamedTuple):
     spellings: Rules
     endings: Rules
     modifiers: Rules
+    states: Rules
     elements: Array
     """Per capital and next letter, or 0 for none: whether they are the symbol of an element."""
 
 
 def _arrays() -> list[Array]:
-    words = sorted(word for word in english.known_words() if word.isascii() and word == word.lower())
+    words = sorted(
+        word for word in english.known_words() | GREEK_NAMES if word.isascii() and word == word.lower()
+    )
     interner, tongue = Interner(len(words) + 1), language("en")
     interner.add_words(words)
-    bits = [0, *(traits(word, tongue) & (FUNCTION | CONJUNCTION | PARTICIPLE | LINK) for word in words)]
+    listed_traits = FUNCTION | CONJUNCTION | PARTICIPLE | LINK | LOOSE_LINK | KNOWN | GREEK
+    bits = [0, *(traits(word, tongue) & listed_traits for word in words)]
     elements = np.zeros((128, 128), bool)
     for symbol in resources.words("elements"):
         elements[tuple(symbol.ljust(2, "\0").encode())] = True
@@ -45,6 +50,7 @@ def _arrays() -> list[Array]:
         *listed_rules("spellings"),
         *endings_of(listed("word-endings")),
         *endings_of((f"{ending}$", "") for ending in MODIFIER_ENDINGS),
+        *endings_of((f"{ending}$", "") for ending in STATE_ENDINGS),
         elements,
     ]
 
@@ -55,5 +61,5 @@ def tables() -> English:
     arrays = stored_arrays(_arrays, lists)
     for array in arrays[:6]:
         array.flags.writeable = False
-    rules = (Rules(*arrays[k : k + 3]) for k in range(7, 19, 3))
+    rules = (Rules(*arrays[k : k + 3]) for k in range(7, len(arrays) - 1, 3))
     return English._make([Table(*arrays[:4]), Strings(*arrays[4:6]), arrays[6], *rules, arrays[-1]])

@@ -56,6 +56,7 @@ def _unicode_stand_ins() -> list[Array]:
     for characters, stand_in in (
         ("−⁻₋", "-"),
         ("⁺₊＋", "+"),
+        ("′", "'"),
         ("（", "("),
         ("）", ")"),
         ("，；：。\u2029", ";"),
@@ -113,6 +114,11 @@ def is_word_byte(byte: int) -> bool:
 @inlined
 def is_upper(byte: int) -> bool:
     return 65 <= byte <= 90
+
+
+@inlined
+def is_lower(byte: int) -> bool:
+    return 97 <= byte <= 122
 
 
 @inlined

@@ -11,19 +11,29 @@ from conceptmatch.text.bits import (
     CONJUNCTION,
     FORMULA,
     FUNCTION,
+    GREEK,
     HOMOGRAPH,
     ION,
+    KNOWN,
     LINK,
+    LOOSE_LINK,
     LOWER_WORD,
     MODIFIER,
     PARTICIPLE,
     SHOUTED,
+    STATE,
     SYMBOL,
     TINY,
 )
+from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import Language
 
 MODIFIER_ENDINGS = ("al", "ic", "lar", "ous", "ary", "ive", "ed", "ior", "lly", "ely", "upper", "lower")
+STATE_ENDINGS = (
+    *("ia", "sis", "itis", "ism", "ity", "ness", "ion", "ment", "ence", "ance", "ncy", "ing", "ure", "age"),
+    *("phy", "thy", "aly", "yly", "agy", "ogy", "oma", "ema", "cele", "ival", "wth", "death"),
+)
+_TIGHT_LINKS = ("of", "the", "its", "their", "his", "her")
 _ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
 _FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
 _ION = re.compile(f"(?:{_ELEMENT})[2-4]?").fullmatch
@@ -36,6 +46,9 @@ def traits(word: str, language: Language) -> int:
     bits |= PARTICIPLE * (language.is_english and lower.endswith("ed") and lower in english.lexicon().verb)
     bits |= LINK * (lower in language.links) | CAPITALS * word.isupper()
     bits |= MODIFIER * (language.is_english and len(lower) > 4 and lower.endswith(MODIFIER_ENDINGS))
+    bits |= STATE * (language.is_english and len(lower) > 4 and lower.endswith(STATE_ENDINGS))
+    bits |= KNOWN * (lower in language.known_words) | GREEK * (lower in GREEK_NAMES)
+    bits |= LOOSE_LINK * (language.is_english and lower in language.links and lower not in _TIGHT_LINKS)
     if word == lower:
         return bits | (LOWER_WORD if word.isalpha() else SYMBOL)
     if not word.isalpha() or word[1:] != lower[1:]:

@@ -3,17 +3,26 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from conceptmatch.entries.selection import select
+from conceptmatch.entries.plan import plan
 from conceptmatch.errors import unknown
-from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.settings import presets
 from conceptmatch.settings.parameters import Settings
 from conceptmatch.tuning.characteristics import Characteristics, measure
-from conceptmatch.tuning.domains import recognise
 
 # The advice is about the paper's system, so it is given on top of that system's preset.
 BASE_PRESET = "conceptmapper"
 _MANY = 0.3
+# What vocabularies call the top of their findings or diseases, the narrower first.
+_TOPS = (
+    "phenotypic abnormality",
+    "human disease",
+    "clinical entity",
+    "disease",
+    "diseases",
+    "disease or disorder",
+    "disorder",
+)
 
 
 @dataclass(frozen=True)
@@ -37,19 +46,30 @@ def advise(ontology: Source, **selection: Any) -> Advice:
         raise unknown("advise parameter", name, Settings.parameters())
     source, settings = as_ontology(ontology), Settings(**selection)
     advice = advice_for(measure(source, settings))
-    preset, root = recognise(source, [c for c in select(source, settings) if c.name and not c.obsolete])
-    if preset and advice.preset == presets.shipped_name(presets.DEFAULT):
-        advice = replace(advice, preset=presets.shipped_name(preset) or advice.preset)
-    if root and not settings.root:
+    preset = str(next(iter(plan(source, None, selection).shares)).preset)
+    advice = replace(advice, preset=preset)
+    if not settings.root and (root := _main_branch(source)):
         remark = (
-            f'Use the root {root}, "{source[root].name}". The other branches hold words that match all over '
-            "a text, and are seldom what is looked for."
+            f'With the paper\'s settings, use the root {root}, "{source[root].name}". The other branches '
+            f"hold "
+            "words that match all over a text, and are seldom what is looked for."
         )
         advice = replace(advice, root=root, remarks=(remark, *advice.remarks))
     if preset == "hpo":
         remark = 'For nested terms too, such as "carcinoma" in "basal cell carcinoma", set find_all_matches.'
         advice = replace(advice, remarks=(*advice.remarks, remark))
     return advice
+
+
+def _main_branch(ontology: Ontology) -> str | None:
+    """An ontology may import as many concepts as it has of its own, so its branch need not be most of it."""
+    tops = [c for c in ontology.concepts if c.name.lower() in _TOPS and not c.obsolete]
+    for top in sorted(tops, key=lambda concept: _TOPS.index(concept.name.lower())):
+        if (
+            share := len(ontology.descendants(top.id)) / sum(not c.obsolete for c in ontology.concepts)
+        ) >= 0.25:
+            return top.id if share < 0.99 else None
+    return None
 
 
 def advice_for(measured: Characteristics) -> Advice:
@@ -77,19 +97,12 @@ def advice_for(measured: Characteristics) -> Advice:
         "finds the term, and the shorter strings are worth adding as synonyms."
     )
     return Advice(
-        _preset(measured),
+        presets.DEFAULT,
         {name: value for name, (value, _) in choices.items()},
         {name: reason for name, (_, reason) in choices.items()},
         (remark,) * (share >= 0.75),
         measured,
     )
-
-
-def _preset(measured: Characteristics) -> str:
-    """Shipped presets are named by id prefix, with the namespace's initials where one file has several."""
-    initials = "".join(word[:1] for word in measured.namespace.split("_"))
-    names = f"{measured.prefix}-{initials}", measured.prefix, presets.DEFAULT
-    return next(filter(None, map(presets.shipped_name, names)))
 
 
 def _case_and_stemmer(measured: Characteristics) -> dict[str, tuple[Any, str]]:

@@ -13,7 +13,7 @@ from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.index import Dictionary, Index
-from conceptmatch.matching.lookup import Lookup, tokens_of
+from conceptmatch.matching.lookup import Lookup, structures_of
 from conceptmatch.matching.words import Words, normaliser_of
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.bulk import building
@@ -126,10 +126,13 @@ class AnnotatorEngine(Engine[AnnotatorSettings]):
         for settings in batch:
             if (key := key_of(settings, AnnotatorSettings.of_stage("index"))) not in prepared:
                 built = self._index(settings, batch, words)
-                prepared[key] = Lookup(built), tokens_of(scan, built.encode(words, settings))
-            lookup, tokens = prepared[key]
-            normal = words.normal(normaliser_of(settings))
-            yield lookup.matches(settings, scan, tokens, normal), lookup.index.labels
+                for structure in {name for one in batch for name in structures_of(one)}:
+                    built.structure(structure)
+                encoded, normal = built.encode(words, settings), words.normal(normaliser_of(settings))
+                lookup = Lookup(built)
+                prepared[key] = lookup, lookup.read(settings, scan, encoded, normal)
+            lookup, reading = prepared[key]
+            yield lookup.matches(settings, reading), lookup.index.labels
 
 
 class StagedEngine(Engine[Any]):

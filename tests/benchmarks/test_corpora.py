@@ -27,7 +27,7 @@ def test_each_is_fetched_with_its_credit(name, documents, shared, tmp_path, monk
 
 def test_ncbi_disease_is_scored_with_medics_ids(shared):
     task = task_of("ncbi-disease")
-    gold, annotator = task.documents("test"), Annotator(task.ontology, preset="general-1")
+    gold, annotator = task.documents("test"), Annotator(task.ontology)
     assert evaluate(gold, annotator).f1 > 0.59
     assert evaluate(gold, annotator, metric="document").f1 > 0.68
 

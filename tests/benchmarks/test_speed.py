@@ -62,11 +62,11 @@ def test_the_ablation_has_a_row_per_option(run, tmp_path):
         "--ontology",
         "all",
         "--preset",
-        "general-1",
+        "general",
         "--out",
         ".",
         module="benchmarks.ablation",
     )
     scores = {row["settings"]: float(row["mean F1"]) for row in table(tmp_path / "ablation.csv")}
-    assert scores["general-1"] > scores["general-1 with derivations=none"] > 0
-    assert scores["general-1"] > scores["conceptmapper"]
+    assert scores["general"] > scores["general with derivations=none"] > 0
+    assert scores["general"] > scores["conceptmapper"]

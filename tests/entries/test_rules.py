@@ -16,8 +16,8 @@ def found(terms, text, **parameters):
     ("option", "off", "entry", "text"),
     [
         ("optional_heads", (), "protein kinase activity", "protein kinases"),
-        ("swap_of", False, "regulation of transcription", "transcription regulation"),
-        ("swap_of", False, "protein localization", "localization of the protein"),
+        ("any_order", False, "regulation of transcription", "transcription regulation"),
+        ("any_order", False, "protein localization", "localization of the protein"),
         ("derivations", "none", "nucleus", "nuclear"),
         ("derivations", "none", "apoptosis", "apoptotic"),
         ("derivations", "adjectives", "secretion", "secreted"),
@@ -36,7 +36,7 @@ def found(terms, text, **parameters):
 )
 def test_an_option_finds_a_spelling(option, off, entry, text):
     assert found(entry, text) == [(text, "X:1")]
-    assert (text, "X:1") not in found(entry, text, preset="general-1", **{option: off})
+    assert (text, "X:1") not in found(entry, text, **{option: off})
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_an_excluded_string_has_no_variants():
     assert found({"X:1": ["nucleus", "karyon"]}, "nuclear nuclei", exclude=["nucleus"]) == []
 
 
-def test_a_preset_name_without_its_number_is_the_newest():
+def test_a_preset_name_may_have_a_number_and_any_case():
     for name, full in ("general", "general-2"), ("PRO", "pr-1"), ("GO_MF", "go-mf-1"):
         assert presets.resolve(AnnotatorSettings, name, {}) == presets.resolve(AnnotatorSettings, full, {})
 

@@ -1,4 +1,4 @@
-"""The options that general-2 adds, typing errors and other languages, one kind at a time."""
+"""Other spellings and wordings, typing errors and other languages, one kind at a time."""
 
 import json
 import random
@@ -12,6 +12,19 @@ from conceptmatch.runtime import resources
 from conceptmatch.settings import LANGUAGES
 from conceptmatch.text.rewriting import rewrite
 from conceptmatch.text.typos import one_edit_apart
+
+LITERAL = dict.fromkeys(
+    (
+        "spelling_variants",
+        "hyphens",
+        "capitals",
+        "drop_qualifiers",
+        "any_order",
+        "adjective_forms",
+        "word_synonyms",
+    ),
+    False,
+)
 
 
 def found(terms, text, **parameters):
@@ -50,15 +63,14 @@ def found(terms, text, **parameters):
         ("any_order", "Leukemia, Myeloid, Acute", "acute myeloid leukemia"),
         ("any_order", "Type 2 diabetes", "diabetes type 2"),
         ("any_order", "Neurofibromatosis, Type 1", "type 1 neurofibromatosis"),
-        ("any_order", "high palate", "palate is high"),
         ("adjective_forms", "hypotonia", "hypotonic"),
         ("adjective_forms", "development delay", "developmental delay"),
     ],
 )
 def test_an_option_finds_a_spelling(option, entry, text):
     assert found(entry, text) == [text]
-    assert text not in found(entry, text, preset="general-1")
-    assert text in found(entry, text, preset="general-1", **{option: True})
+    assert text not in found(entry, text, **LITERAL)
+    assert text in found(entry, text, **LITERAL | {option: True})
 
 
 @pytest.mark.parametrize(
@@ -116,8 +128,14 @@ def test_every_acronym_can_need_support():
     assert found(terms, "CKD1, a cystic kidney", acronym_support="all") == ["CKD1", "cystic kidney"]
 
 
+def test_other_links_than_of_need_asking_for():
+    assert found("high palate", "the palate is high") == []
+    assert found("high palate", "the palate is high", loose_links=True) == ["palate is high"]
+    assert found("response to cells", "the response of cells, a cell response") == ["cell response"]
+
+
 def test_explain_names_the_option():
-    assert "spelling_variants=true" in explain({"X:1": "tumor"}, "tumour", "X:1", preset="general-1")
+    assert "spelling_variants=true" in explain({"X:1": "tumor"}, "tumour", "X:1", **LITERAL)
     assert "match with: typos=1." in explain({"X:1": "microcephaly"}, "microcephally", "X:1")
     assert "by any_order and adjective_forms" in explain({"X:1": "retinal cyst"}, "cyst of the retina")
 
@@ -195,8 +213,12 @@ def test_a_language_has_its_own_forms(language, entry, text, tmp_path):
 
 def test_another_language_turns_english_rules_off_unless_asked():
     assert found(["die", "Herz"], "die Herzen", language="de") == ["Herzen"]
-    settings = Annotator({"X:1": "Herz"}, language="de", swap_of=True).settings
-    assert (settings["stemmer"], settings["derivations"], settings["swap_of"]) == ("language", "none", True)
+    settings = Annotator({"X:1": "Herz"}, language="de", coordination=True).settings
+    assert (settings["stemmer"], settings["derivations"], settings["coordination"]) == (
+        "language",
+        "none",
+        True,
+    )
     assert all(found("cortisol", "Cortisol", language=code) for code in LANGUAGES)
 
 
@@ -232,8 +254,8 @@ def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
         Concept("Mus", "Mus", (("mice", "exact"),)),
         Concept("Mus musculus", "", (("mouse", "exact"),)),
     ]
-    annotator = Annotator(Ontology(Release(concepts)))
-    assert [a.id for a in annotator.annotate("A mouse lens, bacteria (Fig. 1)")] == ["Mus", "Bacteria"]
+    annotator = Annotator(Ontology(Release(concepts)), preset="ncbitaxon")
+    assert [a.id for a in annotator.annotate("A mouse lens (Fig. 1)")] == ["Mus"]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +272,7 @@ def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
 )
 def test_a_conjunct_is_matched_loosely_too(entry, text, expected):
     assert found(entry, text) == expected
-    assert found(entry, text, preset="general-1") == []
+    assert found(entry, text, **LITERAL) == []
 
 
 def test_a_finding_needs_its_noun():
@@ -268,7 +290,8 @@ def test_gaps_can_be_filled():
 
 def test_the_presets_for_phenotypes_and_diseases():
     scar = Concept("HP:2", "Atrophic scars", parents=("HP:1",))
-    concepts = [Concept("HP:0000118", "Phenotypic abnormality"), Concept("HP:9", "Severe"), scar]
+    concepts = [Concept("HP:0000118", "Phenotypic abnormality"), scar, Concept("HP:0012823", "Modifier")]
+    concepts.append(Concept("HP:9", "Severe", parents=("HP:0012823",)))
     concepts.append(Concept("HP:1", "Scarring", parents=("HP:0000118",)))
     assert [a.id for a in Annotator(Ontology(Release(concepts)), preset="hpo").annotate("a severe scar")] == [
         "HP:1"

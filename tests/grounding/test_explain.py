@@ -32,7 +32,7 @@ def test_a_match_is_traced_to_its_entry_and_setting():
             "CELLS-mast",
             "CL:1",
             {"preset": "conceptmapper", "stemmer": "none"},
-            "with: order_independent=true with case_match=ignore with stemmer=porter.",
+            "with: case_match=ignore with order_independent=true with stemmer=porter.",
         ),
         ("mast. Cell", "CL:1", {}, "a sentence ends here"),
         ("cell", "CL:2", {"learned": [("Cell", "")]}, "learned table suppresses 'Cell'"),
@@ -43,6 +43,13 @@ def test_a_match_is_traced_to_its_entry_and_setting():
 )
 def test_a_miss_names_what_would_change_it(text, id, parameters, reason):
     assert reason in explain(TERMS, text, id, **parameters)
+
+
+def test_a_dropped_candidate_is_shown_with_its_reason():
+    assert "'cell' fits CL:2 (cell), but it lies inside a longer match." in explain(
+        TERMS, "mast cell", "CL:2"
+    )
+    assert "but it is part of a web or mail address" in explain(TERMS, "See https://example.org/cell")
 
 
 def test_a_hopeless_miss_tries_each_setting_about_once(monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 
 from conceptmatch import Annotator
 from conceptmatch.kernels.strings import Strings
+from conceptmatch.matching.arrays import KIN
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.words import Words
 from conceptmatch.runtime import resources
@@ -53,7 +54,7 @@ PIECES = [
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"preset": "general-1"}, {"preset": "pr-1", "id_prefix": ()}, {"typos": 1}]
+    "settings", [{}, {"adjective_forms": False, "spelling_variants": False}, {"preset": "pr"}, {"typos": 1}]
 )
 def test_the_kernel_equals_python(settings):
     rng = random.Random(0)
@@ -63,7 +64,7 @@ def test_the_kernel_equals_python(settings):
     words += [rng.choice([str.upper, str.lower, str.title])(word) for word in words]
     annotator = Annotator({f"X:{n}": " ".join(rng.sample(words, 3)) for n in range(4000)}, **settings)
     matcher, strings = Matcher(annotator._index, annotator._settings), Strings.of(words)
-    ids, forms = np.zeros(len(words), np.int32), np.zeros((len(words), 5), np.int32)
+    ids, forms = np.zeros(len(words), np.int32), np.zeros((len(words), KIN + 1), np.int32)
     matcher._encode(strings._replace(pool=strings.pool.copy()), ids, forms)
     plain = annotator._index.encode(Words(words), annotator._settings)
     wrong = np.flatnonzero((ids != plain.ids) | (forms != plain.forms).any(axis=1))

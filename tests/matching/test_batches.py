@@ -21,7 +21,7 @@ TERMS = {
 }
 
 
-@pytest.mark.parametrize("preset", ["conceptmapper", "general-1", None])
+@pytest.mark.parametrize("preset", ["conceptmapper", "high-recall", None])
 def test_a_batch_equals_its_texts_alone(preset, monkeypatch):
     rng = random.Random(0)
     annotator = Annotator(TERMS, preset=preset, learned=[("stem", "X:2", "cell"), ("cone", "", "", "rod")])
@@ -30,7 +30,7 @@ def test_a_batch_equals_its_texts_alone(preset, monkeypatch):
     texts[::3] = [
         Text(text, *(sorted(rng.choices(range(len(text) + 1), k=2)) for _ in range(2))) for text in texts[::3]
     ]
-    monkeypatch.setattr("conceptmatch.annotations._BATCH_CHARS", 5000)
+    monkeypatch.setattr("conceptmatch.systems.system._BATCH_CHARS", 5000)
     alone = [list(annotator.annotate(text)) for text in texts]
     assert sum(map(len, alone)) > 1000
     assert list(map(list, annotator.annotate_many(texts))) == alone

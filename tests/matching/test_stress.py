@@ -41,7 +41,7 @@ def test_many_short_forms_synonyms_and_marks_take_linear_time(tmp_path):
     code = """
         annotator, size = Annotator(TERMS), 200_000
         annotator.annotate("A β-mast cell (MC) and MC cells")
-        many = Annotator({"X:1": ["ABC", *(f"word{n} thing" for n in range(size // 4))]}, preset="general-1")
+        many = Annotator({"X:1": ["ABC", *(f"word{n} thing" for n in range(size // 4))]})
         used = resource.getrusage(resource.RUSAGE_SELF).ru_utime
         resource.setrlimit(resource.RLIMIT_CPU, (int(used) + 40, 240))
         print(len(annotator.annotate(" ".join(f"ax bx {n}x (AB-{n})." for n in range(size)))))

@@ -36,11 +36,10 @@ def test_settings_follow_the_terms(source, expected):
     assert Annotator(source, preset="conceptmapper", **advice.settings).annotate(source["X:0"].name)
 
 
-def test_a_recognised_ontology_gets_its_own_preset(monkeypatch):
-    monkeypatch.setattr(presets, "names", lambda: ["cl-1", "cl-2", "general-1", "go-mf-1"])
-    assert advise(ontology("cell", prefix="CL")).preset == "cl-2"
-    assert advise(ontology("binding", prefix="GO", namespace="molecular_function")).preset == "go-mf-1"
-    assert advise(ontology("binding", prefix="GO")).preset == advise({"a": "cell"}).preset == "general-1"
+def test_a_recognised_ontology_gets_the_preset_that_the_default_takes():
+    assert advise(ontology("cell", prefix="CL")).preset == "cl"
+    assert advise(ontology("binding", prefix="GO", namespace="molecular_function")).preset == "go"
+    assert advise({"a": "cell"}).preset == "general"
 
 
 def test_phenotypes_and_diseases_get_their_preset_and_root():
@@ -51,11 +50,11 @@ def test_phenotypes_and_diseases_get_their_preset_and_root():
     for source, preset, root in (
         (tree("HP:0000118", "Phenotypic abnormality", "HP"), "hpo", "HP:0000118"),
         (tree("MONDO:0700096", "human disease", "MONDO"), "disease", "MONDO:0700096"),
-        (tree("X:4", "Disease", "X"), "disease", "X:4"),
+        (tree("X:4", "Disease", "X"), "general", "X:4"),
         (ontology("gout", "scurvy", prefix="DOID"), "disease", None),
         (ontology("Down syndrome", "gout", "hepatitis", prefix="MESH"), "disease", None),
         (ontology("aspirin", "caffeine", prefix="MESH"), "general", None),
-        (ontology("ptosis", prefix="HP"), "general", None),  # The preset's root is not there.
+        (ontology("ptosis", prefix="HP"), "hpo", None),
     ):
         advice = advise(source)
         assert (advice.preset, advice.root) == (presets.shipped_name(preset), root)

@@ -2,7 +2,7 @@
 
 from conceptmatch.annotations import Annotations
 from conceptmatch.fitting.classifier.pages import Match
-from conceptmatch.kernels.columns import COST, VIA
+from conceptmatch.kernels.columns import BY_SIGN, BY_TYPO, COST, VIA
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.index import Index
 from conceptmatch.matching.matcher import Matcher
@@ -21,14 +21,18 @@ class Lookups:
     def __init__(self, index: Index, settings: AnnotatorSettings) -> None:
         self._labels = index.labels
         self._known: dict[int, tuple[str, ...]] = {}
-        wider = settings.replace(find_all_matches=True, fill_gaps=False)
-        self._matchers = [Matcher(index, one) for one in dict.fromkeys([settings, wider])]
+        self._matcher = Matcher(index, settings)
+        self._choices = settings, settings.replace(find_all_matches=True, fill_gaps=False)
 
     def matches(self, text: str, sentences: Array | None = None) -> list[Match]:
+        lookup, reading = self._matcher.lookup, self._matcher.read(text, sentences)
+        candidates = lookup.candidates(self._choices[0], reading)
         found: dict[object, Match] = {}
-        for matcher in self._matchers:
-            rows = matcher.matches(text, sentences)
+        for settings in self._choices:
+            rows = lookup.results(settings, reading, lookup.select(settings, reading, candidates))
             annotations = Annotations(text, rows, self._labels, None, self._known)
-            for a, how in zip(annotations, rows[:, [COST, VIA]].tolist(), strict=True):
-                found.setdefault((a.spans, a.id), Match(a, matcher is self._matchers[0], *how))
+            for a, (cost, via) in zip(annotations, rows[:, [COST, VIA]].tolist(), strict=True):
+                # Stored classifiers know a sign as 3, and no flag above that of typos.
+                via = via % (2 * BY_TYPO) | 3 * (via & BY_SIGN > 0)
+                found.setdefault((a.spans, a.id), Match(a, settings is self._choices[0], cost, via))
         return list(found.values())

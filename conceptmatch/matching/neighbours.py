@@ -1,10 +1,10 @@
-"""What the words around a match say of it: headings in capitals, articles, longer names and lists."""
+"""What the words around a match say of it: whether it stands in a heading in capitals, or in a list."""
 
 from conceptmatch.kernels.compiled import i64, inlined, inner, u64
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import TRAITS, UNKNOWN, Tokens
+from conceptmatch.matching.arrays import TRAITS, Tokens
 from conceptmatch.text.bits import ACRONYM, CAPITALS, FUNCTION, HOMOGRAPH
-from conceptmatch.text.tokens import is_digit, is_upper, is_word_byte
+from conceptmatch.text.tokens import is_digit, is_word_byte
 
 _LF, _CR, _SPACE, _HYPHEN, _COLON, _OPEN, _CLOSE, _STOP = b"\n\r -:()."
 # How many tokens to each side may show that a text is in capitals, and how long a list's line may be.
@@ -46,30 +46,6 @@ def in_capitals(tokens: Tokens, at: int) -> bool:
             if traits & ACRONYM and (traits & HOMOGRAPH or tokens.spans[other, 1] - start > 6):
                 evidence += 1 + (traits & FUNCTION > 0)
     return bool(evidence + (edges == 2) * (1 + (tokens.data[tokens.spans[at, 1]] == _COLON)) > 1)
-
-
-@inlined
-def is_article(tokens: Tokens, at: int) -> bool:
-    """Whether a token is an "a" that a content word follows, as it does not the "a" of "vitamin a and d"."""
-    start, end = i64(tokens.spans[at, 0]), i64(tokens.spans[at, 1])
-    if end - start > 1 or tokens.data[start] != 97 or at + 1 == len(tokens.ids):
-        return False
-    spaced = tokens.data[end] in (_SPACE, _LF, _CR) and tokens.spans[at + 1, 0] - end < 3
-    return bool(spaced and not traits_at(tokens, at + 1) & FUNCTION)
-
-
-@inlined
-def heads_a_name(tokens: Tokens, at: int) -> bool:
-    """Whether a hyphen joins a token to a code, as in "NCI-H460", and not to a name, as in "SHH-GLI1"."""
-    data, end = tokens.data, i64(tokens.spans[at, 1])
-    if data[end] != _HYPHEN or at + 1 == len(tokens.ids) or tokens.spans[at + 1, 0] - end > 3:
-        return False
-    start = stop = i64(tokens.spans[at + 1, 0])
-    while is_upper(data[stop]):
-        stop += 1
-    numbered = is_digit(data[stop]) or (data[stop] == _HYPHEN and is_digit(data[stop + 1]))
-    known = stop - start > 2 and tokens.ids[at + 1] != UNKNOWN
-    return bool(numbered and data[start - 1] != _SPACE and not known)
 
 
 @inlined
