@@ -6,7 +6,7 @@ import secrets
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -33,7 +33,9 @@ def _run(name: str, item: bytes) -> Any:
     return function(shared, pickle.loads(item))
 
 
-def map_on_cluster(address: str, function: Callable[[S, T], R], shared: S, items: Iterable[T]) -> Iterator[R]:
+def map_on_cluster(
+    address: str, function: Callable[[S, T], R], shared: S, items: Iterable[T]
+) -> Generator[R, None, None]:
     """`function(shared, item)` for each item, in order. The work of a lost worker is done again."""
     try:
         import cloudpickle

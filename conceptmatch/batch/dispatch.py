@@ -24,8 +24,8 @@ class Resources(NamedTuple):
     jobs: int | None = None
     """The number of workers; -1 for one per core, and None for as many of those as the job is worth."""
     scheduler: str | None = None
-    index: Path | None = None
-    """A file that holds just the run's system, if any does."""
+    saved: Path | None = None
+    """An index that holds just the run's system, if any does."""
 
 
 def _perform_whole(job: Job, task: list[Step]) -> list[Event]:

@@ -99,7 +99,7 @@ def _identity(file: Path | int) -> Identity | None:
 
 def identities(inputs: Iterable[Path]) -> frozenset[Identity]:
     """Those of these files, and of the one that standard input comes from."""
-    return frozenset(filter(None, map(_identity, [*inputs, 0])))
+    return frozenset(filter(None, [*map(_identity, inputs), _identity(0)]))
 
 
 def check_unread(output: Path, inputs: frozenset[Identity]) -> None:
