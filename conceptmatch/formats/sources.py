@@ -134,13 +134,15 @@ def _may_be_read(member: Path, below: Path, options: Options) -> bool:
 
 
 def holds_annotations(path: Path, options: Options, member: io.RawIOBase | None = None) -> bool:
-    """Standoff files and earlier results are expected beside their texts."""
+    """Standoff files, earlier results and audits are expected beside their texts."""
     if (suffix := names.suffix(path)) in (".xml", ".tsv", ".jsonl", ".csv", ".xlsx", ".parquet", ".html", ""):
         with (
             suppress(ConceptMatchError, OSError),
             opened(path, options._replace(format=None), member) as file,
         ):
-            return "documents" not in registry.identify(file).roles
+            if "documents" not in registry.identify(file).roles:
+                return True
+            return suffix in (".tsv", ".csv", ".xlsx") and file.table.has(("verdict", "format_version"))
     return suffix in (*registry.STANDOFF_SUFFIXES, ".knowtator")
 
 

@@ -46,11 +46,11 @@ def test_verdicts_come_back_and_are_never_overwritten(annotator, tmp_path, monke
     Path("texts").mkdir()
     for id, text in TEXTS.items():
         Path("texts", f"{id}.txt").write_text(text)
-    for _ in range(2):
-        call("audit", "-d", "x.index", "texts", "-o", "audit.xlsx")
+    for output in "texts/earlier.csv", "audit.xlsx", "audit.xlsx":
+        call("audit", "-d", "x.index", "texts", "-o", output)
     book = openpyxl.load_workbook("audit.xlsx")
     rows = {row[0].value: row for row in book.active.iter_rows(min_row=2)}
-    assert rows["neuron"][8].data_type == "s"
+    assert (rows["neuron"][8].data_type, rows["neuron"][5].value) == ("s", 1)
     rows["cell"][3].value, rows["neuron"][4].value = "accept", "X:1"
     book.save("audit.xlsx")
     found = load("x.index", corrections="audit.xlsx").annotate("Another T cell, a cell, a NEURON.")

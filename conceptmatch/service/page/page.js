@@ -4,7 +4,7 @@ import { $, call, counted, element, json, save } from "./calls.js";
 import { add, checkSize, documents, dropped, fingerprint, keepDocuments, keepState, read, state } from "./corpus.js";
 import { keyOf, Overview } from "./overview.js";
 import { conceptPanel, mentionPanel, pairPanel, wordsPanel } from "./panel.js";
-import { fail, mended, onStepEnd, press, run } from "./steps.js";
+import { fail, isIncomplete, mended, onStepEnd, press, run } from "./steps.js";
 import { TextView } from "./text.js";
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#7b4fc9", "#e69f00", "#56b4e9", "#7a5c3a"];
@@ -243,7 +243,7 @@ async function settle(target, verdict) {
 }
 
 async function acceptTheRest() {
-  if (state.mode !== "viewer" || !chosen().length) return;
+  if (state.mode !== "viewer" || !chosen().length || isIncomplete()) return;
   const { id } = shown(), reply = await json("corrections/rest", { document: shown(), ...lookup() });
   if (reply.accepted) decided(reply.decided, `accepted ${counted(reply.accepted, "mention")}`);
   if (!state.read.includes(id)) state.read.push(id);

@@ -5,6 +5,7 @@ import { $ } from "./calls.js";
 let queue = Promise.resolve(), pressed = queue, afterEach = () => {}, lasting = false;
 
 export const onStepEnd = handler => afterEach = handler;
+export const isIncomplete = () => lasting;
 
 // An error with its own `retry` means that the page shows too little, so it stays until `mended`.
 export function fail(error, retry) {
