@@ -53,9 +53,10 @@ _EXAMPLE = (
 )
 @click.option(
     "--corrections",
+    multiple=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The table of the curator's decisions, to obey and to add to. It is made if missing.  "
-    "[default: conceptmatch-corrections.csv]",
+    help="The table of the curator's decisions, to obey and to add to. It is made if missing. "
+    "Of several, only the last is added to.  [default: conceptmatch-corrections.csv]",
 )
 @click.option(
     "--assertions", is_flag=True, cls=Rare, help="Let /api/annotate give assertions unless told not to."
@@ -73,7 +74,7 @@ def command(
     token: str | None,
     no_token: bool,
     allow_host: tuple[str, ...],
-    corrections: Path | None,
+    corrections: tuple[Path, ...],
     assertions: bool,
     cues: str | None,
     jobs: int,
@@ -119,14 +120,15 @@ def command(
         )
         for one in vocabularies:
             mention_remarks(one.system)
-        engine = Engine(vocabularies, Store(corrections, vocabularies))
+        store = Store(corrections[-1] if corrections else None, vocabularies, corrections[:-1])
+        engine = Engine(vocabularies, store)
         engine.warm()
         engine.warm_grounding()
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         app = App(engine, "" if dictionaries else _EXAMPLE)
         click.echo(
             f"Serving {', '.join(one.name for one in vocabularies)}, with decisions kept in "
-            f"{engine.store.path.absolute()}, at http://{shown}:{listener.getsockname()[1]}/",
+            f"{store.path.absolute()}, at http://{shown}:{listener.getsockname()[1]}/",
             err=True,
         )
         server.run(app, access, listener, workers)

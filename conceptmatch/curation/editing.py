@@ -40,7 +40,8 @@ def open_editor(path: Path) -> "_Lines | _Workbook":
 
 def _refusal(path: Path, cause: str) -> ConceptMatchError:
     return ConceptMatchError(
-        f"{path} {cause}, so no decision can be added to it. Save a copy as CSV, and give that."
+        f"{path} {cause}, so no decision can be added to it. To obey it and leave it as it is, add "
+        "--corrections new.csv after it."
     )
 
 

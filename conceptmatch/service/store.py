@@ -14,7 +14,13 @@ import platformdirs
 from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.editing import Decided, open_editor
 from conceptmatch.curation.naming import named, own_ids
-from conceptmatch.curation.sheets import FORMAT_VERSION, corrections_in, read_sheet
+from conceptmatch.curation.sheets import (
+    FORMAT_VERSION,
+    Correction,
+    corrections_in,
+    read_corrections,
+    read_sheet,
+)
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.spreadsheets import Row
 from conceptmatch.service.replies import Refusal
@@ -25,12 +31,18 @@ LOCK_SECONDS = 8
 
 
 class Store:
-    def __init__(self, path: Path | None, vocabularies: Sequence[Vocabulary]) -> None:
-        """The file need not exist yet. With no `path` it is our own, and only its user may read it."""
+    def __init__(
+        self, path: Path | None, vocabularies: Sequence[Vocabulary], earlier: Sequence[Path] = ()
+    ) -> None:
+        """The file need not exist yet. With no `path` it is our own, and only its user may read it.
+
+        The `earlier` tables are read once, and never changed. The file's decisions outrank theirs.
+        """
         self.path, self._mode = path or _default_path(), 0o666 if path else 0o600
         self._ontologies = {one.name: one.ontology for one in vocabularies}
         self._own_ids = own_ids(one.system for one in vocabularies)
         self._writing = threading.Lock()
+        self._earlier = named(read_corrections(earlier), self._ontologies, self._own_ids)
         self._read: tuple[object, Corrections | None] = None, None
         self._checked(self.rows(), str(self.path), warn=True)
         open_editor(self.path)
@@ -40,30 +52,30 @@ class Store:
     def rows(self) -> list[Row]:
         return read_sheet(self.path) if self.path.exists() else []
 
-    def _checked(self, rows: Sequence[Row], name: str, warn: bool = False) -> Corrections:
-        return Corrections(named(corrections_in(rows, name), self._ontologies, self._own_ids, warn))
+    def _checked(self, rows: Sequence[Row], name: str, warn: bool = False) -> list[Correction]:
+        return named(corrections_in(rows, name), self._ontologies, self._own_ids, warn)
 
     def current(self) -> Corrections | None:
         """The corrections as the file is now, if there are any."""
-        if not os.access(self.path, os.F_OK):
-            return None
-        status = self.path.stat()
-        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        stamp: tuple[int, ...] = ()
+        if os.access(self.path, os.F_OK):
+            status = self.path.stat()
+            stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         if (read := self._read)[0] != stamp:
             try:
-                corrections = self._checked(self.rows(), self.path.name)
+                rows = self._earlier + self._checked(self.rows(), self.path.name)
             except ConceptMatchError as error:
                 raise Refusal(
                     503, f"The corrections cannot be obeyed until they are mended. {error}"
                 ) from None
-            read = self._read = stamp, corrections if corrections.rows else None
+            read = self._read = stamp, Corrections(rows) if rows else None
         return read[1]
 
     def add(self, rows: Iterable[Decided]) -> str:
         """Append rows, and return their cell `decided`, by which they can be taken back together."""
         rows = [{**row, "format_version": str(FORMAT_VERSION)} for row in rows]
         for row in rows:
-            if not self._checked([(0, row)], "The decision").rows:
+            if not self._checked([(0, row)], "The decision"):
                 raise ConceptMatchError(
                     f"{row.get('new_id') or row['id']!r} is no concept of {', '.join(self._ontologies)}."
                 )

@@ -18,7 +18,7 @@ ROW = {"verdict": "reject", "scope": "everywhere", "text": "=ache", "id": "HP:2"
 def open_store(site):
     from conceptmatch.service.store import Store
 
-    return lambda path: Store(path, site.engine.vocabularies)
+    return lambda path, *earlier: Store(path, site.engine.vocabularies, earlier)
 
 
 def said(path):
@@ -83,6 +83,15 @@ def test_a_workbook_keeps_its_title_formulas_comments_and_types(open_store, tmp_
 def test_a_workbook_that_would_lose_something_is_refused_at_the_start(open_store, tmp_path, change, cause):
     with pytest.raises(ConceptMatchError, match=f"mine.xlsx has {cause}"):
         open_store(workbook(tmp_path / "mine.xlsx", change))
+
+
+@pytest.mark.filterwarnings("ignore:.*read the sheet")
+def test_an_earlier_table_is_obeyed_and_left_alone(open_store, tmp_path):
+    saved = (path := workbook(tmp_path / "mine.xlsx", lambda sheet: sheet.add_chart(BarChart()))).read_bytes()
+    store = open_store(tmp_path / "new.csv", path)
+    assert store.current().verdicts("pain") == {"HP:2": True}
+    store.add([ROW | {"text": "pain"}])
+    assert (store.current().verdicts("pain"), path.read_bytes()) == ({"HP:2": False}, saved)
 
 
 @pytest.mark.parametrize("name", ["new.csv", "new.tsv", "deep/new.xlsx"])
