@@ -32,7 +32,7 @@ const overview = new Overview($("concepts"), colourOf, pair => run(() => focusOn
 // Showing
 
 const tools = () => ({
-  vocabularies: chosen(), decide, pick: other => run(() => focusOn(other)),
+  vocabularies: chosen(), decide, wordsOf: ({ start, end }) => view.words(start, end), pick: other => run(() => focusOn(other)),
   details: async which => (await json("details", { document: shown(), ...lookup(), ...which })).details,
 });
 
@@ -49,7 +49,8 @@ function focusOn(target) {
     showPanel(mentionPanel(mention, mentions.filter(one => one !== mention && overlap(one, [mention.start, mention.end])), tools()));
   } else if (span) {
     const others = mentions.filter(one => overlap(one, span) && `${one.spans}` !== `${span}` && one.verdict !== "reject");
-    showPanel(wordsPanel(view.words(...span), span, others.sort((a, b) => (b === last) - (a === last)), tools()));
+    const shared = one => Math.min(one.end, span[1]) - Math.max(one.start, span[0]);
+    showPanel(wordsPanel(view.words(...span), span, others.sort((a, b) => (b === last) - (a === last) || shared(b) - shared(a)), tools()));
   } else {
     showPanel(null);
   }
@@ -177,6 +178,7 @@ async function refresh() {
 async function go(number, focus = null) {
   if (!documents[number]) return;
   Object.assign(state, { mode: "viewer", shown: number, focus });
+  $("columns").hidden = true;
   say("");
   await refresh();
   $("text").focus();

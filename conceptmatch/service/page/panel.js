@@ -129,9 +129,9 @@ function statuses(mention, decide) {
 }
 
 export function mentionPanel(mention, others, tools) {
-  const choices = element("div"), { id, source, spans, text } = mention, { decide, pick, details } = tools;
+  const choices = element("div"), { id, source, spans, text } = mention, { decide, pick, details, wordsOf } = tools;
   function boundary() {
-    const input = entry({ value: text.replace(/\s+/g, " "), ariaLabel: "The right words", enterKeyHint: "done" },
+    const input = entry({ value: wordsOf(mention).replace(/\s+/g, " "), ariaLabel: "The right words", enterKeyHint: "done" },
       new_text => new_text && new_text !== text && decide(mention, { verdict: "change", new_text }));
     choices.replaceChildren(heading("The right words"), input, note("Type them and press Enter, or select them in the text."));
     input.focus();
