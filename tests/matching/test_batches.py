@@ -38,7 +38,7 @@ def test_a_batch_equals_its_texts_alone(preset, monkeypatch):
 
 
 def test_a_bad_text_fails_after_those_before_it():
-    results = Annotator(TERMS).annotate_many(["a cone", None])
+    results = Annotator(TERMS).annotate_many(["a cone", 5])
     assert len(next(results)) == 1
     with pytest.raises(TypeError, match="must be a str"):
         next(results)
