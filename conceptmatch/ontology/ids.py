@@ -6,8 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from conceptmatch.ontology import iris
-from conceptmatch.ontology.concept import Concept, Notes, Release
-from conceptmatch.ontology.notes import PackedNotes
+from conceptmatch.ontology.concept import Concept, Notes
 
 # Other names under which corpora and resolvers know an id space.
 _PREFIXES = {
@@ -114,21 +113,3 @@ class Resolver:
             owners = [owner for owner in self._owners.get(id, ()) if owner != id]
             onward = tuple([owner for owner in owners if not self._concepts[owner].obsolete] or owners)
         return onward[0] if len(onward) == 1 else None
-
-
-def prefixed(release: Release) -> Release:
-    """The release with CURIEs in place of its parts' bare codes."""
-    curies = {id: f"{part.prefix}:{id}" for part in release.parts if part.prefix for id in part.ids}
-    if not curies:
-        return release
-
-    def each(ids: Iterable[str]) -> tuple[str, ...]:
-        return tuple([curies.get(id, id) for id in ids])
-
-    concepts = [c._replace(id=curies.get(c.id, c.id), parents=each(c.parents)) for c in release.concepts]
-    notes = PackedNotes()
-    for id, note in release.notes:
-        links = tuple((relation, curies.get(target, target)) for relation, target in note.links)
-        notes.add(curies.get(id, id), note._replace(replaced_by=each(note.replaced_by), links=links))
-    parts = tuple(part._replace(ids=list(each(part.ids)), prefix="") for part in release.parts)
-    return release._replace(concepts=concepts, notes=notes, parts=parts, prefix="")

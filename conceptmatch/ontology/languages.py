@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from conceptmatch.ontology.concept import Concept, Release
+from conceptmatch.ontology.concept import Concept, Part, Release
 from conceptmatch.ontology.readers.inputs import warn
 from conceptmatch.runtime import resources
 
@@ -57,20 +57,28 @@ def translated(releases: list[Release], language: str) -> list[Release]:
                 f"{release.translation}."
             )
     strings: dict[str, Concept] = {}
-    targets = set()
-    for translation in translations:
+    targets: dict[int, list[Concept]] = {}
+    for place, translation in enumerate(translations):
         for concept in translation.concepts:
             strings[concept.id] = strings[concept.id].merged(concept) if concept.id in strings else concept
         ids = {concept.id for concept in translation.concepts}
         shared = [sum(concept.id in ids for concept in release.concepts) for release in originals]
         if max(shared):
-            targets.add(shared.index(max(shared)))
-    for number in targets:
+            # It is no source of its own, so its concepts go to the one that it translates.
+            targets.setdefault(shared.index(max(shared)), []).extend(translation.concepts)
+            translations[place] = translation._replace(concepts=[])
+    for number, added in targets.items():
         original = originals[number]
         lacking = sum(concept.id not in strings and not concept.obsolete for concept in original.concepts)
         report_nameless(lacking, language, original.name or "The ontology")
+        known = {concept.id for concept in original.concepts}
+        further = [concept for concept in added if concept.id not in known]
         originals[number] = original._replace(
-            concepts=[_in(strings, concept) for concept in original.concepts]
+            concepts=[*(_in(strings, concept) for concept in original.concepts), *further],
+            # An `Ontology` has its parts already.
+            parts=(*original.parts, Part("", "", [c.id for c in further]))
+            if original.parts and further
+            else original.parts,
         )
     # Of two definitions the first stays, so the translations' notes go ahead.
     notes = [Release([], notes=release.notes) for release in translations]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import ENCODING
 from conceptmatch.ontology import iris, languages
 from conceptmatch.ontology.concept import Concept, Details, Notes, Part, Release
-from conceptmatch.ontology.ids import Resolver, prefixed
+from conceptmatch.ontology.ids import Resolver
+from conceptmatch.ontology.joining import by_id, kept_apart, parts_of
 from conceptmatch.ontology.notes import PackedNotes
 from conceptmatch.ontology.readers.inputs import Columns, Options, VocabularyFile, warn
 from conceptmatch.ontology.sources import read
@@ -21,8 +22,8 @@ from conceptmatch.runtime.bulk import building
 # An `Ontology`, or whatever one is made from.
 Source = Any
 Names = str | Iterable[str]
-_Merging = TypeVar("_Merging", Concept, Notes)
 
+_RRF = "MRCONSO.RRF or RXNCONSO.RRF"
 # A place in MeSH's trees, or the letter of a whole category.
 _TREE_NUMBER = re.compile(r"[A-Z](?:[0-9]{2}(?:\.[0-9]{3})*)?").fullmatch
 
@@ -30,12 +31,13 @@ _TREE_NUMBER = re.compile(r"[A-Z](?:[0-9]{2}(?:\.[0-9]{3})*)?").fullmatch
 class Ontology(Mapping[str, Concept]):
     """Concepts by id, in file order, obsolete ones included.
 
-    `source` is a path, an OBO Foundry id such as `obo:cl`, a saved index, `{id: name or [names]}`, a set of
-    words, a DataFrame, an obonet graph, or a list of these. A concept that stands in several is merged.
+    `source` is a file, a release's folder, an OBO Foundry id such as `obo:cl`, a saved index,
+    `{id: name or [names]}`, a set of words, a DataFrame, an obonet graph, or a list of these. A concept that
+    stands in several is merged.
 
     `language` chooses among labels and synonyms. `columns` says what a table's columns hold, as in
-    `{"name": "Drug", "synonyms": ["Brand", 4]}`. `sources` and `semantic_types` choose a part of the UMLS.
-    See docs/vocabularies.md.
+    `{"name": "Drug", "synonyms": ["Brand", 4]}`. `sources` and `semantic_types` choose a part of the UMLS
+    or RxNorm. See docs/vocabularies.md.
     """
 
     parts: tuple[Part, ...]
@@ -70,12 +72,12 @@ class Ontology(Mapping[str, Concept]):
             _check_heeded(options, releases, len(listed) == 1 and getattr(listed[0], "several", False))
             if any("language" in release.heeded for release in releases):
                 self._language = options.language
-            releases = _kept_apart(languages.translated(releases, options.language))
+            releases = kept_apart(languages.translated(releases, options.language))
             stated = list(chain.from_iterable(release.concepts for release in releases))
-            self._concepts = _by_id(zip(map(itemgetter(0), stated), stated, strict=True))
+            self._concepts = by_id(zip(map(itemgetter(0), stated), stated, strict=True))
         self.name = " + ".join(dict.fromkeys(release.name for release in releases if release.name))
         self.version = " + ".join(release.version for release in releases if release.version)
-        self.parts = tuple(part for release in releases for part in _parts(release))
+        self.parts = tuple(part for release in releases for part in parts_of(release))
         self._packed_notes = PackedNotes()
         for release in releases:
             self._packed_notes.extend(release.notes)
@@ -213,12 +215,13 @@ class Ontology(Mapping[str, Concept]):
     @cached_property
     def _notes(self) -> dict[str, Notes]:
         with building():
-            return _by_id(self._packed_notes.read())
+            return by_id(self._packed_notes.read())
 
     @cached_property
     def _notes_of_ids(self) -> dict[str, Notes]:
+        """Enough of the notes to resolve ids by, if all of them have not been read already."""
         with building():
-            return self.__dict__.get("_notes") or _by_id(self._packed_notes.read(only_of_ids=True))
+            return vars(self).get("_notes") or by_id(self._packed_notes.read(only_of_ids=True))
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -249,23 +252,6 @@ def release_of(ontology: Ontology) -> Release:
     )
 
 
-def _parts(release: Release) -> tuple[Part, ...]:
-    if release.parts or not release.concepts:
-        return release.parts
-    ids = list(map(itemgetter(0), release.concepts))
-    return (
-        Part(release.name, release.version, ids, release.is_term_list, release.prefix, release.files_terms),
-    )
-
-
-def _kept_apart(releases: list[Release]) -> list[Release]:
-    """Two terminologies may use one code for two things, so those that are joined get their prefixes."""
-    stated = {part.prefix for release in releases for part in release.parts}
-    if len(stated.union(release.prefix for release in releases) - {""}) < 2:
-        return releases
-    return [prefixed(release._replace(parts=_parts(release))) for release in releases]
-
-
 def _strings(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
@@ -287,24 +273,13 @@ def _release(source: Any, options: Options) -> Release:
 
 
 def _check_heeded(options: Options, releases: list[Release], one_of_several: bool) -> None:
-    kinds = {"columns": "a table", "sources": "MRCONSO.RRF", "semantic_types": "MRCONSO.RRF"}
+    kinds = {"columns": "a table", "sources": _RRF, "semantic_types": _RRF}
     for option, kind in kinds.items():
         if getattr(options, option) and not any(option in release.heeded for release in releases):
             choice = f"A choice of {option.replace('_', ' ')} is for {kind}"
             if not one_of_several:
                 raise ConceptMatchError(f"{choice}, and no vocabulary here is one.")
             warn(f"{choice}, so it is not applied to {releases[0].name}.")
-
-
-def _by_id(rows: Iterable[tuple[str, _Merging]]) -> dict[str, _Merging]:
-    """Concepts or notes, with all the statements of one id merged."""
-    found: dict[str, _Merging] = {}
-    further: dict[str, list[Any]] = {}
-    for id, row in rows:
-        if found.setdefault(id, row) is not row:
-            further.setdefault(id, []).append(row)
-    found.update((id, found[id].merged(*others)) for id, others in further.items())
-    return found
 
 
 def _reach(origin: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:

@@ -155,3 +155,13 @@ def test_a_long_chain_of_replacements_is_followed_once(read):
     )
     ontology = read(f"{steps}[Term]\nid: X:20000\nname: last\n")
     assert set(map(ontology.resolve, ontology)) == {"X:20000"}
+
+
+def test_a_translation_is_no_part_of_its_own(read, tmp_path):
+    (tmp_path / "hp.obo").write_text("[Term]\nid: HP:1\nname: tremor\n")
+    (tmp_path / "de.tsv").write_text(
+        "subject_id\ttranslation_value\nID\tAL rdfs:label@de\nHP:1\tZittern\nHP:2\tFieber\n"
+    )
+    joined = Ontology([tmp_path / "hp.obo", tmp_path / "de.tsv"], language="de")
+    assert [(part.name, part.ids) for part in joined.parts] == [("hp", ["HP:1", "HP:2"])]
+    assert strings(joined) == {"HP:1": ["Zittern"], "HP:2": ["Fieber"]}

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lxml import etree
+
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import markup
 from conceptmatch.ontology import languages
@@ -91,8 +93,7 @@ def _class(element: markup.Element, name: str) -> _Class:
 
 def _text(label: markup.Element, name: str) -> str:
     """Without the codes that it refers to. The fragments "Diabetic:" and "ulcer" are one phrase."""
-    for reference in list(label.iter("{*}Reference")):
-        reference.clear(keep_tail=True)
+    etree.strip_elements(label, "{*}Reference", with_tail=False)
     for piece in label.iter("{*}Fragment", "{*}Para", "{*}ListItem"):
         piece.tail = f" {piece.tail or ''}"
     text = markup.text_of(label, name)

@@ -8,7 +8,6 @@ from conceptmatch.ontology.concept import Release
 from conceptmatch.ontology.readers import termlist
 from conceptmatch.ontology.readers.columns import Items, Layout, assign, given_roles, role_of
 from conceptmatch.ontology.readers.inputs import Columns, Input
-from conceptmatch.settings import SYNONYM_SCOPES
 
 
 class Field(NamedTuple):
@@ -21,7 +20,7 @@ class Published(NamedTuple):
     needed: tuple[Column, ...]
     """The headings that tell it from other tables."""
     fields: Mapping[str, Field]
-    """By heading. Of several that could hold the name, the first serves. Other columns are not read."""
+    """By heading. Of several that could hold the name, the first serves. Others count as in any term list."""
     prefix: str = ""
 
     def recognises(self, file: Input) -> bool:
@@ -37,7 +36,7 @@ class Published(NamedTuple):
         keys = list(map(heading, headings))
         # A table with no more of the publisher's columns than it needs is a user's, who is told of the rest.
         other = "ignore" if len(self.fields.keys() & keys) > len(self.needed) else ""
-        roles = [role if (role := role_of(key)) in SYNONYM_SCOPES else other for key in keys]
+        roles = [role_of(key) or other for key in keys]
         items = {}
         for key, field in self.fields.items():
             if key in keys:

@@ -133,6 +133,9 @@ _REFUSED = {
         "it is MeSH as RDF. Download MeSH as XML, such as desc2025.gz"
     ),
     r"(?m)\A[^<][\s\S]*^<(\?xml|rdf:RDF)\s": "something stands before its XML. Remove that",
+    r"(?m)^\s*<ICD10CM\.(tabular|index)": "it is ICD-10-CM as XML. Give its order file",
+    r"(?m)^\s*<Cellosaurus[\s>]": "it is Cellosaurus as XML. Give cellosaurus.txt or cellosaurus.obo",
+    r'\A\{\s*"response(Header)?"[\s\S]*"hgnc_id"': "it is HGNC as JSON. Give hgnc_complete_set.txt",
     r"\A%PDF": "it is a PDF",
     r"\A.{0,4}\x11.{0,2}\x1a": "it is an Excel file of the old kind. Save it as .xlsx",
 }
