@@ -5,26 +5,29 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.metadata import version
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from benchmarks.support import fasthpocr
+from benchmarks.support import fasthpocr, gilda
 from benchmarks.support.tasks import Task, pooled
 from conceptmatch import Annotator, evaluate, fit, load
 from conceptmatch.documents import Document
+from conceptmatch.entries.plan import plan
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.formats.reading import read_predictions
 from conceptmatch.neural.extra import require_extra
 from conceptmatch.neural.tagger import Tagger, as_lexicon, train
 from conceptmatch.runtime.threads import count_workers
-from conceptmatch.settings import SYSTEMS, presets
+from conceptmatch.settings import SYNONYM_SCOPES, SYSTEMS, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.systems.system import System
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import sweep
 
-WITHOUT_GOLD = ("default", "preset", "fasthpocr", "biobert")
+WITHOUT_GOLD = ("default", "preset", "fasthpocr", "gilda", "biobert")
 _UNNAMED = ("preset", "exclude_ids")
 
 
@@ -156,6 +159,19 @@ def _fasthpocr(bench: Bench) -> Made:
     return Made(taggers[best], None, f"FastHPOCR {release}, best on the reported documents: {setting}")
 
 
+def _gilda(bench: Bench) -> Made:
+    """On the concepts that our preset keeps, with the scopes that suit it best on the reported documents."""
+    if not find_spec("gilda"):
+        raise SkipError("It needs gilda. Install conceptmatch[peers].")
+    task, parameters = bench.task, bench.task.parameters
+    concepts = plan(task.ontology, parameters.pop("preset"), parameters).concepts
+    test = task.documents(*task.corpus.report)
+    loose = any(scope != "exact" for concept in concepts for _, scope in concept.synonyms)
+    taggers = {scopes: gilda.tagger(concepts, scopes) for scopes in [("exact",), SYNONYM_SCOPES][: 1 + loose]}
+    best = max(taggers, key=lambda scopes: evaluate(test, taggers[scopes]).f1)
+    return Made(taggers[best], None, f"gilda {version('gilda')}, with the synonyms {', '.join(best)}")
+
+
 def _memoriser(bench: Bench) -> Made:
     started = time.perf_counter()
     readings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -198,6 +214,7 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
     "default": _default,
     "preset": _preset,
     "fasthpocr": _fasthpocr,
+    "gilda": _gilda,
     "memoriser": _memoriser,
     "fitted": _fitted,
     "gru": partial(_tagger, "gru"),
@@ -211,4 +228,5 @@ def usual_rows(task: Task) -> list[str]:
     """All that mean something for this task."""
     own = bool(task.corpus.preset or task.corpus.conventions)
     fits = {"preset": own, "fasthpocr": task.name == "HPO", "biobert": len(task.corpus.ontologies) > 1}
+    fits["gilda"] = bool(find_spec("gilda")) and len(task.corpus.ontologies) == 1
     return [row for row in ROWS if fits.get(row, True)]

@@ -6,6 +6,8 @@ _NO_ID = re.compile(r"(?:\w+:)?-1|-|none|null|na|n/a|cui-less", re.IGNORECASE)
 _ID = re.compile(r"(?:[A-Za-z][\w.-]*:)?[A-Za-z_]*[0-9]+(?:[./][0-9A-Z]+)*")
 # tmVar writes one variant as `p|SUB|V|600|E`.
 _VARIANT = re.compile(r"\|(?:SUB|DEL|INS|DUP|INDEL|DELINS|FS|Allele)\|")
+# GNormPlus writes a gene's species after its id.
+_SPECIES = re.compile(r"(?<=[0-9])\(tax:[0-9]+\)", re.IGNORECASE)
 _NEXT_VARIANT = re.compile(r",(?=[a-z]?\|[A-Z])")
 
 
@@ -25,7 +27,7 @@ def split_ids(value: str, bars: bool = True) -> tuple[str, ...]:
     """
     if _VARIANT.search(value):
         return tuple(_NEXT_VARIANT.split(value.strip()))
-    ids = []
+    ids, value = [], _SPECIES.sub("", value)
     for group in _split(value, "[|;]") if bars else [value.strip()]:
         parts = _split(group, "[|;+,]")
         ids += parts if _are_ids(parts) else [group]

@@ -16,7 +16,18 @@ pytestmark = pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarnin
 
 @pytest.mark.parametrize(
     ("name", "documents"),
-    [("ncbi-disease", 100), ("gsc-plus", 206), ("gsc-2024", 228), ("bc8", 454), ("cantemist", 300)],
+    [
+        ("ncbi-disease", 100),
+        ("gsc-plus", 206),
+        ("gsc-2024", 228),
+        ("bc8", 454),
+        ("cantemist", 300),
+        ("bc2gn", 262),
+        ("biored-gene", 100),
+        ("biored-chemical", 100),
+        ("s800", 160),
+        ("bioid", 3993),
+    ],
 )
 def test_each_is_fetched_with_its_credit(name, documents, shared, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("CONCEPTMATCH_CACHE", str(tmp_path))
@@ -30,6 +41,17 @@ def test_ncbi_disease_is_scored_with_medics_ids(shared):
     gold, annotator = task.documents("test"), Annotator(task.ontology)
     assert evaluate(gold, annotator).f1 > 0.59
     assert evaluate(gold, annotator, metric="document").f1 > 0.68
+
+
+def test_gnormplus_has_bare_gene_ids_and_no_row_without_one(shared):
+    ids = {m.id for document in CORPORA["bc2gn"].documents("Gene", "train") for m in document.mentions}
+    assert "50929" in ids
+    assert all(id.isdigit() for id in ids)
+
+
+def test_a_vocabulary_that_cannot_be_pinned_is_asked_for():
+    with pytest.raises(ConceptMatchError, match=r"Homo_sapiens\.gene_info\.gz\. Pass it with --dictionary"):
+        CORPORA["bc2gn"].ontology("Gene")
 
 
 def test_a_split_that_a_corpus_lacks_lists_the_others():
