@@ -18,6 +18,7 @@ SHARED = ROOT.parent / "shared"
 def _isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CONCEPTMATCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("CONCEPTMATCH_MAX_CACHE_BYTES", "0")  # No test gets another's index.
         patch.setenv("CONCEPTMATCH_MIRROR", str(SHARED / "mirror"))
         patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
         yield

@@ -31,9 +31,10 @@ class Kept:
 
     @property
     def lists(self) -> list[list[str]]:
-        """The ids of each source that was a term list. An index is not unpacked for this, and gives none."""
-        parts = self._source.parts if isinstance(self._source, Ontology) else ()
-        return [part.ids for part in parts if part.is_term_list]
+        """The ids of each source that was a term list. Of indexes, only one from the cache tells them."""
+        if not isinstance(self._source, Ontology):
+            return list(self._source.description.get("lists", ()))
+        return [part.ids for part in self._source.parts if part.is_term_list]
 
     @cached_property
     def sections(self) -> dict[str, Section]:

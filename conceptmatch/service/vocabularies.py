@@ -113,11 +113,15 @@ class Vocabularies(tuple[Vocabulary, ...]):
         if len({name.casefold() for name in named}) < len(named):
             raise ConceptMatchError(f"Two of {', '.join(named)} differ only in case. Name each: NAME=FILE.")
         language = settings.get("language")
+        # An `Annotator` reads its own ontology, or finds it in the cache. Other systems keep none.
+        as_given = settings.get("system") in (None, "conceptmapper")
         read = {
-            name: source if is_saved(source) else Ontology(source, encoding=encoding, language=language)
+            name: source
+            if as_given or is_saved(source)
+            else Ontology(source, encoding=encoding, language=language)
             for name, source in named.items()
         }
-        systems = load(read, independent=True, **settings).systems  # type: ignore[attr-defined]
+        systems = load(read, independent=True, encoding=encoding, **settings).systems  # type: ignore[attr-defined]
         opened = []
         for name, system in systems.items():
             if (ontology := getattr(system, "ontology", read[name])) is None or is_saved(ontology):
