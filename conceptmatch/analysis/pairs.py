@@ -36,6 +36,9 @@ class _Cells(NamedTuple):
     nested: Array
     """The pairs of cells, `packed`, of which one has no mention outside those of the other."""
 
+    def part(self, cells: slice, nested: Array) -> "_Cells":
+        return _Cells(self.units[cells], self.targets[cells], self.rows[cells], nested)
+
 
 def _within(mentions: Mentions, block: Block, gapped: Array) -> Any:
     """A sparse matrix with a 1 for each row, and each on whose words it lies, itself included."""
@@ -100,8 +103,8 @@ def _whole_groups(mentions: Mentions, targets: Any) -> Iterator[_Cells]:
             done = int(np.searchsorted(mentions.groups[whole.units], following[0])) if goes_on else size
             cut = int(np.searchsorted(whole.nested, done << 32))
             rest = whole.nested[cut:] - (done << 32 | done)
-            held, size = [_Cells(*(column[done:] for column in whole[:3]), rest)], size - done
-            yield _Cells(*(column[:done] for column in whole[:3]), whole.nested[:cut])
+            held, size = [whole.part(slice(done, None), rest)], size - done
+            yield whole.part(slice(done), whole.nested[:cut])
 
 
 @kernel

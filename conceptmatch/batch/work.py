@@ -53,15 +53,20 @@ class Job(NamedTuple):
 
 def perform(job: Job, task: Iterable[Step], register: Register | None = None) -> Generator[Event, None, None]:
     """With `register`, a document that has another's id is renamed."""
-    batch: list[Document] = []
+    batch: list[Placed] = []
     size = 0
 
     def finished() -> list[Event]:
-        return [Keys(b"".join(map(key_of, batch))), *_annotated(job, batch)]
+        documents = [step.document for step in batch]
+        keys = b"".join(map(key_of, documents))
+        if register and not register.add(keys):
+            documents = list(map(register.admit, batch))
+            keys = b"".join(map(key_of, documents))
+        return [Keys(keys), *_annotated(job, documents)]
 
     for step in _unfolded(task, job.options):
         if isinstance(step, Placed):
-            batch.append(register.admit(step) if register else step.document)
+            batch.append(step)
             size += len(step.document.text) + writing.COST_OF_A_DOCUMENT
         if batch and (size >= writing.BATCH_CHARS or (step is None and job.files_apart)):
             yield from finished()

@@ -37,8 +37,8 @@ def longer_names(files: Iterable[Path]) -> dict[str, str]:
     for name, paths in groups.items():
         # The first row of notes.csv is `notes-1`, so notes-1.txt cannot be.
         if len(paths) == 1 and (numbered := _NUMBERED.fullmatch(name)):
-            table, *others = groups.get(numbered[1]) or [None]
-            if table and not others and names.suffix(table) not in _ONE_DOCUMENT:
+            tables = groups.get(numbered[1], [])
+            if len(tables) == 1 and names.suffix(tables[0]) not in _ONE_DOCUMENT:
                 longer[paths[0]] = paths[0].name
     return {str(path): name for path, name in longer.items()}
 
@@ -95,17 +95,15 @@ class Register:
     def __init__(self) -> None:
         self._table = sqlite3.connect("", check_same_thread=False)
         self._table.execute("CREATE TABLE seen (id INTEGER PRIMARY KEY, content INTEGER)")
+        self._table.execute("PRAGMA cache_size = -16000")  # In kilobytes: nearly a million ids.
         self._renamed: dict[bytes, str] = {}
 
     def add(self, keys: bytes) -> bool:
-        """Enter some `key_of`, end to end. False, at the first whose id is that of another document."""
-        run = self._table.execute
+        """Enter some `key_of`, end to end. False if the id of any is that of another document."""
+        pairs, query = list(_KEY.iter_unpack(keys)), "SELECT 1 FROM seen WHERE id = ? AND content = ?"
         try:
-            return all(
-                run("INSERT OR IGNORE INTO seen VALUES (?, ?)", key).rowcount
-                or run("SELECT 1 FROM seen WHERE id = ? AND content = ?", key).fetchone()
-                for key in _KEY.iter_unpack(keys)
-            )
+            new = self._table.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", pairs).rowcount
+            return new == len(pairs) or all(self._table.execute(query, pair).fetchone() for pair in pairs)
         except sqlite3.OperationalError as error:
             raise ConceptMatchError(
                 f"The documents' ids cannot be kept in the temporary folder ({error}). "

@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from conceptmatch.formats.paragraphs import Paragraphs
+from conceptmatch.text.frequency import counts
 
 _BULLET = re.compile(r"[•◦▪■●○‣∙·*–☐☑☒\ufffd-]|[0-9]{1,2}[.)]|\(?[a-z]\)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(page )?0( ?(of|/) ?0)?\W*")
@@ -157,13 +157,6 @@ def _wraps(lines: list[Line], at: int, first: Line) -> bool:
     return filled > 0.98 and is_prose and len(line.text) > 20
 
 
-@cache
-def _english() -> frozenset[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker("en").word_frequency.dictionary)
-
-
 def _is_split(before: str, after: str, words: set[str]) -> bool:
     """Whether a hyphen only splits a word, as in "hypo-tonia", or belongs there, as in "X-linked"."""
     halves = _HALVES.search(f"{before[-40:]}\n{after[:40]}")
@@ -176,7 +169,8 @@ def _is_split(before: str, after: str, words: set[str]) -> bool:
         return first + second in words
     # "Pro-" and "cardio-" start a word far more often than they stand before a hyphen.
     is_prefix = len(first) < 3 or first.endswith("o")
-    return first + second in _english() or is_prefix or not {first, second} <= _english()
+    english = counts("en")
+    return first + second in english or is_prefix or first not in english or second not in english
 
 
 def _blocks(pages: list[list[Line]]) -> Iterator[list[Line]]:

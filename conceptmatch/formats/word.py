@@ -124,7 +124,7 @@ def _symbol(node: Element) -> str:
 
 
 def _paragraphs(root: Element, usual: str, styles: dict[str, str]) -> list[tuple[str, str]]:
-    paragraphs, boxes = Paragraphs(), []
+    paragraphs, boxes = Paragraphs(), list[Element]()
     kind, raised, font = usual, False, None
     walk = etree.iterwalk(root, ("start", "end"))
     for event, node in walk:

@@ -139,7 +139,7 @@ class _Polars:
     def labels(self) -> Any:
         return self.library.Series(np.arange(len(self.frame)))
 
-    def series(self, values: Array, kind: type) -> Any:
+    def series(self, values: Array, kind: Any) -> Any:
         return self.library.Series(
             values=values.tolist() if kind is str else values, dtype=kind, nan_to_null=True
         )
