@@ -1,6 +1,6 @@
 """`conceptmatch map`."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +10,12 @@ from conceptmatch.cli import options
 from conceptmatch.cli.help import Command, Rare
 from conceptmatch.cli.options import F
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.io.tables import FORMATS, table_format, write_rows
+from conceptmatch.io.tables import FORMATS, table_format
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.settings.parameters import Settings
 
 if TYPE_CHECKING:
-    from conceptmatch.grounding.grounder import Candidate, Grounder
-    from conceptmatch.grounding.sheet import Sheet
-
-_ADDED = {"id": str, "name": str, "synonym": str, "score": float, "rank": int}
+    from conceptmatch import Candidate, Grounder, Ontology
 
 
 def _filters(function: F) -> F:
@@ -35,47 +32,61 @@ def _open(
     examples: tuple[str, ...],
     encoder: str | None,
     encoding: str,
+    corrections: tuple[str, ...],
     **filters: Any,
-) -> tuple["Grounder", Callable[[str], str]]:
-    """The grounder, and what gives an id's IRI."""
+) -> tuple["Grounder", "Ontology | None"]:
+    """The grounder, and its ontology unless it was saved."""
     from conceptmatch import Annotator, Grounder, Ontology
     from conceptmatch.grounding.entries import read_examples
     from conceptmatch.grounding.storage import is_grounder
     from conceptmatch.io.container import is_index
-    from conceptmatch.ontology.iris import to_iri
 
     if saved := next(filter(is_grounder, dictionaries), None):
         if given := ["another -d"] * (len(dictionaries) > 1) + ["examples"] * bool(examples) + list(filters):
             raise ConceptMatchError(
                 f"{saved} is a saved grounder, so {', '.join(given)} cannot be given. Build it again."
             )
-        return Grounder.load(saved, encoder=encoder), to_iri
+        return Grounder.load(saved, encoder=encoder, corrections=corrections), None
     pairs = read_examples(examples, encoding)
+    source: Annotator | Ontology
     if len(dictionaries) == 1 and is_index(dictionaries[0]):
-        annotator = Annotator.load(dictionaries[0])
-        return Grounder(annotator, pairs, encoder, **filters), lambda id: annotator.details(id).iri
-    ontology = Ontology(dictionaries, encoding=encoding)
-    return Grounder(ontology, pairs, encoder, **filters), lambda id: ontology.details(id).iri
+        source = Annotator.load(dictionaries[0])
+        ontology = source.ontology
+    else:
+        source = ontology = Ontology(dictionaries, encoding=encoding)
+    return Grounder(source, pairs, encoder, corrections=corrections, **filters), ontology
 
 
-def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Candidate"]]) -> None:
-    """A row for each candidate, and one for a string that has none."""
-    from conceptmatch.grounding.sssom import MAPPINGS
+def _answers(
+    found: list["Candidate"], verdicts: dict[str, bool], top: int, min_score: float | None
+) -> tuple[list["Candidate"], str]:
+    """The candidates to write, and the kind of the first. `found` has one more than is asked for."""
+    from conceptmatch.grounding.ranking import LIKELY, SAME_WORDS
 
-    columns: dict[str, type] = {}
-    added = [(f"mapped_{name}", kind) for name, kind in _ADDED.items()]
-    for written, kind in [*zip(sheet.headings, sheet.typed(), strict=True), *added]:
-        name, number = written, 1
-        while name in columns or (number > 1 and name in sheet.headings):
-            name = f"{written}_{(number := number + 1)}"
-        columns[name] = kind
-    unmatched: list[Any] = [[None] * len(_ADDED)]
-    rows = (
-        [*row, *cells]
-        for row, candidates in zip(sheet.rows, found, strict=True)
-        for cells in [(*one, rank) for rank, one in enumerate(candidates, 1)] or unmatched
+    # A lone candidate is taken for the answer, and several are for someone to choose from.
+    least = LIKELY * (top == 1) if min_score is None else min_score
+    if not (kept := [one for one in found if one.score >= least]):
+        return [], "judged" if "" in verdicts else "none"
+    if verdicts.get(kept[0].id):
+        return [one for rank, one in enumerate(kept) if rank < top or verdicts.get(one.id)], "judged"
+    if kept[0].score < SAME_WORDS:
+        return kept[:top], "alike"
+    if any(one.score == kept[0].score and one.name.casefold() != kept[0].name.casefold() for one in kept):
+        return kept[:top] if top > 1 or min_score is not None else [], "ambiguous"
+    return kept[:top], "same"
+
+
+def _summary(kinds: Counter[str], top: int) -> str:
+    judged = f"{kinds['judged']:,} follow your verdicts, " * bool(kinds["judged"])
+    ambiguous = f"{kinds['ambiguous']:,} name several concepts equally, " * bool(kinds["ambiguous"])
+    advice = " Add --top 3 to choose among weaker candidates." * bool(
+        top == 1 and kinds["none"] + kinds["ambiguous"]
     )
-    write_rows(path, columns, rows, format, MAPPINGS)
+    return (
+        f"Of {kinds.total():,} rows, {judged}{kinds['same']:,} have a concept's very words, "
+        f"{kinds['alike']:,} have approximate candidates to check, {ambiguous}and {kinds['none']:,} have "
+        f"none.{advice}"
+    )
 
 
 @click.command("map", cls=Command)
@@ -90,7 +101,7 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
     type=click.FloatRange(0, 1),
     metavar="X",
     help="Leave out candidates below this. From 0.9 they have the same words.  "
-    "[default: 0.1, or 0 with --top above 1]",
+    "[default: 0.5, or 0 with --top above 1]",
 )
 @click.option(
     "-o", "--output", default="-", type=click.Path(path_type=Path), help="[default: standard output]"
@@ -114,6 +125,12 @@ def _write(path: Path, format: str, sheet: "Sheet", found: Sequence[Sequence["Ca
 @click.option(
     "--examples", multiple=True, metavar="PATH", help="Gold, or a table of text and id. Repeatable."
 )
+@click.option(
+    "--corrections",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Verdicts to obey: a reviewed output of map, an audit or another table of corrections. Repeatable.",
+)
 @click.option("--encoder", metavar="NAME|FOLDER", cls=Rare, help="A sentence encoder, such as SapBERT.")
 @click.option("--save", metavar="FILE", cls=Rare, help="Also save the grounder, which -d then opens.")
 @click.option("--preset", metavar="NAME|FILE", help="Take the filters of these settings.")
@@ -130,6 +147,7 @@ def command(
     context_column: str | None,
     id_column: str | None,
     examples: tuple[str, ...],
+    corrections: tuple[str, ...],
     encoder: str | None,
     save: str | None,
     encoding: str,
@@ -138,20 +156,23 @@ def command(
     """Map a column of strings to concepts.
 
     TABLE is CSV, TSV, Excel, Parquet or JSONL, or a .txt file with a string on each line. Every row and
-    column is kept.
+    column is kept. Fill in the output's verdict and new_id, and map that table again to apply them.
 
     \b
-      conceptmatch map -d efo.obo traits.xlsx --column trait --top 5 -o mapped.xlsx
+      conceptmatch map -d efo.obo traits.xlsx --column trait --top 3 -o review.xlsx
+      conceptmatch map -d efo.obo review.xlsx -o mapped.xlsx
     """
-    from conceptmatch.grounding.ranking import LEAST_USEFUL, SAME_WORDS
+    from conceptmatch.grounding.review import MAPPINGS, before_mapping, write_mappings
     from conceptmatch.grounding.sheet import read_sheet
-    from conceptmatch.grounding.sssom import MAPPINGS, write_sssom
+    from conceptmatch.grounding.sssom import write_sssom
     from conceptmatch.grounding.storage import GROUNDER
     from conceptmatch.io import names
 
     for path, kind in (output, MAPPINGS), (save, GROUNDER):
         if path:
-            options.refuse_overwrite(path, table, *dictionaries, *examples, flags["preset"], kind=kind)
+            options.refuse_overwrite(
+                path, table, *dictionaries, *examples, *corrections, flags["preset"], kind=kind
+            )
     if save and Path(save).resolve() == output.resolve():
         raise click.UsageError("--save and --output must be two files.")
     is_sssom = format == "sssom" or (not format and ".sssom.tsv" in output.name.lower())
@@ -162,6 +183,8 @@ def command(
     format = "sssom" if is_sssom else table_format(output, format)
 
     sheet = read_sheet(table, list(filter(None, (column, context_column, id_column))), encoding)
+    if earlier := before_mapping(sheet, column):
+        (sheet, column), corrections = earlier, (*corrections, str(table))
     if column is None and len(sheet.headings) != 1:
         raise ConceptMatchError(f"Say with --column which of {table} to map: {', '.join(sheet.headings)}.")
     if column is None:
@@ -169,19 +192,19 @@ def command(
         if names.suffix(table) != ".txt":
             click.echo(f"Taking {column!r} for the heading. A list with none goes in a .txt file.", err=True)
     texts, contexts = sheet.strings(column), sheet.strings(context_column) if context_column else None
-    grounder, iri_of = _open(dictionaries, examples, encoder, encoding, **options.given(flags))
+    grounder, ontology = _open(dictionaries, examples, encoder, encoding, corrections, **options.given(flags))
     if save:
         grounder.save(save)
-    # A lone candidate is taken for the answer, and several are for someone to choose from.
-    least = LEAST_USEFUL * (top == 1) if min_score is None else min_score
-    found = [[c for c in some if c.score >= least] for some in grounder.ground_many(texts, top, contexts)]
+    verdicts = list(map(grounder._verdicts, texts))
+    wanted = max([top, *(sum(said.values()) for said in verdicts)]) + 1
+    answers = [
+        _answers(some, said, top, min_score)
+        for some, said in zip(grounder.ground_many(texts, wanted, contexts), verdicts, strict=True)
+    ]
+    # Of several concepts that are accepted for a string, a context chooses.
+    found = [some[:top] if contexts else some for some, _ in answers]
     if is_sssom:
-        write_sssom(output, sheet, column, id_column, found, grounder, iri_of)
+        write_sssom(output, sheet, column, id_column, found, grounder, ontology)
     else:
-        _write(output, format, sheet, found)
-    same, none = sum(some[0].score >= SAME_WORDS for some in found if some), sum(not some for some in found)
-    click.echo(
-        f"Of {len(found):,} rows, {same:,} have a concept's very words, {len(found) - same - none:,} have "
-        f"approximate candidates to check, and {none:,} have none.",
-        err=True,
-    )
+        write_mappings(output, format, sheet, column, found, verdicts)
+    click.echo(_summary(Counter(kind for _, kind in answers), top), err=True)

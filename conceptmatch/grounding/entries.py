@@ -15,6 +15,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.evaluation.checks import warn
 from conceptmatch.formats.reading import read_gold
 from conceptmatch.grounding.context import Context
+from conceptmatch.grounding.review import is_mapped, verdicts_in
 from conceptmatch.io import names
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.files import ENCODING, StrPath
@@ -58,6 +59,12 @@ def _of_documents(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
 
 def _of_file(path: StrPath, encoding: str) -> Iterable[tuple[str, str]]:
     """A table of two columns needs no headings that we know. One with offsets is gold."""
+    if names.suffix(Path(path)) in (*_TABLES, ".jsonl") and is_mapped(path, encoding):
+        # The rows that nobody has judged are our own guesses.
+        outcomes = [one.outcome for one in verdicts_in(path, encoding=encoding)]
+        if not (pairs := [(one.text, one.id) for one in outcomes if one.keep]):
+            raise ConceptMatchError(f"{path} has no examples yet. Write accept as the verdict of right rows.")
+        return pairs
     if names.suffix(Path(path)) in _TABLES and Path(path).is_file():
         with open_table(path, encoding) as table:
             if table.has([_TEXT, _ID]) and not table.has([("start", "spans")]):

@@ -1,26 +1,32 @@
 """The facade: a string in, ranked concepts out."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from copy import copy
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from conceptmatch.annotator import Annotator
-from conceptmatch.errors import ConceptMatchError, unknown
+from conceptmatch.curation.corrections import Corrections
+from conceptmatch.curation.naming import named
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning, unknown
 from conceptmatch.grounding import storage
 from conceptmatch.grounding.context import Context, context_of
 from conceptmatch.grounding.entries import SCOPES, Entries, Examples, gather, read_examples
-from conceptmatch.grounding.ranking import Ranker
+from conceptmatch.grounding.ranking import SAME_WORDS, Ranker
+from conceptmatch.grounding.review import read_verdicts
 from conceptmatch.grounding.words import Phrases
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
 from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.strings import Array
 from conceptmatch.neural.sentences import SentenceEncoder
-from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.ontology import Ontology, Source, as_ontology
+from conceptmatch.ontology.concept import Concept, Release
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.settings.parameters import Settings
@@ -28,6 +34,8 @@ from conceptmatch.settings.parameters import Settings
 FILTERS = (*Settings.parameters(), "synonyms")
 # Strings times candidates.
 _BATCH = 2**12
+# So many strings are encoded again on opening, and must come this near to their stored vectors.
+_PROBES, _SAME_VECTOR = 8, 0.999
 
 
 class Candidate(NamedTuple):
@@ -38,7 +46,7 @@ class Candidate(NamedTuple):
     synonym: str
     """The name, synonym or example that matched."""
     score: float
-    """From 0 to 1. It is at least 0.9 if the words are the same, and below that if they are only alike."""
+    """At least 0.9 if the words are the same. Below that, an estimate of the chance that it is right."""
 
 
 class Grounder:
@@ -49,6 +57,7 @@ class Grounder:
     `encoder` is a sentence encoder's folder, or its name on Hugging Face.
     `filters` are the parameters that choose concepts and synonyms, such as `root`. So are a `preset`'s.
     `language` chooses the vocabulary's names, as for `Ontology`.
+    `corrections` is one table of a curator's decisions or several, such as a reviewed output of `map`.
     """
 
     def __init__(
@@ -59,6 +68,7 @@ class Grounder:
         *,
         preset: StrPath | None = None,
         language: str | None = None,
+        corrections: StrPath | Sequence[StrPath] = (),
         **filters: Any,
     ) -> None:
         for name in filters.keys() - FILTERS:
@@ -69,6 +79,7 @@ class Grounder:
             raise ConceptMatchError(f"{source} is a saved grounder. Open it with Grounder.load.")
         if isinstance(source, str | os.PathLike) and is_index(source):
             source = Annotator.load(source)
+        own = getattr(source, "_corrections", None)
         if isinstance(source, Annotator):
             general = (one for one in source.learned if not (one.before or one.after or one.vetoed))
             pairs += [(lesson.text, lesson.id) for lesson in general]
@@ -78,13 +89,11 @@ class Grounder:
         settings = AnnotatorSettings().replace(**inherited | filters)
         opened = None if encoder is None else SentenceEncoder(os.fspath(encoder))
         ontology = as_ontology(source, language=language or chosen.get("language"))
+        decided = named(read_verdicts(corrections, ontology), {"": ontology})
         with building():
             entries = gather(ontology, settings, pairs)
-        # Rounded as they are stored, so that saving changes no score.
-        vectors = (
-            opened(entries.texts, progress=True).astype(np.float16).astype(np.float32) if opened else None
-        )
-        self._adopt(entries, ontology.name, ontology.version, opened, vectors)
+        self._adopt(entries, ontology.name, ontology.version, opened, None)
+        self._obey(Corrections([*(own.rows if own else ()), *decided]))
 
     def _adopt(
         self,
@@ -95,8 +104,33 @@ class Grounder:
         vectors: Array | None,
     ) -> None:
         self.ontology_name, self.ontology_version = name, version
+        self._corrections = Corrections(())
+        if encoder and vectors is None:
+            # Rounded as they are stored, so that saving changes no score.
+            vectors = encoder(entries.texts, progress=True).astype(np.float16).astype(np.float32)
         with building():
             self._ranker = Ranker(entries, encoder, vectors)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return dict(zip(self._ranker.entries.ids, self._ranker.entries.names, strict=True))
+
+    def _obey(self, corrections: Corrections) -> None:
+        """Add corrections. A concept that they accept is given even if the filters leave it out."""
+        if rows := [one for one in corrections.rows if one.everywhere]:
+            self._corrections = Corrections([*self._corrections.rows, *rows])
+            self._names = {one.outcome.id: one.name for one in rows if one.outcome.keep} | self._names
+
+    def _obeying(self, corrections: Corrections | None) -> "Grounder":
+        """A twin that also obeys these, of which some may be about other vocabularies."""
+        if not corrections:
+            return self
+        twin = copy(self)
+        twin._names, twin._corrections = (
+            self._names,
+            Corrections([*self._corrections.rows, *corrections.rows]),
+        )
+        return twin
 
     def __repr__(self) -> str:
         entries = self._ranker.entries
@@ -129,8 +163,26 @@ class Grounder:
             )
         pairs = list(zip(strings, documents, strict=True))
         with building():
-            found = dict(self._grounded(dict.fromkeys(pairs), int(top)))
-            return [found[pair].copy() for pair in pairs]
+            verdicts = {text: said for text in strings if (said := self._verdicts(text))}
+            spare = max(map(len, verdicts.values()), default=0)
+            found = dict(self._grounded(dict.fromkeys(pairs), int(top) + spare))
+            for pair in found if verdicts else ():
+                found[pair] = self._judged(pair[0], found[pair], verdicts.get(pair[0], {}))
+            return [found[pair][:top] for pair in pairs]
+
+    def _verdicts(self, text: str) -> dict[str, bool]:
+        return self._corrections.verdicts(text) if self._corrections.rows else {}
+
+    def _judged(self, text: str, found: list[Candidate], verdicts: dict[str, bool]) -> list[Candidate]:
+        """What the curator accepts comes first, and what they reject goes. The id "" stands for any other."""
+        accepted = [id for id in dict.fromkeys([*(one.id for one in found), *verdicts]) if verdicts.get(id)]
+        others = [] if "" in verdicts else [one for one in found if one.id not in verdicts]
+        synonyms = {one.id: one.synonym for one in found if one.score >= SAME_WORDS}
+        return [
+            Candidate(id, self._names[id], synonyms.get(id, text), 1.0)
+            for id in accepted
+            if id in self._names
+        ] + others
 
     def _grounded(self, pairs: Iterable[tuple[str, str]], top: int) -> Iterator[tuple[Any, list[Candidate]]]:
         ids, names, texts, *_ = self._ranker.entries
@@ -146,10 +198,11 @@ class Grounder:
                 yield pair, [make(Candidate, (ids[c], names[c], texts[e], score)) for score, c, e in hits]
 
     def _scope_of(self, candidate: Candidate) -> str:
+        """That of its synonym, or "" if only a curator gave it."""
         ranker, entries = self._ranker, self._ranker.entries
         (equals,) = ranker.index.equals(Phrases.of([candidate.synonym]))
         found = (e for e in equals if (entries.ids[entries.concepts[e]], entries.texts[e]) == candidate[::2])
-        return str(SCOPES[entries.scopes[next(found)]])
+        return next((str(SCOPES[entries.scopes[entry]]) for entry in found), "")
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write one file, which needs neither the ontology nor the examples. It names the encoder.
@@ -159,26 +212,48 @@ class Grounder:
         ranker = self._ranker
         about: dict[str, Any] = {"name": self.ontology_name, "version": self.ontology_version}
         about["encoder"] = ranker.encoder and ranker.encoder.name
+        about["corrections"] = self._corrections.packed()
         with forcing(force):
             storage.write(path, ranker.entries, about, ranker.vectors)
 
     @classmethod
-    def load(cls, path: StrPath, *, encoder: StrPath | None = None) -> "Grounder":
-        """Open a saved grounder. `encoder` says where its encoder is now, if that has moved."""
+    def load(
+        cls, path: StrPath, *, encoder: StrPath | None = None, corrections: StrPath | Sequence[StrPath] = ()
+    ) -> "Grounder":
+        """Open a saved grounder. `encoder` says where its encoder is now, if that has moved.
+
+        `corrections` are obeyed beside those that were saved.
+        """
         entries, about, vectors = storage.read(path)
         opened = None
         if vectors is not None:
             opened = SentenceEncoder(os.fspath(encoder or about["encoder"]))
-            probe = opened(entries.texts[:1])[0]
-            if probe.shape != vectors[0].shape or probe @ vectors[0] < 0.99:
-                raise ConceptMatchError(
-                    f"{path} was not made with the encoder {opened.name}. Give its own, or build it again."
-                )
+            if not _gives(opened, entries.texts, vectors):
+                if about["format"] > 1:
+                    raise ConceptMatchError(
+                        f"{path} was not made with the encoder {opened.name}. Give its own, or build it "
+                        "again."
+                    )
+                # Format 1 has vectors that lack an encoder's dense layers, and may lack its pooling.
+                message = f"The vectors in {path} are not those of {opened.name}, so they are made again."
+                warnings.warn(f"{message} Save the grounder to keep them.", ConceptMatchWarning, stacklevel=2)
+                vectors = None
         elif encoder:
             raise ConceptMatchError(f"{path} was made without an encoder. Build it again to add one.")
         grounder = cls.__new__(cls)
         grounder._adopt(entries, about["name"], about["version"], opened, vectors)
+        if "corrections" in about:
+            grounder._obey(Corrections.unpack(about["corrections"], str(path)))
+        if corrections:
+            known = Ontology(Release([Concept(*pair) for pair in grounder._names.items()], about["name"]))
+            grounder._obey(Corrections(named(read_verdicts(corrections, known), {"": known})))
         return grounder
+
+
+def _gives(encoder: SentenceEncoder, texts: list[str], vectors: Array) -> bool:
+    step = -(-len(texts) // _PROBES)
+    made, stored = encoder(texts[::step]), vectors[::step]
+    return made.shape == stored.shape and bool((made * stored).sum(1).min() > _SAME_VECTOR)
 
 
 def _string(value: Any) -> str:

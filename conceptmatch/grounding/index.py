@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
 from conceptmatch.grounding import search
-from conceptmatch.grounding.kin import kinship
+from conceptmatch.grounding.kin import kinship, relatives
 from conceptmatch.grounding.search import Corpus, Lexicon, Likes, Lists, Scratch, Spellings
-from conceptmatch.grounding.words import Phrases, hashes_of, stem, sums
+from conceptmatch.grounding.words import RESIDUAL, Phrases, hashes_of, roots_of, sums
 from conceptmatch.kernels.compiled import group, offsets_of
 from conceptmatch.kernels.strings import Array, encode
+from conceptmatch.text.languages import language
+from conceptmatch.text.typos import Speller
 
 _LIKES = 16
+# How like the word that was meant a misspelt one is.
+_MISSPELT = 0.9
 
 
 def _trigrams(words: Sequence[str]) -> tuple[Array, Array, Array]:
@@ -40,7 +45,7 @@ class Index:
     """Entries, found by their words. `concepts` gives each entry's concept, in rising order."""
 
     def __init__(self, texts: Sequence[str], concepts: Array, priors: Array) -> None:
-        phrases = Phrases.of(texts)
+        self.phrases = phrases = Phrases.of(texts)
         size, numbers, owners, keys = len(phrases.words), phrases.numbers, phrases.owners, phrases.keys()
         self.numbers = {word: number for number, word in enumerate(phrases.words)}
         self._spare: list[tuple[Scratch, Array]] = []
@@ -53,6 +58,7 @@ class Index:
         )
         related, relatedness, spare = kinship(phrases, keys, concepts, counts)
         weights = np.log1p(total / counts) * (1 - spare / 2) * ~phrases.idle
+        weights[[self.numbers[word] for word in RESIDUAL & self.numbers.keys()]] /= 5
         self.unknown_weight = np.log1p(total)
 
         offsets, letters, codes = _trigrams(phrases.words)
@@ -61,10 +67,10 @@ class Index:
         # The last trigram stands for all that no entry has.
         uses = np.bincount(trigrams, counts[spellers], len(self.codes) + 1)
         trigram_weights = np.log1p(total / (uses + 1)).astype(np.float32)
-        stems = hashes_of([stem(word) for word in phrases.words])
+        roots = hashes_of(roots_of(phrases.words))
         useful = ~phrases.idle[spellers]
         self.lexicon = Lexicon(
-            Spellings(offsets, letters, trigrams.astype(np.int32), stems, weights.astype(np.float32)),
+            Spellings(offsets, letters, trigrams.astype(np.int32), roots, weights.astype(np.float32)),
             _inverse(trigrams[useful], spellers[useful], len(uses)),
             trigram_weights,
             related,
@@ -96,8 +102,24 @@ class Index:
         places = np.searchsorted(self.codes, codes)
         trigrams = np.where(self.codes.take(places, mode="clip") == codes, places, len(self.codes))
         weights = np.where(known < 0, self.unknown_weight * ~phrases.idle, self.lexicon.words.weights[known])
-        stems = hashes_of([stem(word) for word in phrases.words])
-        return Spellings(offsets, letters, trigrams.astype(np.int32), stems, weights.astype(np.float32))
+        roots = hashes_of(roots_of(phrases.words))
+        return Spellings(offsets, letters, trigrams.astype(np.int32), roots, weights.astype(np.float32))
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.numbers, (), language("en"))
+
+    def _evident_likes(self, words: list[str]) -> Likes:
+        """Each word itself or the one that was meant, and its relatives in English."""
+        likes = _empty(len(words), _LIKES)
+        for row, word in enumerate(words):
+            found = [(word, 1.0)] if word in self.numbers else []
+            if not found and (meant := self._speller.correct(word, word)):
+                found = [(meant, _MISSPELT)]
+            found += [pair for pair in relatives(word).items() if pair[0] in self.numbers]
+            for rank, (other, similarity) in enumerate(found[:_LIKES]):
+                likes.words[row, rank], likes.similarities[row, rank] = self.numbers[other], similarity
+        return likes
 
     def _scratch(self) -> tuple[Scratch, Array]:
         """Room that no other thread is using."""
@@ -108,6 +130,7 @@ class Index:
         scratch = Scratch(
             np.zeros(len(self.lexicon.trigram_weights), np.float32),
             np.zeros(words, np.float32),
+            np.zeros(words, np.int32),
             np.zeros(words, np.int32),
             np.zeros(entries, np.float32),
             np.zeros(entries, np.int32),
@@ -123,7 +146,7 @@ class Index:
         known = np.array([self.numbers.get(word, -1) for word in phrases.words], np.int32)
         asked, likes, found = (
             self._spellings(phrases, known),
-            _empty(len(known), _LIKES),
+            self._evident_likes(phrases.words),
             _empty(len(extra), width),
         )
         scratch, seen = self._scratch()
@@ -136,7 +159,7 @@ class Index:
         concepts = np.hstack([found.words, extra], dtype=np.int32)
         best = np.zeros(concepts.shape, np.int32)
         measures = np.zeros((*concepts.shape, len(search.MEASURES)), np.float32)
-        longest = int(np.diff(phrases.offsets).max())
+        longest = int(np.diff(phrases.offsets).max(initial=1))
         chain, covered = np.empty((_LIKES * longest + 1, 3), np.int32), np.zeros((2, longest), np.float32)
         search.compare(
             lexicon, corpus, strings, asked, likes, concepts, blend, scratch, chain, covered, best, measures

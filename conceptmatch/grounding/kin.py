@@ -1,15 +1,42 @@
 """What a vocabulary's synonyms say of its words: which stand for each other, and which can be left out."""
 
+from functools import cache, lru_cache
+
 import numpy as np
 
-from conceptmatch.grounding.search import Lists
-from conceptmatch.grounding.words import Phrases, hashes_of
+from conceptmatch.grounding.search import SAME_ROOT, Lists
+from conceptmatch.grounding.words import Phrases, hashes_of, words_of
 from conceptmatch.kernels.compiled import group
 from conceptmatch.kernels.strings import Array
+from conceptmatch.runtime import resources
+from conceptmatch.text import derivations
 
 # Of the strings of a concept that differ in one word, each is paired with this many others.
 _REACH = 8
+_LISTED = 0.8
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+@cache
+def _listed() -> dict[str, list[str]]:
+    listed: dict[str, list[str]] = {}
+    for row in resources.rows("same-words"):
+        words = [word for written in row for word in words_of(written)]
+        for word in words:
+            listed.setdefault(word, []).extend(words)
+    return listed
+
+
+@lru_cache(2**16)
+def relatives(word: str) -> dict[str, float]:
+    """The words that lookup lets stand for one, and how far: its adjectives or its noun, and its synonyms."""
+    derived = (
+        *derivations.adjectives(word),
+        *derivations.medical_adjectives(word),
+        *derivations.nouns_of_adjective(word),
+    )
+    found = dict.fromkeys(derived, SAME_ROOT)
+    return found | {other: _LISTED for other in _listed().get(word, ()) if other not in (word, *found)}
 
 
 def kinship(phrases: Phrases, keys: Array, concepts: Array, counts: Array) -> tuple[Lists, Array, Array]:

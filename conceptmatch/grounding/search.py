@@ -9,12 +9,22 @@ from typing import NamedTuple
 from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
 from conceptmatch.kernels.strings import Array
 
-# What `compare` reports of a concept. All but the last are of its best entry.
-MEASURES = LETTERS, OF_ENTRY, OF_STRING, PRIOR, OF_CONCEPT = range(5)
+# What `compare` reports of a concept. These are of its best entry: the trigrams in common, the shares of the
+# entry and of the string that the other covers, and the entry's prior.
+LETTERS, OF_ENTRY, OF_STRING, PRIOR = range(4)
+# The share of the string that all its entries cover together, and of its name that the string covers.
+OF_CONCEPT, OF_NAME = 4, 5
+# How many words of the best entry the string lacks, and the other way round. A like word is lacked in part.
+EXTRA, MISSING = 6, 7
+# Of those extra words: whether one is a number or a letter, and how usual they are among the rival concepts.
+EXTRA_SYMBOL, EXTRA_USUAL = 8, 9
+MEASURES = range(10)
+SHORTLIST = 20
 # Of the entries that hold a word, the search reads this many, the shortest.
 _MOST_POSTINGS = 2000
 _LEAST_DICE = 0.45
-_SAME_STEM, _ONE_EDIT = 0.9, 0.85
+SAME_ROOT = 0.9
+_NINE = ord("9")
 
 
 class Lists(NamedTuple):
@@ -30,7 +40,7 @@ class Spellings(NamedTuple):
     offsets: Array
     letters: Array
     trigrams: Array
-    stems: Array
+    roots: Array
     weights: Array
     """How much each says of the concept that is meant; 0 for an idle word."""
 
@@ -69,6 +79,7 @@ class Scratch(NamedTuple):
     trigrams: Array
     dots: Array
     links: Array
+    holders: Array
     entries: Array
     stamps: Array
 
@@ -94,33 +105,17 @@ def _offer(items: Array, scores: Array, item: int, score: float) -> None:
             _rank(items[: last + 1], scores[: last + 1], item, score)
 
 
-@inlined
-def _is_one_edit(one: Array, other: Array) -> bool:
-    """Whether one letter is added, dropped or changed, or two are swapped, after the first."""
-    shorter, longer = min(len(one), len(other)), max(len(one), len(other))
-    head = tail = 0
-    while head < shorter and one[head] == other[head]:
-        head += 1
-    while head + tail < shorter and one[len(one) - 1 - tail] == other[len(other) - 1 - tail]:
-        tail += 1
-    if shorter == longer == head + tail + 2:
-        return bool(head > 0 and one[head] == other[head + 1] and one[head + 1] == other[head])
-    return head > 0 and head + tail + 1 == longer
-
-
 @kernel
 def find_likes(
     lexicon: Lexicon, asked: Spellings, known: Array, shared: Array, seen: Array, likes: Likes
 ) -> None:
-    """Fill `likes`. `known` is each word's own number in the lexicon, or -1. A number is like no other."""
+    """Add to `likes`. `known` is each word's own number in the lexicon, or -1. A number is like no other."""
     words, inverse = lexicon.words, lexicon.trigram_words
     for word in range(len(known)):
         items, scores = likes.words[word], likes.similarities[word]
         start, end = asked.offsets[word], asked.offsets[word + 1]
-        if known[word] >= 0:
-            items[0], scores[0] = known[word], 1.0
         count = 0
-        if end - start > 2 and asked.letters[start] > 57 and asked.weights[word]:
+        if end - start > 2 and asked.letters[start] > _NINE and asked.weights[word]:
             for trigram in asked.trigrams[start:end]:
                 for other in inverse.items[inverse.offsets[trigram] : inverse.offsets[trigram + 1]]:
                     seen[u64(count)] = other
@@ -133,14 +128,7 @@ def find_likes(
             first, last = words.offsets[other], words.offsets[other + 1]
             dice = min(2 * common / (end - start + last - first), 0.95)
             score = dice * dice if dice >= _LEAST_DICE else 0.0
-            if words.stems[other] == asked.stems[word]:
-                score = _SAME_STEM
-            elif known[word] < 0 and end - start > 3 and abs(end - start - last + first) < 2:
-                score = (
-                    _ONE_EDIT if _is_one_edit(asked.letters[start:end], words.letters[first:last]) else score
-                )
-            if score > scores[-1]:
-                _rank(items, scores, i64(other), score)
+            _offer(items, scores, i64(other), SAME_ROOT if words.roots[other] == asked.roots[word] else score)
         nearest, trust = i64(items[0]), float(scores[0])
         if nearest >= 0:
             for at in range(lexicon.related.offsets[nearest], lexicon.related.offsets[nearest + 1]):
@@ -225,6 +213,23 @@ def _closest(word: int, likes: Likes, words: Array, scratch: Scratch, chain: Arr
     return closest
 
 
+@inlined
+def _count_holders(corpus: Corpus, concepts: Array, entries: Array, step: int, holders: Array) -> None:
+    """Add `step` to each word of the shortlist's best entries."""
+    for slot in range(min(len(concepts), SHORTLIST)):
+        if concepts[slot] >= 0:
+            entry = entries[slot]
+            for word in corpus.words.items[corpus.words.offsets[entry] : corpus.words.offsets[entry + 1]]:
+                holders[u64(word)] += step
+
+
+@inlined
+def _is_symbol(words: Spellings, word: int) -> bool:
+    return bool(
+        words.offsets[word + 1] - words.offsets[word] == 1 or words.letters[words.offsets[word]] <= _NINE
+    )
+
+
 @kernel
 def compare(
     lexicon: Lexicon,
@@ -257,14 +262,16 @@ def compare(
             if concept < 0:
                 continue
             for entry in range(firsts[concept], firsts[concept + 1]):
-                dot = of_entry = of_string = 0.0
+                dot = of_entry = of_string = missing = 0.0
                 for own in items[offsets[entry] : offsets[entry + 1]]:
                     weight = lexicon.words.weights[u64(own)]
                     if weight:
                         dot += _dot(lexicon, i64(own), scratch)
                         of_entry += weight * _closest(i64(own), likes, words, scratch, chain, in_entry)
                 for place in range(len(words)):
-                    of_string += in_entry[place] * asked.weights[words[place]] / total
+                    weight = asked.weights[words[place]]
+                    of_string += in_entry[place] * weight / total
+                    missing += (1 - in_entry[place]) * (weight > 0)
                     in_concept[place], in_entry[place] = max(in_concept[place], in_entry[place]), 0
                 letters, of_entry = (
                     min(dot / (corpus.norms[entry] * norm), 1.0),
@@ -275,10 +282,23 @@ def compare(
                 if score > top:
                     top, entries[string, slot] = score, entry
                     row[LETTERS], row[OF_ENTRY], row[OF_STRING] = letters, of_entry, of_string
-                    row[PRIOR] = corpus.priors[entry]
+                    row[PRIOR], row[MISSING] = corpus.priors[entry], missing
+                if entry == firsts[concept]:
+                    row[OF_NAME] = of_entry
             for place in range(len(words)):
                 row[OF_CONCEPT] += in_concept[place] * asked.weights[words[place]] / total
                 in_concept[place] = 0
+        _count_holders(corpus, concepts[string], entries[string], 1, scratch.holders)
+        for slot in range(concepts.shape[1]):
+            entry, row = entries[string, slot], measures[string, slot]
+            for own in items[offsets[entry] : offsets[entry + (concepts[string, slot] >= 0)]]:
+                if lexicon.words.weights[u64(own)]:
+                    extra = 1 - _closest(i64(own), likes, words, scratch, chain, in_entry)
+                    row[EXTRA] += extra
+                    row[EXTRA_SYMBOL] = max(row[EXTRA_SYMBOL], extra * _is_symbol(lexicon.words, i64(own)))
+                    row[EXTRA_USUAL] += extra * min(scratch.holders[u64(own)] / SHORTLIST, 1.0)
+        in_entry[:] = 0
+        _count_holders(corpus, concepts[string], entries[string], -1, scratch.holders)
         for concept in concepts[string]:
             if concept >= 0:
                 for own in items[offsets[firsts[concept]] : offsets[firsts[concept + 1]]]:

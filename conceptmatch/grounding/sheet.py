@@ -11,12 +11,14 @@ from conceptmatch.io.files import open_text
 from conceptmatch.io.spreadsheets import from_text, heading, open_table
 
 _NUMBERS = (bool, int, float)
+_JSONL = (".jsonl", ".ndjson")
 
 
 class Sheet(NamedTuple):
     headings: list[str]
     rows: list[list[Any]]
     """A cell is a string, or a number where the file says that it is one."""
+    lines: list[int]
 
     def place(self, column: str) -> int:
         """Of the heading as written, or else in any case and spacing."""
@@ -28,9 +30,13 @@ class Sheet(NamedTuple):
                 return places[0]
         raise unknown("column", column, self.headings)
 
+    @staticmethod
+    def string(row: list[Any], at: int) -> str:
+        return cells.as_string(row[at]).strip()
+
     def strings(self, column: str) -> list[str]:
         at = self.place(column)
-        return [cells.as_string(row[at]).strip() for row in self.rows]
+        return [self.string(row, at) for row in self.rows]
 
     def typed(self) -> list[type]:
         """The type of each column. One with any text, or with a huge integer, is made all text."""
@@ -47,7 +53,7 @@ class Sheet(NamedTuple):
 
 
 def _records(path: Path, encoding: str) -> Sheet:
-    records = []
+    records: dict[int, dict[str, Any]] = {}
     with open_text(path, encoding) as lines:
         for number, line in enumerate(lines, 1):
             try:
@@ -56,15 +62,16 @@ def _records(path: Path, encoding: str) -> Sheet:
                 record = None
             if not isinstance(record, dict):
                 raise ConceptMatchError(f"{path}, line {number} is no JSON object. Write one on each line.")
-            records += [record] * bool(record)
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    values = ([record.get(key) for key in keys] for record in records)
+            records |= {number: record} if record else {}
+    keys = list(dict.fromkeys(key for record in records.values() for key in record))
+    values = ([record.get(key) for key in keys] for record in records.values())
     return Sheet(
         keys,
         [
             [json.dumps(v, ensure_ascii=False) if isinstance(v, list | dict) else v for v in row]
             for row in values
         ],
+        list(records),
     )
 
 
@@ -95,14 +102,25 @@ def _restore_numbers(path: Path, rows: dict[int, list[Any]]) -> None:
                     row[at] = value
 
 
+def has_column(path: Path, column: str, encoding: str) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    if names.suffix(path) in _JSONL:
+        with open_text(path, encoding) as lines:
+            return f'"{column}":' in next(iter(lines), "")
+    with open_table(path, encoding) as table:
+        return table.has([column])
+
+
 def read_sheet(path: Path, columns: Sequence[str], encoding: str) -> Sheet:
     """`columns` are those that must be there. Without any, a `.txt` file is a list of strings."""
     suffix = names.suffix(path)
-    if suffix in (".jsonl", ".ndjson"):
+    if suffix in _JSONL:
         return _records(path, encoding)
     if suffix == ".txt" and not columns:
         with open_text(path, encoding) as lines:
-            return Sheet(["text"], [[line.rstrip("\r\n")] for line in lines if line.strip()])
+            listed = {number: [line.rstrip("\r\n")] for number, line in enumerate(lines, 1) if line.strip()}
+        return Sheet(["text"], list(listed.values()), list(listed))
     with open_table(path, encoding) as table:
         rows: dict[int, list[Any]] = {}
         for row in table.cells(columns):
@@ -111,4 +129,4 @@ def read_sheet(path: Path, columns: Sequence[str], encoding: str) -> Sheet:
             rows[row[0]] = [(from_text(cell) if suffix == ".csv" else cell) or None for cell in row[1]]
     if path.suffix.lower() in (".xlsx", ".xlsm", ".parquet"):
         _restore_numbers(path, rows)
-    return Sheet(list(table.headings.values()), list(rows.values()))
+    return Sheet(list(table.headings.values()), list(rows.values()), list(rows))

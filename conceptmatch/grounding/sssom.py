@@ -10,16 +10,15 @@ from urllib.parse import quote
 
 from conceptmatch.grounding.grounder import Candidate, Grounder
 from conceptmatch.grounding.ranking import SAME_WORDS
+from conceptmatch.grounding.review import MAPPINGS
 from conceptmatch.grounding.sheet import Sheet
 from conceptmatch.io.cells import as_string
-from conceptmatch.io.guard import Kind
 from conceptmatch.io.output import output_stream
 from conceptmatch.io.tables import chunk_of
+from conceptmatch.ontology import Ontology
 from conceptmatch.ontology.iris import to_iri
 from conceptmatch.version import __version__
 
-# A curator corrects these in place, which no look at them shows.
-MAPPINGS = Kind("table of mappings")
 _COLUMNS = (
     "subject_id subject_label predicate_id object_id object_label mapping_justification confidence "
     "match_string other"
@@ -64,12 +63,17 @@ def write_sssom(
     id_column: str | None,
     found: Sequence[Sequence[Candidate]],
     grounder: Grounder,
-    iri_of: Callable[[str], str],
+    ontology: Ontology | None,
 ) -> None:
     """A row without an id is `input:` and its number. One without a candidate maps to `sssom:NoTermFound`."""
     prefixes = _Prefixes()
     ids = sheet.strings(id_column) if id_column else [""] * len(sheet.rows)
     used = {sheet.place(name) for name in (column, id_column) if name}
+
+    def object_id(id: str) -> str:
+        if ontology is None or id not in ontology:
+            return prefixes.curie(id, "term", to_iri)
+        return prefixes.curie(ontology.curie(id), "term", lambda _: ontology.details(id).iri)
 
     def rows() -> Iterator[list[Any]]:
         everything = zip(ids, sheet.strings(column), sheet.rows, found, strict=True)
@@ -93,11 +97,14 @@ def write_sssom(
             for candidate in candidates:
                 predicate, reason = "skos:closeMatch", "semapv:LexicalSimilarityThresholdMatching"
                 if candidate.score >= SAME_WORDS:
-                    predicate = _PREDICATES.get(grounder._scope_of(candidate), "skos:exactMatch")
                     reason = "semapv:LexicalMatching"
+                    if scope := grounder._scope_of(candidate):
+                        predicate = _PREDICATES.get(scope, "skos:exactMatch")
                 elif grounder._ranker.encoder:
                     reason = "semapv:CompositeMatching"
-                target = prefixes.curie(candidate.id, "term", iri_of), candidate.name
+                if grounder._verdicts(text).get(candidate.id):
+                    reason = "semapv:ManualMappingCuration"
+                target = object_id(candidate.id), candidate.name
                 yield [*subject, predicate, *target, reason, candidate.score, candidate.synonym, other]
 
     columns = dict.fromkeys(_COLUMNS.split(), str)

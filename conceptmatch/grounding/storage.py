@@ -1,4 +1,4 @@
-"""A saved grounder: a NumPy `.npz` file of its entries, and of its encoder's vectors if it has one.
+"""A saved grounder: a NumPy `.npz` file of its entries and corrections, and of any encoder's vectors.
 
 The index is made again on opening, so a file does not depend on how a release normalises words.
 """
@@ -17,7 +17,7 @@ from conceptmatch.io.guard import Kind
 from conceptmatch.kernels.strings import Array
 from conceptmatch.version import __version__
 
-FORMAT, VERSION = "conceptmatch-grounder", 1
+FORMAT, VERSION = "conceptmatch-grounder", 2
 _LISTS, _ARRAYS = Entries._fields[:3], Entries._fields[3:]
 
 
@@ -54,7 +54,7 @@ def read(path: StrPath) -> tuple[Entries, dict[str, Any], Array | None]:
             if header["version"] <= VERSION:
                 entries = Entries(*(header[name] for name in _LISTS), *(arrays[name] for name in _ARRAYS))
                 vectors = arrays["vectors"].astype(np.float32) if "vectors" in arrays else None
-                return entries, header["about"], vectors
+                return entries, header["about"] | {"format": header["version"]}, vectors
     except MemoryError:
         raise
     except Exception:  # NumPy passes on whatever zipfile and its parser of headers raise.

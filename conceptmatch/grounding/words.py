@@ -3,68 +3,80 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
+from conceptmatch.grounding.notation import in_words
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array, encode
-from conceptmatch.text.english import singular
-from conceptmatch.text.folding import transliterate
+from conceptmatch.text.normalise import Normaliser
+from conceptmatch.text.tokens import tokenize
 
 # They say nothing of which concept is meant. "No", "without" and the A of "hepatitis A" do.
 _IDLE = "an and are as at by for in is its nos of on or the their to unspecified with"
 IDLE = frozenset(_IDLE.split())
-_NUMERALS = {
+# What a classification adds to a name, for the cases that have no better code.
+RESIDUAL = frozenset(("other", "specified", "certain"))
+# Lookup cannot take these for numbers or signs everywhere, but the words of a label can be taken so.
+_SAME = {"i": "1", "v": "5", "pos": "positive", "neg": "negative"} | {
     word: str(number)
     for words in (
-        "i ii iii iv v vi vii viii ix - xi xii xiii xiv xv",
         "one two three four five six seven eight nine ten",
         "first second third fourth fifth sixth seventh eighth ninth tenth",
     )
     for number, word in enumerate(words.split(), 1)
 }
-_TOKENS = re.compile(r"[^\W\d_]+|\d+(?:(?:st|nd|rd|th)\b)?|[+\n]").findall
-_POSSESSIVE = re.compile(r"['’]s\b")
-_BRITISH = re.compile(r"[ao](?=e[b-df-hj-np-ru-z]..|e[st]...|ea)|(?<=..o)u(?=r(?:al|ed|less)?$)")
-_ENDING = re.compile(
-    r"(?<=....)(?:at(?:ion|ed|ing|ive|e)|[eo](?:sis|tic)|iti[cs]|i?(?:al|ous|an)(?:ly)?|ic(?:al)?|i(?:ty|sm|on|ng|ve|a)"
-    r"|e?ness|ment|en(?:cy|ce|t)|ened|ening|u?lar|ary?|e[dr]|ly|i?u[ms]|[aeiy])$"
-)
+_NORMALISER = Normaliser("unicode", "per_entry", "plural", spelling_variants=True)
+# A token's numbers and Greek letters are words of their own: "CD4" is "CD 4", and "TGFβ" is "TGF beta".
+_PARTS = re.compile(r"\d+|[Α-ω]|[^\dΑ-ω]+").findall
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)", re.IGNORECASE).fullmatch
+_CHUNK = 2**14
+
+
+def _parts(token: str) -> list[str]:
+    if token.isascii() and token.isalpha():
+        return [token]
+    return [ordinal[1]] if (ordinal := _ORDINAL(token)) else _PARTS(token)
+
+
+def _normal(tokens: list[str]) -> list[list[str]]:
+    """Each token's words."""
+    parts = list(map(_parts, tokens))
+    words = (_SAME.get(word, word) for word in _NORMALISER(list(chain.from_iterable(parts))))
+    # A normal form may have parts too, or be empty.
+    return [[part for word in islice(words, len(own)) for part in _PARTS(word)] for own in parts]
+
+
+def _tokens(texts: Sequence[str]) -> tuple[list[str], Array]:
+    """The tokens of all the texts, and how many each has."""
+    lines = in_words("".join([text.replace("\n", " ") + "\n" for text in texts]))
+    spans = tokenize(lines)
+    ends = np.cumsum([len(line) + 1 for line in lines.split("\n")[:-1]])
+    tokens = [lines[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
+    return tokens, np.diff(np.searchsorted(spans[:, 0], ends), prepend=0)
 
 
 @lru_cache(2**16)
-def normal(token: str) -> str:
-    if token[0].isdigit():
-        return token.rstrip("stndrh")
-    if token in _NUMERALS:
-        return _NUMERALS[token]
-    word = singular(token)
-    return _BRITISH.sub("", word) if len(word) > 5 else word
-
-
-@lru_cache(2**16)
-def stem(word: str) -> str:
-    """What "dystrophy" and "dystrophic" share."""
-    base = _ENDING.sub("", word, count=1)
-    return base[:-1] if base[-2:-1] == base[-1] and len(base) > 3 and base.isalpha() else base
-
-
-def folded(text: str) -> str:
-    """Text in lower case, without accents, and with Greek letters spelled out."""
-    if not text.isascii():
-        text = re.sub(r"[^\x00-\x7f]+", lambda run: transliterate(run[0]), re.sub("([Α-ω])", r" \1 ", text))
-    return text.casefold()
-
-
-def _tokens(text: str) -> list[str]:
-    return _TOKENS(_POSSESSIVE.sub("", folded(text)))
+def _words_of_token(token: str) -> list[str]:
+    return _normal([token])[0]
 
 
 def words_of(text: str) -> list[str]:
-    return [normal(token) for token in _tokens(text.replace("\n", " "))]
+    tokens = [text] if text.isalpha() and text.isascii() and text.islower() else _tokens([text])[0]
+    return [word for token in tokens for word in _words_of_token(token)]
+
+
+def roots_of(words: list[str]) -> list[str]:
+    """What "dystrophy" and "dystrophic" share."""
+    return _NORMALISER.roots(words)
+
+
+@lru_cache(2**16)
+def root_of(word: str) -> str:
+    return roots_of([word])[0]
 
 
 def hashes_of(words: Sequence[str]) -> Array:
@@ -87,12 +99,22 @@ class Phrases(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Phrases":
-        tokens = _tokens("".join([text.replace("\n", " ") + "\n" for text in texts]))
-        words = {"\n": -1}
-        known = {token: words.setdefault(normal(token), len(words) - 1) for token in dict.fromkeys(tokens)}
-        numbers = np.fromiter(map(known.__getitem__, tokens), np.int32, len(tokens))
-        ends = numbers < 0
-        return cls(list(words)[1:], numbers[~ends], offsets_of(np.diff(ends.nonzero()[0], prepend=-1) - 1))
+        words: dict[str, int] = {}
+        known: dict[str, list[int]] = {}
+        numbers, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        for at in range(0, len(texts), _CHUNK):
+            tokens, counts = _tokens(texts[at : at + _CHUNK])
+            new = [token for token in dict.fromkeys(tokens) if token not in known]
+            for token, own in zip(new, _normal(new), strict=True):
+                known[token] = [words.setdefault(word, len(words)) for word in own]
+            runs = list(map(known.__getitem__, tokens))
+            numbers.append(np.fromiter(chain.from_iterable(runs), np.int32))
+            sizes = np.fromiter(map(len, runs), np.int64, len(runs))
+            lengths.append(np.diff(offsets_of(sizes)[offsets_of(counts)]))
+        return cls(list(words), np.concatenate(numbers), offsets_of(np.concatenate(lengths)))
+
+    def words_at(self, row: int) -> list[str]:
+        return [self.words[n] for n in self.numbers[self.offsets[row] : self.offsets[row + 1]].tolist()]
 
     def spelled(self) -> list[list[str]]:
         words = list(map(self.words.__getitem__, self.numbers.tolist()))

@@ -13,7 +13,7 @@ import numpy as np
 
 from conceptmatch.grounding.context import Context, context_of
 from conceptmatch.grounding.entries import SCOPES, Entries
-from conceptmatch.grounding.words import IDLE, Phrases, hashes_of, stem, sums, words_of
+from conceptmatch.grounding.words import IDLE, Phrases, hashes_of, root_of, roots_of, sums, words_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.neural.features import Words
 
@@ -37,7 +37,7 @@ class Runs(NamedTuple):
 @lru_cache(2**16)
 def _keys(token: str) -> tuple[int, int]:
     words = [word for word in words_of(token) if word not in IDLE or token.isupper()]
-    return hashes_of(words).sum().item(), hashes_of([stem(word) for word in words]).sum().item()
+    return hashes_of(words).sum().item(), hashes_of([root_of(word) for word in words]).sum().item()
 
 
 def runs_of(sentences: Sequence[Words], context: Context) -> Runs:
@@ -89,7 +89,7 @@ class Evidence:
     def __init__(self, entries: Entries, memory: Memory) -> None:
         own = np.flatnonzero(entries.scopes != SCOPES.index("example"))
         phrases = Phrases.of([entries.texts[entry] for entry in own.tolist()])
-        stems = hashes_of([stem(word) for word in phrases.words]) * ~phrases.idle
+        stems = hashes_of(roots_of(phrases.words)) * ~phrases.idle
         exact = entries.scopes[own] <= SCOPES.index("exact")
         self._names = Table.of(phrases.keys(), np.column_stack([exact, ~exact]))
         self._stems = Table.of(sums(stems[phrases.numbers], phrases.offsets), np.ones((len(own), 1)))

@@ -108,6 +108,8 @@ def test_context_expands_abbreviations_and_breaks_ties(grounder):
     [
         ("We saw ataxia-telangiectasia (A-T).", {"A-T": "ataxia-telangiectasia"}),
         ("FAP (familial adenomatous polyposis) is rare", {"FAP": "familial adenomatous polyposis"}),
+        ("Mice lack sonic hedgehog (Shh).", {"Shh": "sonic hedgehog"}),
+        ("She has the syndrome of Down (DS).", {"DS": "syndrome of Down"}),
         ("The ninth part of complement (C9) (Smith, 2004) (left)", {}),
     ],
 )
@@ -233,9 +235,16 @@ def test_a_file_of_format_1_opens():
     assert [first(stored, text) for text in ("sugar sickness", "kidney agenesis")] == ["D:3", "D:8"]
 
 
-def test_an_encoder_from_a_folder(tmp_path):
+def test_a_file_of_format_2_opens_with_its_corrections():
+    stored = Grounder.load(Path(__file__).parents[1] / "stored/grounder-2.grounder")
+    assert [first(stored, text) for text in ("sugar sickness", "kidney agenesis")] == ["D:3", "D:8"]
+    assert [one.id for one in stored.ground("DM")] == ["D:2"]
+
+
+def test_an_encoder_from_a_folder(tmp_path, monkeypatch):
     torch = pytest.importorskip("torch", reason="needs the neural extra")
     transformers = pytest.importorskip("transformers", reason="needs the neural extra")
+    library = pytest.importorskip("sentence_transformers", reason="needs the neural extra")
     from conceptmatch.neural.sentences import SentenceEncoder
 
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "renal", "cyst", "bleb", "agenesis"]
@@ -263,3 +272,22 @@ def test_an_encoder_from_a_folder(tmp_path):
     assert Grounder.load(tmp_path / "g").ground("bleb") == grounder.ground("bleb")
     with pytest.raises(ConceptMatchError, match="was not made with"):
         Grounder.load(tmp_path / "g", encoder=tmp_path / "SapBERT-tiny")
+
+    parts = library.sentence_transformer.modules
+    modules = [parts.Transformer(str(tmp_path / "plain")), parts.Pooling(16, "cls"), parts.Dense(16, 8)]
+    (model := library.SentenceTransformer(modules=modules)).save(
+        str(tmp_path / "dense"), create_model_card=False
+    )
+    expected = model.encode(["renal cyst"], normalize_embeddings=True)
+    assert SentenceEncoder(str(tmp_path / "dense"))(["renal cyst"]) == pytest.approx(expected, abs=1e-5)
+    (tmp_path / "dense/1_Pooling").rename(tmp_path / "plain/1_Pooling")
+    vector = SentenceEncoder(str(tmp_path / "plain"))(["renal cyst"])[0]
+    assert vector == pytest.approx((states[0] / states[0].norm()).numpy(), abs=1e-5)
+    # Format 1 may hold the mean of an encoder that takes [CLS].
+    monkeypatch.setattr(storage, "VERSION", 1)
+    grounder.save(tmp_path / "g")
+    with pytest.warns(ConceptMatchWarning, match="made again"):
+        mended = Grounder.load(tmp_path / "g")
+    assert mended.ground("bleb") == Grounder(terms, encoder=tmp_path / "plain").ground("bleb")
+    with pytest.raises(ConceptMatchError, match="cannot be used"):
+        Grounder(terms, encoder=tmp_path)

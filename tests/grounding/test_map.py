@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
+from conceptmatch import ConceptMatchWarning, Document, Grounder, Mention, fit
 from conceptmatch.cli import commands
 
 OBO = """format-version: 1.2
@@ -55,7 +56,8 @@ def test_every_row_column_and_number_is_kept(mapped):
     mapped("traits.xlsx", "--column", "trait name", "--top", 5, "-o", "mapped.xlsx")
     header, *rows = map(list, openpyxl.load_workbook("mapped.xlsx").active.values)
     assert header[:5] == ["id", "Trait name", "n", "note", "note_2"]
-    assert header[5:] == ["mapped_id", "mapped_name", "mapped_synonym", "mapped_score", "mapped_rank"]
+    assert header[5:10] == ["mapped_id", "mapped_name", "mapped_synonym", "mapped_score", "mapped_rank"]
+    assert header[10:] == ["mapped_text", "verdict", "new_id", "rejected_ids"]
     assert [row[:5] for row in rows] == [ROWS[1], ROWS[1], ROWS[2], ROWS[3]]
     assert [(row[5], row[9]) for row in rows] == [("HP:1", 1), ("EFO:2", 2), (None, None), (None, None)]
     assert rows[0][8] > 0.9 > rows[1][8]
@@ -80,7 +82,7 @@ def test_a_list_options_and_a_saved_grounder(mapped):
     shown = mapped("list.txt", "--min-score", 0.9, "--examples", "known.tsv", "--save", "hp.grounder")
     assert [row["mapped_id"] for row in table(shown)] == ["HP:1", "", "HP:1"]
     assert mapped("list.txt", "--min-score", 0.9, source="hp.grounder") == shown
-    assert table(mapped("list.txt", "--id-prefix", "EFO"))[0]["mapped_id"] == "EFO:2"
+    assert table(mapped("list.txt", "--id-prefix", "EFO", "--top", 2))[0]["mapped_id"] == "EFO:2"
     Path("in.csv").write_text("short,text\nUR,Urinary retention (UR)\n")
     assert table(mapped("in.csv", "--column", "short", "--context-column", "text"))[0]["mapped_id"] == "HP:1"
 
@@ -103,6 +105,91 @@ def test_a_far_fetched_candidate_is_given_only_on_request(mapped):
 )
 def test_mistakes_are_named(mapped, arguments, message):
     assert message in mapped("traits.xlsx", *arguments, ok=False)
+
+
+def judge(source, target, **decisions):
+    """Copy a mapped table, with a verdict and a new id in the rows named `row0`, `row1` and so on."""
+    rows = table(Path(source).read_text("utf-8-sig"))
+    for name, (verdict, new_id) in decisions.items():
+        rows[int(name[3:])] |= {"verdict": verdict, "new_id": new_id}
+    with Path(target).open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, list(rows[0]), delimiter=";" if target.endswith("csv") else "\t")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def answers(shown):
+    return [(row["n"], row["mapped_id"], row["verdict"]) for row in table(shown)]
+
+
+def test_a_reviewed_table_is_given_back(mapped):
+    Path("in.csv").write_text("n,trait\n1,retention\n2,full bladder\n3,golf\n4,edema\n5,Retention\n4,edema\n")
+    mapped("in.csv", "--column", "trait", "--top", 2, "-o", "review.tsv")
+    listed = [(row["n"], row["mapped_id"]) for row in table(Path("review.tsv").read_text("utf-8-sig"))]
+    fluid = f"row{listed.index(('1', 'EFO:2'))}"
+    judge(
+        "review.tsv",
+        "judged.csv",
+        **{fluid: ("Yes", "")},
+        row2=("no", ""),
+        row3=("ok", ""),
+        row4=("", "efo_2"),
+    )
+    expected = [("1", "EFO:2", "accept"), ("2", "", ""), ("3", "", "reject"), ("4", "EFO:2", "accept")]
+    expected += [("5", "EFO:2", "accept"), expected[-1]]
+    mapped("judged.csv", "-o", "final.tsv", "--save", "hp.grounder")
+    final = Path("final.tsv").read_text("utf-8-sig")
+    assert answers(final) == expected and table(final)[1]["rejected_ids"] == "HP:1"
+    # Each of these holds all the decisions.
+    assert answers(mapped("final.tsv")) == expected
+    assert answers(mapped("in.csv", "--column", "trait", "--corrections", "final.tsv")) == expected
+    assert answers(mapped("in.csv", "--column", "trait", source="hp.grounder")) == expected
+    assert Grounder("hp.obo", corrections="judged.csv").ground("EDEMA") == [
+        ("EFO:2", "Fluid retention", "EDEMA", 1)
+    ]
+    assert Grounder("hp.obo", examples="judged.csv").ground("edemas")[0].id == "EFO:2"
+    assert "semapv:ManualMappingCuration" in mapped("final.tsv", "-f", "sssom")
+
+    assert "has no examples yet" in mapped("in.csv", "--column", "n", "--examples", "review.tsv", ok=False)
+    judge("final.tsv", "both.tsv", row0=("reject", ""))
+    assert "row 2 and both.tsv, row 6 disagree" in mapped("both.tsv", ok=False)
+    judge("final.tsv", "typo.tsv", row1=("", "HP:11"))
+    assert "row 3: 'HP:11' is no concept" in mapped("typo.tsv", ok=False)
+    Path("typed.tsv").write_text(
+        Path("review.tsv").read_text("utf-8-sig").replace("\tHP:1\t", "\tEFO:2\t", 1)
+    )
+    with pytest.warns(ConceptMatchWarning, match="An id that you typed"):
+        Grounder("hp.obo", corrections="typed.tsv")
+
+
+def test_the_users_own_verdicts_are_not_ours(mapped):
+    Path("in.csv").write_text("n,trait,verdict\n1,full bladder,no\n")
+    mapped("in.csv", "--column", "trait", "-o", "out.jsonl")
+    [row] = table(mapped("out.jsonl"))
+    assert (row["verdict"], row["verdict_2"], row["mapped_id"]) == ("no", "", "HP:1")
+
+
+def test_the_corrections_of_an_index_are_obeyed(mapped):
+    Path("fixes.csv").write_text("verdict,scope,text,id,new_id\nchange,everywhere,full bladder,HP:1,EFO:2\n")
+    gold = [Document("a", "Urinary retention", (Mention("HP:1", ((0, 17),)),))]
+    fit("hp.obo", gold, corrections="fixes.csv").save("hp.index")
+    Path("list.txt").write_text("Full bladder\n")
+    for shown in mapped("list.txt", source="hp.index"), mapped("list.txt", "--corrections", "fixes.csv"):
+        assert [row["mapped_id"] for row in table(shown)] == ["EFO:2"]
+
+
+def test_a_string_that_names_two_concepts_equally_needs_a_context(mapped):
+    Path("terms.csv").write_text("id,name,synonyms\nD:1,myotonic dystrophy,DM\nD:2,diabetes mellitus,DM\n")
+    Path("in.csv").write_text("short,note\nDM,\nDM,Her diabetes mellitus is old.\n")
+    flags = "in.csv", "--column", "short", "--context-column", "note"
+    assert [row["mapped_id"] for row in table(mapped(*flags, source="terms.csv"))] == ["", "D:2"]
+    assert len(table(mapped(*flags, "--top", 2, source="terms.csv"))) == 4
+
+
+def test_sssom_follows_the_scopes_of_mesh(mapped, shared):
+    cases = shared / "cases/formats"
+    [row] = table(mapped(cases / "labels.txt", "-f", "sssom", source=str(cases / "mesh-narrower.xml")))
+    assert (row["predicate_id"], row["object_id"]) == ("skos:broadMatch", "MESH:D999001")
 
 
 def test_sssom(mapped):
