@@ -88,8 +88,9 @@ def routes(engine: Engine) -> APIRouter:
         def work() -> Response:
             merged: list[list[dict[str, Any]]] = [[] for _ in texts]
             for one in chosen:
+                grounder = one.grounder._obeying(engine.store.current())
                 for own, some in zip(
-                    merged, one.grounder.ground_many(texts, body.top, body.context), strict=True
+                    merged, grounder.ground_many(texts, body.top, body.context), strict=True
                 ):
                     own += (candidate._asdict() | {"source": one.name} for candidate in some)
             results = [{"candidates": sorted(own, key=lambda c: -c["score"])[: body.top]} for own in merged]

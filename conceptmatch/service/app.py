@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.service import api, bioportal, classes, decisions, models, review
+from conceptmatch.service import api, bioportal, classes, decisions, models, review, search
 from conceptmatch.service.engine import Engine
 from conceptmatch.service.guard import wants_page
 from conceptmatch.service.replies import Refusal, refusal, reply
@@ -107,18 +107,28 @@ def _described(engine: Engine, example: str) -> FastAPI:
         if wants_page(request.scope):
             return await page("index.html")
         return reply(
-            {"links": {name: f"{request.state.base}/{name}" for name in ("annotator", "ontologies")}}
+            {
+                "links": {
+                    name: f"{request.state.base}/{name}" for name in ("annotator", "ontologies", "search")
+                }
+            }
         )
 
     async def annotator(request: Request) -> Response:
         """BioPortal's Annotator. POST also takes its parameters as a form or as JSON."""
         return await bioportal.annotator(engine, request)
 
-    parameters = [
-        {"name": name, "in": "query", "schema": {"type": "string"}} for name in bioportal.PARAMETERS
-    ]
-    for route in app.get, app.post:
-        route("/annotator", tags=["BioPortal"], openapi_extra={"parameters": parameters})(annotator)
+    async def search_classes(request: Request) -> Response:
+        """BioPortal's search: the classes that some words may name, best first."""
+        return await search.search(engine, request)
+
+    for path, handler, names in (
+        ("/annotator", annotator, bioportal.PARAMETERS),
+        ("/search", search_classes, search.PARAMETERS),
+    ):
+        parameters = [{"name": name, "in": "query", "schema": {"type": "string"}} for name in names]
+        for route in app.get, app.post:
+            route(path, tags=["BioPortal"], openapi_extra={"parameters": parameters})(handler)
 
     @app.get("/ontologies/{rest:path}", include_in_schema=False)
     @app.get("/ontologies", tags=["BioPortal"])

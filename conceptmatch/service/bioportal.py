@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from conceptmatch.annotations import Annotation
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.service.classes import Given, View, listed
+from conceptmatch.service.classes import USUAL, Given, View, listed
 from conceptmatch.service.engine import Engine, Found, Lookup
 from conceptmatch.service.replies import parameters_of, reply
 from conceptmatch.service.vocabularies import Vocabularies, Vocabulary
@@ -23,7 +23,6 @@ PARAMETERS = (
 )  # fmt: skip
 _DEFAULT_LEVELS = 3
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*").fullmatch
-# Each is accepted with the value that BioPortal would take anyway.
 _ONLY = {
     "expand_mappings": "false",
     "expand_semantic_types_hierarchy": "false",
@@ -51,15 +50,12 @@ class Query(NamedTuple):
 
 def _query(vocabularies: Vocabularies, base: str, parameters: tuple[tuple[str, str], ...]) -> Query:
     given = Given(parameters)
-    for name, only in _ONLY.items():
-        if (value := given.pop(name, "").strip().lower()) not in ("", only):
-            raise ConceptMatchError(f"This server does not support {name}={value[:40]}.")
+    given.only(_ONLY)
     given.flag("require_exact_match")  # ontoportal-client sends this parameter of /search to /annotator too.
     levels = max(given.number("class_hierarchy_max_level"), given.number("max_level"))
     expand = given.flag("expand_class_hierarchy")
-    names = [name.rpartition("/ontologies/")[2] for name in listed(given.pop("ontologies", ""))]
     query = Query(
-        Lookup(vocabularies.chosen(names), nested=True),
+        Lookup(given.ontologies(vocabularies), nested=True),
         given.view(base, ()),
         given.flag("longest_only"),
         given.flag("whole_word_only", True),
@@ -150,5 +146,9 @@ async def annotator(engine: Engine, request: Request) -> Response:
     given = tuple(parameters.items())
     small = sum(map(len, parameters.values())) < 2**12
     query = (_usual_query if small else _query)(engine.vocabularies, request.scope["state"]["base"], given)
-    slow = bool(query.levels) or not query.whole_word_only
+    slow = (
+        bool(query.levels)
+        or not set(query.view.attributes) <= {*USUAL, "notation"}
+        or not query.whole_word_only
+    )
     return reply(await engine.annotate(query.lookup, text, partial(_render, engine, query, text), slow))

@@ -1,5 +1,7 @@
 """BioPortal's protocol, as its own clients use it."""
 
+from urllib.parse import quote
+
 import pytest
 
 from tests.service.conftest import refused
@@ -28,6 +30,61 @@ def test_a_real_client(site, monkeypatch):
     ]
     assert [above["prefLabel"] for above in client.get_ancestors("HP", PAIN)] == ["abnormality"]
     assert client.get_ontology_versions("HP") == {"2025"}
+    assert len(client.get_ontologies(summary_only=True, notes=False)) == 3
+    assert client.get_latest_submission("HP", display="all")["version"] == "2025"
+    assert [found["prefLabel"] for found in client.search("pains", "HP")] == ["pain", "chest pain"]
+
+
+def test_the_calls_of_oak(site):
+    """As oaklib 0.7.5 makes them. It is too large to install for the tests."""
+
+    def get(path, **parameters):
+        answer = site.get(path, params=parameters | {"apikey": "x"})
+        assert answer.status_code == 200, answer.text
+        return answer.json()
+
+    pain = f"/ontologies/HP/classes/{quote(PAIN, safe='')}"
+    assert len(get("/ontologies", include="")) == 3
+    assert get(get("/ontologies/HP/latest_submission")["@id"] + "/metrics") == {"classes": 4}
+    related = get(pain, display_context="false", include="properties,children")
+    assert [child["prefLabel"] for child in related["children"]] == ["chest pain"]
+    assert related["properties"]["http://www.w3.org/2000/01/rdf-schema#subClassOf"] == [PAIN[:-1] + "1"]
+    node = get(pain, display_context="false", include="prefLabel,synonym,definition,obsolete,properties")
+    assert (node["synonym"], node["obsolete"]) == (["ache"], False)
+    [result] = get("/annotator", text="An ache.", include="properties")
+    assert result["annotatedClass"]["properties"] == node["properties"]
+    assert get("/search", q="ache", include=["prefLabel"], ontologies="HP")["collection"][0]["@id"] == PAIN
+
+
+def test_search(site):
+    def labels(**parameters):
+        page = site.get("/search", params=parameters).json()
+        return [(one["prefLabel"], one["matchType"]) for one in page["collection"]]
+
+    assert labels(q="aches")[0] == ("pain", "synonym")
+    assert labels(q="Pain", require_exact_match="true") == labels(q="pain", require_definitions="true")
+    assert labels(q="HP:3") == labels(q=PAIN[:-1] + "3") == [("chest pain", "id")]
+    assert labels(q="widget", ontologies="HP") == labels(q="no pain", ontologies="HP") == []
+    first = site.post("/search", data={"q": "pain", "ontologies": "HP", "pagesize": 1}).json()
+    second = site.get(first["links"]["nextPage"]).json()
+    assert (first["totalCount"], second["collection"][0]["prefLabel"], second["nextPage"]) == (
+        2,
+        "chest pain",
+        None,
+    )
+    refused(site.get("/search"), 400, "q")
+    refused(site.get("/search?q=pa&suggest=true"), 400, "suggest")
+
+
+def test_mesh_has_the_iris_of_bioportal(serving, tmp_path):
+    from conceptmatch.service.vocabularies import Vocabularies
+
+    (tmp_path / "mesh.csv").write_text("id,name\nMESH:D1,pebble fever\nLOINC:1-1,pollen count\n")
+    with serving(tmp_path / "c.csv", Vocabularies.open([str(tmp_path / "mesh.csv")])) as site:
+        results = site.get("/annotator?text=pebble fever, pollen count").json()
+        home = "http://purl.bioontology.org/ontology"
+        assert [one["annotatedClass"]["@id"] for one in results] == [f"{home}/MESH/D1", f"{home}/LNC/1-1"]
+        assert all(site.get(one["annotatedClass"]["links"]["self"]).ok for one in results)
 
 
 def test_every_link_resolves(site):
@@ -100,7 +157,7 @@ def test_get_and_each_kind_of_post_agree(site):
         ("text=a&expand_mappings=true", "expand_mappings"),
         ("text=a&negation=true", "negation"),
         ("text=a&format=xml", "format"),
-        ("text=a&include=properties", "properties"),
+        ("text=a&include=reviews", "reviews"),
         ("text=a&ontologies=SNOMEDCT", "SNOMEDCT"),
         ("text=a&longest_only=maybe", "longest_only"),
         ("text=a&minimum_match_length=-1", "minimum_match_length"),
