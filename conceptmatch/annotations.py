@@ -1,7 +1,6 @@
 """What every system returns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
@@ -41,8 +40,7 @@ class Assertion(NamedTuple):
 ASSERTED = Assertion._fields[:5]
 
 
-@dataclass(frozen=True, slots=True)
-class Annotation:
+class Annotation(NamedTuple):
     """One concept found in a text. Offsets count code points from 0, end exclusive."""
 
     start: int
@@ -61,27 +59,15 @@ class Annotation:
     score: float | None = None
     """A tagger's confidence (0 to 1), or the MetaMap-style score (0 to 1000)."""
     assertion: Assertion | None = None
-    """None unless assertions were asked for."""
+    """None where assertions are off."""
     source: str = ""
     """The vocabulary that it comes from, where several are independent."""
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields as plain values, fit for JSON or a row of a frame. An assertion gives its own fields."""
-        plain = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "assertion"}
+        plain = {name: value for name, value in self._asdict().items() if name != "assertion"}
         plain["spans"] = list(map(list, self.spans))
         return plain | (self.assertion._asdict() if self.assertion else {})
-
-
-class _Unfinished:
-    """Filled in and then made an `Annotation`, in a quarter of the time that a frozen class takes."""
-
-    __slots__ = Annotation.__slots__
-
-
-def _finish(a: Any, assertion: Assertion | None, source: str) -> Any:
-    a.assertion, a.source = assertion, source
-    a.__class__ = Annotation
-    return a
 
 
 class Label(NamedTuple):
@@ -220,33 +206,25 @@ class Annotations(Sequence[Annotation]):
         return self.asserted, self.sources
 
     def __iter__(self) -> Iterator[Annotation]:
-        if not (self.asserted or self.sources):
-            return self._read(Annotation)
+        text, known, vias, make = self.text, self._known, len(VIAS), tuple.__new__
+        scores = (
+            repeat(None) if self._scores is None else [s if s == s else None for s in self._scores.tolist()]
+        )
         assertions = assertions_in(self.asserted) if self.asserted else repeat(None)
         sources = (
             [self.sources.values[k] for k in self.sources.codes.tolist()] if self.sources else repeat("")
         )
-        return map(_finish, self._read(_Unfinished), assertions, sources)
-
-    def _read(self, kind: type) -> Iterator[Annotation]:
-        text, known, vias = self.text, self._known, len(VIAS)
-        scores = (
-            repeat(None) if self._scores is None else [s if s == s else None for s in self._scores.tolist()]
-        )
-        for start, end, entry, gap, resume, via, score in zip(*self._matches.T[:COST].tolist(), scores):  # noqa: B905
+        rows = zip(*self._matches.T[:COST].tolist(), scores, assertions, sources)  # noqa: B905
+        for start, end, entry, gap, resume, via, score, assertion, source in rows:
             if (label := known.get(entry * vias + via)) is None:
                 label = known[entry * vias + via] = tuple(_via(self._labels.get(entry), via))
-            a: Any = _Unfinished()
-            a.id, a.name, a.synonym, a.scope, a.rule = label
-            a.start, a.end, a.score = start, end, score
-            a.assertion, a.source = None, ""
-            if gap:
-                a.spans = (start, gap), (resume, end)
-                a.text = covered_text(text, a.spans)
-            else:
-                a.spans, a.text = ((start, end),), text[start:end]
-            a.__class__ = kind
-            yield a
+            id, name, synonym, scope, rule = label
+            spans = ((start, gap), (resume, end)) if gap else ((start, end),)
+            covered = covered_text(text, spans) if gap else text[start:end]
+            yield make(
+                Annotation,
+                (start, end, id, name, covered, spans, synonym, scope, rule, score, assertion, source),
+            )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Annotations | list | tuple) and list(self) == list(other)

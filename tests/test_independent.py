@@ -2,7 +2,6 @@
 
 import pickle
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -59,7 +58,7 @@ def test_each_gives_what_it_would_alone(files, assertions, last):
     texts = [" ".join(rng.choices(WORDS, k=rng.randrange(12))) for _ in range(100)]
     texts.append(Text("no neuroncell death", [9]))
     for text, found in zip(texts, together.annotate_many(texts), strict=True):
-        expected = [replace(a, source=name) for name, system in alone.items() for a in system.annotate(text)]
+        expected = [a._replace(source=name) for name, system in alone.items() for a in system.annotate(text)]
         assert list(found) == sorted(expected, key=lambda a: (a.start, a.end, a.id))
         assert found == together.annotate(text)
     assert together.sources == ("a", "b", "c") and together.assertions == assertions

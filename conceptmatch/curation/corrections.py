@@ -146,7 +146,7 @@ class Corrections:
                 decision = None
             if number >= size and decision and decision.id == a.id:
                 # The row that brought it may be a change, which has the name of the other concept.
-                a = replace(a, name=decision.name, source=decision.source)
+                a = a._replace(name=decision.name, source=decision.source)
             if a.id:
                 decided.append((a, decision))
         if not (statuses or self._statuses):
@@ -227,7 +227,7 @@ def asserted(
             if (holds := kind in one.status.split()) != getattr(assertion, kind):
                 corrected: dict[str, Any] = {kind: holds, f"{kind}_cue": CORRECTED * holds}
                 assertion = assertion._replace(**corrected)
-        return one if assertion is a.assertion else one._replace(annotation=replace(a, assertion=assertion))
+        return one if assertion is a.assertion else one._replace(annotation=a._replace(assertion=assertion))
 
     return list(map(finished, judged))
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from conceptmatch.annotations import Annotation, Annotations
@@ -90,7 +89,7 @@ class Vocabulary:
         return results
 
     def sourced(self, found: Iterable[Annotation]) -> list[Annotation]:
-        return [replace(a, source=self.name) for a in found]
+        return [a._replace(source=self.name) for a in found]
 
 
 def _nested(annotator: Annotator) -> Annotator:

@@ -2,7 +2,6 @@
 
 import pickle
 import random
-from dataclasses import FrozenInstanceError, replace
 
 import pytest
 
@@ -62,6 +61,6 @@ def test_gold_moves_with_its_text():
 
 def test_a_result_is_a_true_frozen_annotation():
     [a] = Annotator(TERMS).annotate("cone")
-    assert a == replace(a) == Annotation(0, 4, "X:4", "cone", "cone", ((0, 4),), "cone", "name")
-    with pytest.raises(FrozenInstanceError):
+    assert a == Annotation(0, 4, "X:4", "cone", "cone", ((0, 4),), "cone", "name")
+    with pytest.raises(AttributeError):
         a.start = 1

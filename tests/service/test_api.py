@@ -5,7 +5,6 @@ import io
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 
 import pytest
 
@@ -18,7 +17,7 @@ NOTE = {"id": "../note", "text": "No chest pain. A pain near a nerve-like thing.
 
 
 def as_json(found):
-    rows = [asdict(a) | {"assertion": a.assertion and a.assertion._asdict()} for a in found]
+    rows = [a._asdict() | {"assertion": a.assertion and a.assertion._asdict()} for a in found]
     return {"annotations": json.loads(json.dumps(rows))}
 
 

@@ -4,7 +4,6 @@ import re
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -102,7 +101,7 @@ class Ranker:
     def _annotation(self, text: str, candidate: Candidate, chance: float) -> Annotation:
         spans, id, match, nearest = candidate
         if match:
-            return replace(match.found, score=chance)
+            return match.found._replace(score=chance)
         covered = covered_text(text, spans)
         return Annotation(
             spans[0][0], spans[-1][1], id, self._names[id], covered, spans, nearest, "learned", RULE, chance
@@ -125,7 +124,7 @@ class Ranker:
             if inside
         ]
         taken = {place for a in forced for start, end in a.spans for place in range(start, end)}
-        return [replace(a, score=1.0) for a in forced] + [
+        return [a._replace(score=1.0) for a in forced] + [
             a
             for a, inside in zip(found, _within([(a.start, a.end) for a in found], sites), strict=True)
             if not inside and all(taken.isdisjoint(range(start, end)) for start, end in a.spans)
