@@ -195,12 +195,15 @@ class Annotations(Sequence[Annotation]):
     def __getitem__(self, key: slice) -> "Annotations": ...
     def __getitem__(self, key: int | slice) -> "Annotation | Annotations":
         if isinstance(key, slice):
-            scores = None if self._scores is None else self._scores[key]
-            part = Annotations(self.text, self._matches[key], self._labels, scores, self._known)
-            part.asserted, part.sources = (c and Coded(c.values, c.codes[key]) for c in self._optional())
-            return part
+            return self._take(key)
         row = range(len(self))[key]
         return next(iter(self[row : row + 1]))
+
+    def _take(self, rows: slice | Array) -> "Annotations":
+        scores = None if self._scores is None else self._scores[rows]
+        part = Annotations(self.text, self._matches[rows], self._labels, scores, self._known)
+        part.asserted, part.sources = (c and Coded(c.values, c.codes[rows]) for c in self._optional())
+        return part
 
     def _optional(self) -> tuple[Coded | None, Coded | None]:
         return self.asserted, self.sources

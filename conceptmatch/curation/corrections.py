@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion, Coded
+from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion
 from conceptmatch.assertions.detector import Detector
 from conceptmatch.curation.naming import named, own_ids
 from conceptmatch.curation.places import Places
@@ -179,7 +179,7 @@ class Corrections:
             return Annotations.of(found.text, [one.annotation for one in standing])
         if len(standing) == len(given):
             return found
-        return _rows(found, np.array([rows[id(one.annotation)] for one in standing], np.int64))
+        return found._take(np.array([rows[id(one.annotation)] for one in standing], np.int64))
 
     def amend(self, document: Document) -> Document:
         """Gold, as the curator would have it."""
@@ -202,13 +202,6 @@ def _moved(text: str, spans: Spans, one: Correction) -> Spans:
 
 def _inside(a: Annotation, sentences: Array) -> bool:
     return bool(((sentences[:, 0] <= a.start) & (a.end <= sentences[:, 1])).any())
-
-
-def _rows(found: Annotations, rows: Array) -> Annotations:
-    scores = None if found._scores is None else found._scores[rows]
-    part = Annotations(found.text, found._matches[rows], found._labels, scores, found._known)
-    part.asserted, part.sources = (c and Coded(c.values, c.codes[rows]) for c in found._optional())
-    return part
 
 
 def asserted(
