@@ -9,9 +9,10 @@ import numpy as np
 from conceptmatch.grounding import search
 from conceptmatch.grounding.kin import kinship, relatives
 from conceptmatch.grounding.search import Corpus, Lexicon, Likes, Lists, Scratch, Spellings
-from conceptmatch.grounding.words import RESIDUAL, Phrases, hashes_of, roots_of, sums
+from conceptmatch.grounding.words import RESIDUAL, Phrases, hashes_of, roots_of
 from conceptmatch.kernels.compiled import group, offsets_of
 from conceptmatch.kernels.strings import Array, encode
+from conceptmatch.matching.runs import run_sums
 from conceptmatch.text.languages import language
 from conceptmatch.text.typos import Speller
 
@@ -77,14 +78,14 @@ class Index:
             relatedness,
         )
 
-        squares = sums(trigram_weights[trigrams] ** 2, offsets) * ~phrases.idle
-        heft = sums(weights[numbers], phrases.offsets) + 1e-6
+        squares = run_sums(trigram_weights[trigrams] ** 2, offsets) * ~phrases.idle
+        heft = run_sums(weights[numbers], phrases.offsets) + 1e-6
         light = np.argsort(heft[owners], kind="stable")
         self.corpus = Corpus(
             Lists(phrases.offsets, numbers),
             _inverse(numbers[light], owners[light], size),
             heft.astype(np.float32),
-            np.sqrt(sums(squares[numbers], phrases.offsets) + 1e-6).astype(np.float32),
+            np.sqrt(run_sums(squares[numbers], phrases.offsets) + 1e-6).astype(np.float32),
             priors.astype(np.float32),
             concepts.astype(np.int32),
             offsets_of(np.bincount(concepts)),

@@ -1,4 +1,4 @@
-"""What a vocabulary's synonyms say of its words: which stand for each other, and which can be left out."""
+"""How far the words that lookup takes for synonyms are trusted in a ranking, and which can be left out."""
 
 from functools import cache, lru_cache
 
@@ -8,11 +8,12 @@ from conceptmatch.grounding.search import SAME_ROOT, Lists
 from conceptmatch.grounding.words import Phrases, hashes_of, words_of
 from conceptmatch.kernels.compiled import group
 from conceptmatch.kernels.strings import Array
+from conceptmatch.matching.kinship import exchanges
+from conceptmatch.matching.runs import distinct
 from conceptmatch.runtime import resources
 from conceptmatch.text import derivations
 
-# Of the strings of a concept that differ in one word, each is paired with this many others.
-_REACH = 8
+# The trust in a listed synonym.
 _LISTED = 0.8
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -51,23 +52,16 @@ def kinship(phrases: Phrases, keys: Array, concepts: Array, counts: Array) -> tu
     owners, words = owners[telling], phrases.numbers[telling].astype(np.int64)
     rest, homes = whole[owners] - hashes_of(phrases.words)[words], concepts[owners].astype(np.int64)
 
-    whole.sort()
+    whole, firsts = np.unique(whole, return_index=True)
     spare = whole[np.searchsorted(whole, rest).clip(max=len(whole) - 1)] == rest
-    spared = np.bincount(np.unique(homes[spare] * size + words[spare]) % size, minlength=size)
+    spared = np.bincount(distinct(homes[spare] * size + words[spare]) % size, minlength=size)
 
-    order = np.lexsort((words, rest))
-    rest, words, homes = rest[order], words[order], homes[order]
-    new = np.ones(len(rest), bool)
-    new[1:] = (rest[1:] != rest[:-1]) | (words[1:] != words[:-1])
     # Symbols and numbers tell concepts apart, whatever one concept may be called.
-    new &= np.array([len(word) > 2 and word.isalpha() for word in phrases.words], bool)[words]
-    rest, words, homes = rest[new], words[new], homes[new]
-    cases = []
-    for step in range(1, _REACH + 1):
-        at = np.flatnonzero(rest[step:] == rest[:-step])
-        cases.append(np.stack([words[at] * size + words[at + step], homes[at]]))
-    pairs, shared = np.unique(np.unique(np.hstack(cases), axis=1)[0], return_counts=True)
-    ones, others = np.divmod(pairs, size)
+    usable = np.array([len(word) > 2 and word.isalpha() for word in phrases.words], bool)[words]
+    # Names with the same words teach nothing more than one of them.
+    usable &= np.isin(owners, firsts)
+    pairs = sorted(exchanges(rest[usable], words[usable], homes[usable]).items())
+    ones, others, shared = np.array([(*pair, count) for pair, count in pairs], np.int64).reshape(-1, 3).T
     ones, others, shared = np.r_[ones, others], np.r_[others, ones], np.r_[shared, shared]
     share = shared / (np.sqrt(counts[ones] * counts[others]) + 2)
     trust = np.minimum(1.3 * share**0.25 * shared / (shared + 0.4), 0.9).astype(np.float32)

@@ -12,6 +12,7 @@ import xxhash
 from conceptmatch.grounding.notation import in_words
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array, encode
+from conceptmatch.matching.runs import row_of_token, run_sums
 from conceptmatch.text.normalise import Normaliser
 from conceptmatch.text.tokens import tokenize
 
@@ -83,13 +84,6 @@ def hashes_of(words: Sequence[str]) -> Array:
     return np.fromiter(map(xxhash.xxh3_64_intdigest, map(encode, words)), np.uint64, len(words))
 
 
-def sums(values: Array, offsets: Array) -> Array:
-    """The sum of each run of values."""
-    totals = np.zeros(len(values) + 1, np.uint64 if values.dtype == np.uint64 else np.float64)
-    np.cumsum(values, out=totals[1:], dtype=totals.dtype)
-    return np.diff(totals[offsets])
-
-
 class Phrases(NamedTuple):
     """Many strings, each as a run of numbered words."""
 
@@ -127,10 +121,10 @@ class Phrases(NamedTuple):
     @property
     def owners(self) -> Array:
         """The string that each of `numbers` stands in."""
-        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+        return row_of_token(self.offsets)
 
     def keys(self) -> Array:
         """Equal for strings of the same words in any order. Idle words count only where there is no other."""
         hashes = hashes_of(self.words)
-        telling = sums((hashes * ~self.idle)[self.numbers], self.offsets)
-        return np.where(telling, telling, sums(hashes[self.numbers], self.offsets))
+        telling = run_sums((hashes * ~self.idle)[self.numbers], self.offsets)
+        return np.where(telling, telling, run_sums(hashes[self.numbers], self.offsets))

@@ -23,6 +23,22 @@ _OF_RARE, _OF_COMMON = 0.2, 0.02
 _MOST_ALTERNATIVES = 6
 
 
+def exchanges(rest: Array, words: Array, concepts: Array) -> Counter[tuple[int, int]]:
+    """For each pair of words, how many concepts have two names that differ in just these.
+
+    The arrays have a place per token, with a concept's together. `rest` is a hash of the name's other words.
+    """
+    order = np.argsort(rest, kind="stable")
+    rest, words, concepts = rest[order], words[order], concepts[order]
+    seen: set[tuple[int, int, int]] = set()
+    for step in range(1, _MOST_ALTERNATIVES):
+        same = (rest[step:] == rest[:-step]) & (concepts[step:] == concepts[:-step])
+        same &= words[step:] != words[:-step]
+        low, high = np.sort([words[:-step][same], words[step:][same]], axis=0).tolist()
+        seen.update(zip(low, high, concepts[step:][same].tolist(), strict=True))
+    return Counter((low, high) for low, high, _ in seen)
+
+
 def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple[int, int]]:
     """Pairs of roots that take each other's place in the `teaching` entries, the best attested first."""
     taught = np.repeat(teaching, np.diff(lexicon.offsets))
@@ -33,20 +49,11 @@ def synonym_pairs(lexicon: Lexicon, roots: Array, teaching: Array) -> list[tuple
     used = (lexicon.forms[taught, TRAITS] & (SYMBOL | FUNCTION) == 0) & (rest != 0) & (hashes != 0)
     rest, words, concepts = rest[used], words[used], lexicon.terms[teaching, CONCEPT][entries[used]]
     uses = np.bincount(distinct(words.astype(np.int64) << 32 | concepts) >> 32)
-    # A concept's entries lie together, so they stay together within each `rest`.
-    order = np.argsort(rest, kind="stable")
-    rest, words, concepts = rest[order], words[order], concepts[order]
-    seen: set[tuple[int, int, int]] = set()
-    for step in range(1, _MOST_ALTERNATIVES):
-        same = (rest[step:] == rest[:-step]) & (concepts[step:] == concepts[:-step])
-        same &= words[step:] != words[:-step]
-        low, high = np.sort([words[:-step][same], words[step:][same]], axis=0).tolist()
-        seen.update(zip(low, high, concepts[step:][same].tolist(), strict=True))
-    counts = Counter(triple[:2] for triple in seen)
+    counts = exchanges(rest, words, concepts)
     offsets, order = group(words, int(roots.max()) + 1)
 
     def places(word: int) -> Array:
-        return np.asarray(rest[order[offsets[word] : offsets[word + 1]]])
+        return np.sort(rest[order[offsets[word] : offsets[word + 1]]])
 
     pairs = []
     attested = [(-count, pair) for pair, count in counts.items() if count >= _CONCEPTS]

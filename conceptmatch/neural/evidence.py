@@ -13,8 +13,9 @@ import numpy as np
 
 from conceptmatch.grounding.context import Context, context_of
 from conceptmatch.grounding.entries import SCOPES, Entries
-from conceptmatch.grounding.words import IDLE, Phrases, hashes_of, root_of, roots_of, sums, words_of
+from conceptmatch.grounding.words import IDLE, Phrases, hashes_of, root_of, roots_of, words_of
 from conceptmatch.kernels.strings import Array
+from conceptmatch.matching.runs import run_sums
 from conceptmatch.neural.features import Words
 
 # The most tokens of a mention.
@@ -92,7 +93,7 @@ class Evidence:
         stems = hashes_of(roots_of(phrases.words)) * ~phrases.idle
         exact = entries.scopes[own] <= SCOPES.index("exact")
         self._names = Table.of(phrases.keys(), np.column_stack([exact, ~exact]))
-        self._stems = Table.of(sums(stems[phrases.numbers], phrases.offsets), np.ones((len(own), 1)))
+        self._stems = Table.of(run_sums(stems[phrases.numbers], phrases.offsets), np.ones((len(own), 1)))
         self._words = Table.of(stems, np.bincount(phrases.numbers)[:, None])
         self.memory, self._recalled = memory, _tables(memory)
         self._own: dict[str, list[Table]] = {}
