@@ -86,8 +86,9 @@ def _finding(a: Annotation, document: str) -> Finding:
 def _term(id: str, name: str, ontologies: Sequence[Ontology]) -> Term:
     ontology = next((ontology for ontology in ontologies if id in ontology), None)
     title, iri = ontology.name if ontology else "", iri_of(id, ontologies)
-    prefix, _, local = id.partition(":")
-    if not _CURIE.fullmatch(id):
+    curie = ontology.curie(id) if ontology else id
+    prefix, _, local = curie.partition(":")
+    if not _CURIE.fullmatch(curie):
         # An IRI is shortened at its last separator, and its resource says how to lengthen it again.
         last = _LAST_PART.search(iri)
         local = last[0] if last else re.sub("[:_]", "-", id)
