@@ -7,7 +7,7 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotations
+from conceptmatch.annotations import Annotations, Coded
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
 from conceptmatch.entries.entries import empty_dictionary
@@ -19,6 +19,7 @@ from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, c
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
+from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import storage
@@ -38,6 +39,18 @@ if TYPE_CHECKING:
     from conceptmatch.fitting.classifier.ranker import Ranker
 
 
+def _by_default(language: str) -> bool:
+    """Whether a vocabulary of findings gets assertions unasked."""
+    if language != "en":
+        warnings.warn(
+            f"There are no cues for assertions in the language {language!r}, so these are mentions, and not "
+            "findings: some may be negated or another person's. Give cues with --cues (assertions=FILE).",
+            ConceptMatchWarning,
+            stacklevel=3,
+        )
+    return language == "en"
+
+
 class Annotator(System, AnnotatesFrames):
     """Finds an ontology's concepts in text. It can be shared between threads and sent to processes.
 
@@ -45,7 +58,8 @@ class Annotator(System, AnnotatesFrames):
     `preset` is a name or a TOML file, and `parameters` override it; see docs/parameters.md. Without one, each
     source that is recognised gets its own, and the others `general`.
     `learned` is a table that `fit` wrote, or another annotator's `learned`.
-    `assertions` is True, or a table of your own cues; see docs/assertions.md.
+    `assertions` is True, False or a table of your own cues. By default, a vocabulary of findings has them;
+    see docs/assertions.md.
 
     With `independent`, `ontology` is a list or `{name: source}`, in which saved indexes and other systems may
     stand too. The result is then a `System` in which each source finds what it would alone.
@@ -61,16 +75,18 @@ class Annotator(System, AnnotatesFrames):
         *,
         preset: StrPath | None = None,
         learned: StrPath | Iterable[Lesson] = (),
-        assertions: Cues = False,
+        assertions: Cues | None = None,
         independent: bool = False,
         **parameters: Any,
     ) -> None:
         given = presets.resolve(AnnotatorSettings, preset, parameters)
-        self._assert_by(assertions, given.language)
+        self._assert_by(assertions or False, given.language)
         source = as_ontology(ontology, language=given.language, relations=given.relations)
         planned = plan(source, preset, parameters)
         planned.announce()
         settings = planned.settings
+        if assertions is None and settings.findings:
+            self._assert_by(_by_default(settings.language), settings.language)
         classifier = classifier_of(learned, settings.classifier)
         if isinstance(learned, str | PathLike):
             learned = read_lessons(learned, source, settings.tokenizer)
@@ -108,17 +124,10 @@ class Annotator(System, AnnotatesFrames):
 
     def _assert_by(self, cues: Cues, language: str) -> None:
         self._detector = None
-        if cues is True and language != "en":
-            warnings.warn(
-                f"The cues for assertions are English, so negation in {language!r} will be missed. "
-                "Give a table of your own with --cues (assertions=FILE).",
-                ConceptMatchWarning,
-                stacklevel=3,
-            )
         if cues:
             from conceptmatch.assertions.detector import Detector
 
-            self._detector = Detector.of(cues)
+            self._detector = Detector.of(cues, language)
 
     @property
     def assertions(self) -> bool:
@@ -148,11 +157,11 @@ class Annotator(System, AnnotatesFrames):
 
     def annotate(self, text: str, sentences: Iterable[Span] | None = None) -> Annotations:
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
-        if self._detector is None and self._corrections is None:
+        if self._corrections is None and (self._detector is None or self._shares_scan):
             return annotate_laid_out(self._annotate, text, sentences)
         spans = check_input(text, sentences)
         found = annotate_laid_out(self._annotate, text, None if spans is None else spans.tolist())
-        if self._detector:
+        if self._detector and found.asserted is None:
             [found] = self._detector.mark([found], spans)
         return self._corrections.apply(found, spans, self._detector) if self._corrections else found
 
@@ -177,13 +186,30 @@ class Annotator(System, AnnotatesFrames):
     def _annotate(self, text: str, sentences: Array | None) -> Annotations:
         if self._ranker:
             return self._ranker.annotate([text], sentences)[0]
-        return Annotations(
-            text, self._matcher().matches(text, sentences), self._index.labels, None, self._known
-        )
+        matches, asserted = self._matches(text, sentences, None)
+        found = Annotations(text, matches, self._index.labels, None, self._known)
+        found.asserted = asserted
+        return found
+
+    @property
+    def _shares_scan(self) -> bool:
+        """Whether assertions can read the scan that lookup makes."""
+        return self.learned.classifier is None and self._settings.tokenizer == "unicode"
+
+    def _matches(
+        self, text: str, sentences: Array | None, documents: Array | None
+    ) -> tuple[Array, Coded | None]:
+        matcher, detector = self._matcher(), self._detector
+        reading = matcher.read(text, sentences, documents)
+        matches = matcher.lookup.matches(self._settings, reading)
+        if not (detector and self._shares_scan):
+            return matches, None
+        codes = detector.read(reading.scan, matches[:, START : END + 1], sentences is not None)
+        return matches, Coded(detector.phrases, codes)
 
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
         results = self._ranker.annotate_batch(texts) if self._ranker else self._look_up(texts)
-        if self._detector:
+        if self._detector and not self._shares_scan:
             results = self._detector.mark(results)
         if self._corrections:
             results = [self._corrections.apply(found, None, self._detector) for found in results]
@@ -191,8 +217,10 @@ class Annotator(System, AnnotatesFrames):
 
     def _look_up(self, texts: list[str]) -> list[Annotations]:
         layout, labels, known = Layout(texts), self._index.labels, self._known
-        found = layout.restore(self._matcher().matches(layout.text, None, layout.documents))
-        return [Annotations(text, own, labels, None, known) for text, own in zip(texts, found, strict=True)]
+        matches, asserted = self._matches(layout.text, None, layout.documents)
+        found = zip(texts, layout.restore(matches), strict=True)
+        results = [Annotations(text, own, labels, None, known) for text, own in found]
+        return self._detector.share(results, asserted.codes) if self._detector and asserted else results
 
     def save(self, path: StrPath, *, ontology: bool = True) -> None:
         """Write the index and its settings to one file, with the whole ontology unless told not to."""

@@ -16,9 +16,11 @@ from benchmarks.assertions import peer
 from benchmarks.corpora import CORPORA
 from benchmarks.corpora.phenotypes import Bc8
 from benchmarks.support.timing import best_in_turn
-from conceptmatch import Annotator, ConceptMatchError, detect_assertions, read_gold
+from conceptmatch import Annotator, ConceptMatchError, compare, detect_assertions, read_gold
 from conceptmatch.documents import Span
-from conceptmatch.io.files import open_text
+from conceptmatch.evaluation.gold import gold_of
+from conceptmatch.evaluation.scores import SCORES
+from conceptmatch.io.files import ENCODING, open_text
 
 PARTS = ("develop", "report")
 ROUNDS = 5
@@ -122,6 +124,26 @@ def _normal_findings(annotator: Annotator, split: str, python: str | None) -> No
     _show(f"bc8 ({split}). {Bc8.credit}", header, rows)
 
 
+def _case_reports(folder: Path, hpo: Any, part: str) -> None:
+    """The cases are numbered 1, 3, 5 and so on, and every other one is for development."""
+    cases = gold_of(folder, None, ENCODING).documents
+    cases = [case for case in cases if part in ("all", PARTS[int(case.id) // 2 % 2])]
+    variants: dict[str, dict[str, Any]] = {
+        "The default": {},
+        "Without measurements": {"measurements": False},
+        "Without assertions": {"assertions": False},
+    }
+    scores = compare(cases, {name: Annotator(hpo, **own) for name, own in variants.items()}).scores
+    _show(
+        f"Affirmed findings in {len(cases)} case reports ({part}), labelled by the Posey lab for RAG-HPO",
+        ["System", "Precision", "Recall", "F1", "95% interval"],
+        (
+            [name, *(f"{row[score]:.3f}" for score in SCORES), f"{row.f1_low:.3f} to {row.f1_high:.3f}"]
+            for name, row in scores.iterrows()
+        ),
+    )
+
+
 def _drain(annotator: Annotator, texts: list[str]) -> None:
     deque(annotator.annotate_many(texts), 0)
 
@@ -142,20 +164,29 @@ def _overhead(name: str, ontology: Any, texts: list[str], **settings: Any) -> li
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Rows of the NegEx test kit as JSONL: text, start, end, and a boolean for each kind.",
 )
+@click.option(
+    "--case-reports",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder with RAG-HPO's case reports (id, text) and their gold (document, id), as tables.",
+)
 @click.option("--part", type=click.Choice([*PARTS, "all"]), default="report", show_default=True)
 @click.option(
     "--medspacy", "python", metavar="PYTHON", help="The Python of an environment that has medspaCy."
 )
 @click.option("--bc8/--no-bc8", default=True, help="Score the normal findings of bc8.")
 @click.option("--overhead/--no-overhead", default=True, help="Time annotating with and without assertions.")
-def command(kit: Path | None, part: str, python: str | None, bc8: bool, overhead: bool) -> None:
+def command(
+    kit: Path | None, case_reports: Path | None, part: str, python: str | None, bc8: bool, overhead: bool
+) -> None:
     """Score and time assertions. Times are the processor's, on one core, and the best of several."""
     if kit:
         _kit(kit, part, python)
-    if not (bc8 or overhead):
+    if not (bc8 or overhead or case_reports):
         return
     corpus, craft = Bc8(), CORPORA["craft-2012"]
     hpo = corpus.ontology(corpus.ontologies[0])
+    if case_reports:
+        _case_reports(case_reports, hpo, part)
     if bc8:
         _normal_findings(
             Annotator(hpo, preset=corpus.preset), "train" if part == "develop" else "dev", python

@@ -22,7 +22,7 @@ from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
 from conceptmatch.systems.system import System, check_input, in_batches
 from conceptmatch.text.scan import Scan, scan
-from conceptmatch.text.wordtable import Interner
+from conceptmatch.text.wordtable import Interner, WordCodes
 
 # A detector's own table of words starts afresh once it holds more bytes than this.
 _MOST_BYTES = 2**22
@@ -34,21 +34,10 @@ def _compiled(tables: tuple[tuple[Cue, ...], ...]) -> Compiled:
 
 
 class _Words(threading.local):
-    """One thread's ids for the words of the interner that it last met."""
+    """One thread's words, for texts that lookup has not scanned, and the cues' ids for any scan's words."""
 
-    def __init__(self) -> None:
-        self.own = Interner()
-        self._interner, self._ids, self._known = self.own, np.zeros(0, np.int32), 0
-
-    def ids(self, interner: Interner, compiled: Compiled) -> Array:
-        if interner is not self._interner:
-            self._interner, self._known = interner, 0
-        if self._known < (size := len(interner)):
-            if size > len(self._ids):
-                self._ids = np.resize(self._ids, 2 * size)
-            self._ids[self._known : size] = compiled.ids_of(interner.words(self._known))
-            self._known = size
-        return self._ids
+    def __init__(self, compiled: Compiled) -> None:
+        self.own, self.ids = Interner(), WordCodes(compiled.ids_of, np.int32)
 
 
 class Detector:
@@ -56,17 +45,23 @@ class Detector:
 
     def __init__(self, tables: Iterable[Iterable[Sequence[str]]]) -> None:
         self.tables = tuple(tuple(Cue(*cue) for cue in table) for table in tables)
-        self._compiled, self._words = _compiled(self.tables), _Words()
+        self._compiled = _compiled(self.tables)
+        self._words = _Words(self._compiled)
         self._trie, self.phrases = tuple(self._compiled.trie), self._compiled.phrases
 
     @classmethod
-    def of(cls, cues: Cues) -> "Detector":
+    def of(cls, cues: Cues, language: str = "en") -> "Detector":
+        if cues is True and language != "en":
+            raise ConceptMatchError(
+                f"There are no cues for assertions in the language {language!r}, so a negated mention "
+                "would pass for a finding. Give a table of your own with --cues (assertions=FILE)."
+            )
         return _english() if cues is True else cls(cue_tables(cues))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Detector, ([list(map(tuple, table)) for table in self.tables],)
 
-    def read(self, scanned: Scan, interner: Interner, spans: Array, cut: bool = False) -> Array:
+    def read(self, scanned: Scan, spans: Array, cut: bool = False) -> Array:
         """Per span and kind, the cue's place in `phrases`.
 
         `spans` are in code points of the scanned text, in order of start. With `cut`, the scan's sentences
@@ -79,7 +74,7 @@ class Detector:
         spans = np.ascontiguousarray(buffer.to_bytes(spans) if len(buffer.wide) else spans, np.int64)
         bounds = np.searchsorted(spans[:, 0], texts)
         bounds[-1] = len(spans)
-        ids, grammar = self._words.ids(interner, self._compiled), self._compiled.trie.grammar
+        ids, grammar = self._words.ids.of(scanned.interner), self._compiled.trie.grammar
         script = buffer.data, scanned.spans, scanned.words, scanned.sentences, ids, grammar, cut
         rows = buffer.size + cut * len(scanned.sentences) + 4
         work = buffer.data, np.empty((rows, COLUMNS), np.int32), np.empty(scopes.STATE, np.int64), spans, out
@@ -106,26 +101,34 @@ class Detector:
             text, documents = layout.text, layout.documents
             sentences = None if sentences is None else layout.place(sentences)
         scanned = scan(text, "unicode", interner, sentences, documents)
-        return self.read(scanned, interner, spans, sentences is not None)
+        return self.read(scanned, spans, sentences is not None)
 
     def mark(self, results: list[Annotations], sentences: Array | None = None) -> list[Annotations]:
         """Give results their assertions. `sentences` are the caller's, for a single result."""
-        # Many results of short texts are empty. Their texts are not read, and they share one column.
-        phrases, filled = self.phrases, []
-        nothing = Coded(phrases, np.zeros((0, len(ASSERTED)), np.int32))
-        for found in results:
-            if len(found._matches):
-                filled.append(found)
-            else:
-                found.asserted = nothing
+        # Many results of short texts are empty, and their texts are not read.
+        filled = [found for found in results if len(found._matches)]
+        codes = np.zeros((0, len(ASSERTED)), np.int32)
         if filled:
             matches = [found._matches for found in filled]
-            bounds = [0, *accumulate(map(len, matches))]
             spans = np.concatenate(matches)[:, START : END + 1].astype(np.int64)
-            codes = self.codes([found.text for found in filled], spans, bounds, sentences)
-            for found, (low, high) in zip(filled, pairwise(bounds), strict=True):
-                found.asserted = tuple.__new__(Coded, (phrases, codes[low:high]))
+            codes = self.codes(
+                [found.text for found in filled], spans, [0, *accumulate(map(len, matches))], sentences
+            )
+        return self.share(results, codes)
+
+    def share(self, results: list[Annotations], codes: Array) -> list[Annotations]:
+        """Give each result its rows of the codes that were read for them all."""
+        phrases, low, nothing = self.phrases, 0, Coded(self.phrases, codes[:0])
+        for found in results:
+            if size := len(found._matches):
+                found.asserted, low = tuple.__new__(Coded, (phrases, codes[low : low + size])), low + size
+            else:
+                found.asserted = nothing
         return results
+
+
+def language_of(system: System) -> str:
+    return str(getattr(system, "settings", {}).get("language", "en"))
 
 
 def affirmed(codes: Array) -> Array:

@@ -499,7 +499,8 @@ def _read(tables: Tables, work: Work, count: int) -> None:
     tokens, state, roles = work.tokens, work.state, tables.roles
     # The token in hand, the first of its sentence, and those after the last heading and the last cue.
     at = sentence = heading = opener = i64(0)
-    bracketed = labelled = itemised = False
+    bracketed = labelled = itemised = listing = False
+    outer = i64(0)  # The kinds that a phrase had open at a bracket.
     _link(tables, tokens, count)
     clauses.mark_clauses(tokens, tables.grammar, count)
     while tokens[u64(min(at, count)), AHEAD] < count:
@@ -526,7 +527,13 @@ def _read(tables: Tables, work: Work, count: int) -> None:
         if roles[cue, END] and not in_name:
             introduces = id == COLON and (at == opener or tokens[at + 1, ID] <= PARAGRAPH)
             _end_scopes(tables, work, cue, at, after, introduces, bracketed)
+        if id == COMMA and not (in_name or bracketed):
+            # A list of two has no comma, so ", and" joins something else to what is negated.
+            if not listing and tables.grammar[tokens[at + 1, ID]] & CONJUNCTION:
+                state[IN_SENTENCE, KINDS_OPEN] &= ~(1 << NEGATED)
+            listing = True
         if roles[cue, WHOLE]:
+            listing &= roles[cue, BEFORE + IN_SENTENCE] >> NEGATED & 1 == 0
             if not roles[cue, FALSE]:
                 _apply(tables, work, cue, at, after, bracketed)
             at = opener = after
@@ -538,9 +545,9 @@ def _read(tables: Tables, work: Work, count: int) -> None:
         if id == COLON:
             labelled = True
         elif id == OPEN:
-            bracketed = True
+            bracketed, outer = True, state[IN_PHRASE, KINDS_OPEN]
         elif id == CLOSE and bracketed:
-            bracketed, state[IN_BRACKETS, KINDS_OPEN], state[IN_PHRASE, KINDS_OPEN] = False, 0, 0
+            bracketed, state[IN_BRACKETS, KINDS_OPEN], state[IN_PHRASE, KINDS_OPEN] = False, 0, outer
         elif ends_sentence(id) and (id <= PARAGRAPH or not in_name):
             if state[IN_SENTENCE, KINDS_OPEN] | state[IN_LIST, KINDS_OPEN] | state[IN_SECTION, KINDS_OPEN]:
                 itemised = _go_on(tables, work, at, heading, itemised)

@@ -98,7 +98,7 @@ def command(
     columns: tuple[str, ...],
     keep_column: tuple[str, ...],
     patient_column: str | None,
-    assertions: bool,
+    assertions: bool | None,
     cues: str | None,
     independent: bool,
     review: str | None,
@@ -117,7 +117,7 @@ def command(
 
     \b
       conceptmatch annotate -d cl.obo articles -o found.tsv
-      conceptmatch annotate -d hp.obo notes.xlsx --text-column Note --assertions
+      conceptmatch annotate -d hp.obo notes.xlsx --text-column Note
     """
     from conceptmatch.batch.dispatch import Resources
     from conceptmatch.batch.ledger import fingerprint
@@ -157,8 +157,12 @@ def command(
     sources = [*(local_path(split_name(d)[1]) for d in dictionaries), *tables]
     planned = plan(inputs or ["-"], output, reading, writer, sources)
     parameters = options.given(flags)
-    if cues or assertions or writer.format == "phenopacket":
-        parameters["assertions"] = cues or True
+    if writer.format == "phenopacket":
+        if assertions is False:
+            raise click.UsageError("A phenopacket holds findings, so it cannot go with --no-assertions.")
+        assertions = True
+    if (asked := options.asserting(assertions, cues)) is not None:
+        parameters["assertions"] = asked
     if independent:
         parameters["independent"] = True
     if corrections:

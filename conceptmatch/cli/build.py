@@ -29,7 +29,7 @@ def command(
     output: str,
     learned: str | None,
     remarks: str | None,
-    assertions: bool,
+    assertions: bool | None,
     cues: str | None,
     preset: str | None,
     encoding: str,
@@ -48,7 +48,7 @@ def command(
         Ontology(dictionaries, encoding=encoding, language=language),
         preset=preset,
         learned=learned or (),
-        assertions=cues or assertions,
+        assertions=options.asserting(assertions, cues),
         **options.given(flags),
     )
     annotator.save(output)

@@ -34,9 +34,10 @@ dictionary = click.option(
     help="An ontology, a term list, or obo:cl to download one. Repeat it to join several.",
 )
 assertions = click.option(
-    "--assertions",
-    is_flag=True,
-    help="Tell what is negated, uncertain, historical, hypothetical or about another person.",
+    "--assertions/--no-assertions",
+    default=None,
+    help="Tell what is negated, uncertain, historical, hypothetical or about another person.  "
+    "[default: for vocabularies of findings, such as HPO]",
 )
 cues = click.option(
     "--cues",
@@ -44,6 +45,15 @@ cues = click.option(
     cls=Rare,
     help="A table of your own cues for --assertions, which it switches on.",
 )
+
+
+def asserting(assertions: bool | None, cues: str | None) -> str | bool | None:
+    """What those two flags ask for."""
+    if cues and assertions is False:
+        raise click.UsageError("--cues is for assertions, which --no-assertions turns off.")
+    return cues or assertions
+
+
 corrections = click.option(
     "--corrections",
     multiple=True,

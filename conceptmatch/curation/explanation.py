@@ -178,9 +178,9 @@ class _Explainer:
             try:
                 return wanted(
                     list(
-                        Annotator(ontology, preset="general", learned=lessons, **base | change).annotate(
-                            self.text
-                        )
+                        Annotator(
+                            ontology, preset="general", learned=lessons, assertions=False, **base | change
+                        ).annotate(self.text)
                     )
                 )
             except ConceptMatchError:  # The change leaves no entry.
@@ -214,6 +214,8 @@ class _Explainer:
         source = {"name": "its name", "learned": "the learned string"}.get(a.scope, f"its {a.scope} synonym")
         rule = f", by {a.rule.replace('+', ' and ')}" if a.rule else ""
         how = f"it matches {source} {a.synonym!r}{rule}"
+        if "measurements" in a.rule:
+            how = f"the text gives the direction of a measurement, so it fits {source} {a.synonym!r}{rule}"
         if a.rule == "classifier":
             how = f"the classifier found it, as like {a.synonym!r}"
         yield f"  {a.start}-{a.end} {a.text!r} is {a.id} ({a.name}): {how}."

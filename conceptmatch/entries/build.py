@@ -103,7 +103,9 @@ def _with_support(entries: list[Entry], short: list[Entry], settings: AnnotatorS
         own = list(group)
         if every and not all(_ACRONYM(entry.synonym) for entry in own):
             own = [
-                e._replace(rule=f"{UNSURE_RULE}+{e.rule}".rstrip("+")) if _ACRONYM(e.synonym) else e
+                e._replace(rule=f"{UNSURE_RULE}+{e.rule}".rstrip("+"))
+                if _ACRONYM(e.synonym) and e.synonym not in settings.sure_acronyms
+                else e
                 for e in own
             ]
         marked += own + waiting.pop(id, [])

@@ -49,6 +49,8 @@ class Index:
     labels: Labels
     structures: dict[str, Any] = field(default_factory=dict)
     _speller: Speller | None = None
+    quantities: Any = None
+    """What `measurements` derives from the labels, once for all threads."""
 
     @property
     def vocabulary_size(self) -> int:
@@ -175,7 +177,12 @@ class Dictionary:
 
     def within(self, corpus: Words, batch: Sequence[AnnotatorSettings]) -> "Dictionary":
         """Only the entries that a corpus has the words for, under settings that normalise alike."""
-        if batch[0].is_loose or batch[0].typos or batch[0].spelling_variants:
+        if (
+            batch[0].is_loose
+            or batch[0].typos
+            or batch[0].spelling_variants
+            or any(one.measurements for one in batch)
+        ):
             return self  # A word of the corpus may stand for another.
         normaliser = normaliser_of(batch[0])
         present = set(corpus.normal(normaliser))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from conceptmatch.matching.words import Encoded, ways_of
 from conceptmatch.runtime import limits
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.scan import Scan
+
+if TYPE_CHECKING:
+    from conceptmatch.matching.measurements import Measurements
 
 _NO_FILTER = np.zeros(0, np.int64)
 _NO_FILTER.flags.writeable = False
@@ -62,6 +65,13 @@ class Lookup:
     @cached_property
     def _entries(self) -> custom.Entries:
         return custom.view(self.index.lexicon, self.index.vocabulary.words.tolist(), self.index.labels)
+
+    @cached_property
+    def _measurements(self) -> "Measurements":
+        # Its patterns take a moment to compile, and few vocabularies need them.
+        from conceptmatch.matching.measurements import Measurements
+
+        return Measurements(self.index)
 
     def _run(self, search: Callable[[Array], int], used: int = 0) -> int:
         """Append a kernel's candidates to the first `used`, running it again if it needed more room."""
@@ -133,6 +143,10 @@ class Lookup:
             )
         if lexicon.checks:
             check(lexicon, tokens, self._out[:count])
+        if settings.measurements and len(
+            found := self._measurements.propose(scan, tokens, self._out[:count])
+        ):
+            return np.concatenate([self._out[:count], found])
         return self._out[:count]
 
     def select(self, settings: AnnotatorSettings, reading: Reading, candidates: Array) -> Array:

@@ -200,6 +200,21 @@ class AnnotatorSettings(Settings):
         stage="index",
         english=True,
     )
+    measurements: bool = parameter(
+        False,
+        'Find what a measurement means, where the text says that it is high or low: "potassium was low", '
+        '"sodium 121 (normal 135-145)", "height -3.2 SD". The vocabulary must have a name such as '
+        '"Low blood potassium levels".',
+        stage="lookup",
+        english=True,
+        loosest=True,
+    )
+    findings: bool = parameter(
+        False,
+        "The concepts are what a patient may have or lack, so annotations get assertions unless these are "
+        "turned off.",
+        stage="lookup",
+    )
     fill_gaps: bool = parameter(
         False,
         'Report a discontinuous match from its first word to its last, as in "rod and cone cells".',
@@ -232,6 +247,9 @@ class AnnotatorSettings(Settings):
         "letters, which min_length would drop (short), or all.",
         choices=("none", "short", "all"),
         loosest="none",
+    )
+    sure_acronyms: tuple[str, ...] = parameter(
+        (), "The acronyms that have no other common sense, and so need no such support.", collection=True
     )
     prefer_closest: bool = parameter(
         False,

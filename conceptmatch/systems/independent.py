@@ -107,7 +107,10 @@ class Independent(System, AnnotatesFrames):
             elif isinstance(source, str | PathLike) and is_saved(source):
                 systems[name] = open_saved(source, assertions=False if assertions is False else None)
             else:
-                systems[name], built = build(source, **settings), True
+                systems[name], built = (
+                    build(source, assertions=None if assertions is None else False, **settings),
+                    True,
+                )
         if (
             systems
             and not built
@@ -117,12 +120,12 @@ class Independent(System, AnnotatesFrames):
                 f"Each of {', '.join(systems)} holds its own settings, so {', '.join(given)} cannot be given."
             )
         if assertions or (assertions is None and any(getattr(s, "assertions", 0) for s in systems.values())):
-            from conceptmatch.assertions.detector import Asserting, Detector
+            from conceptmatch.assertions.detector import Asserting, Detector, language_of
 
-            detector = Detector.of(assertions or True)
+            own = None if assertions in (None, True) else Detector.of(assertions)
             for name, system in systems.items():
                 if not (getattr(system, "assertions", False) and assertions in (None, True)):
-                    systems[name] = Asserting(system, detector)
+                    systems[name] = Asserting(system, own or Detector.of(True, language_of(system)))
         return cls(systems)
 
     def __reduce__(self) -> tuple[Any, ...]:

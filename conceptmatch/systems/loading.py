@@ -81,7 +81,7 @@ def load(
     cls = getattr(conceptmatch, CLASSES[settings.system])
     build = partial(cls, Ontology(sources, encoding=encoding, language=language), preset=preset, **parameters)
     if cls is conceptmatch.Annotator:
-        built: System = build(assertions=assertions or False)
+        built: System = build(assertions=assertions)
         return built
     return _asserting(build(), assertions)
 
@@ -89,6 +89,6 @@ def load(
 def _asserting(system: System, cues: Cues | None) -> System:
     if not cues:
         return system
-    from conceptmatch.assertions.detector import Asserting, Detector
+    from conceptmatch.assertions.detector import Asserting, Detector, language_of
 
-    return Asserting(system, Detector.of(cues))
+    return Asserting(system, Detector.of(cues, language_of(system)))

@@ -28,6 +28,8 @@ class Scan(NamedTuple):
     """Where each joined text starts, and the last one ends."""
     breaks: Array
     """Per hyphen at a line's end that may break a word: the token before it, and the whole word's row."""
+    text: str
+    interner: Interner
 
 
 @kernel
@@ -73,9 +75,8 @@ def scan(
         if sentences is None
         else buffer.to_bytes(sentences).astype(np.uint32)
     )
-    return Scan(
-        buffer, spans, interner.add(buffer.data, spans), bounds, documents, _breaks(buffer, spans, interner)
-    )
+    words = interner.add(buffer.data, spans)
+    return Scan(buffer, spans, words, bounds, documents, _breaks(buffer, spans, interner), text, interner)
 
 
 def scan_joined(texts: Sequence[str], tokenizer: str, interner: Interner, split: bool = True) -> Scan:

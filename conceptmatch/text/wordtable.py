@@ -1,5 +1,6 @@
 """A hash table that numbers distinct words, in flat arrays."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -157,3 +158,21 @@ class Interner:
         """The table as it stands, without its spare room."""
         slots, keys, pool, offsets = self._table
         return Table(slots, keys[: len(self)], pool[: offsets[len(self)] + PADDING], offsets[: len(self) + 1])
+
+
+class WordCodes:
+    """A number for each word of the interner that was last met, made once for each. It is one thread's."""
+
+    def __init__(self, make: Callable[[Strings], Array], dtype: type) -> None:
+        self._make, self._codes, self._known = make, np.zeros(0, dtype), 0
+        self._interner: Interner | None = None
+
+    def of(self, interner: Interner) -> Array:
+        if interner is not self._interner:
+            self._interner, self._known = interner, 0
+        if self._known < (size := len(interner)):
+            if size > len(self._codes):
+                self._codes = np.resize(self._codes, 2 * size)
+            self._codes[self._known : size] = self._make(interner.words(self._known))
+            self._known = size
+        return self._codes

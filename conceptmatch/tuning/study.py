@@ -125,6 +125,10 @@ def subject_of(
             )
     require_text(documents := gold_of(gold, type, encoding).documents)
     language = getattr(plans[0].base, "language", "en")
+    if language != "en" and is_listed(documents):
+        raise ConceptMatchError(
+            "Against a list of ids, tune reads assertions, for which it has only English cues."
+        )
     if isinstance(ontology, Ontology):
         concepts = as_ontology(ontology, language=language)
     else:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from conceptmatch import Annotator, Assertion, ConceptMatchError, detect_assertions, load
+from conceptmatch import Annotator, Assertion, ConceptMatchError, ConceptMatchWarning, detect_assertions, load
 from conceptmatch.assertions.cues import cue_tables
 from conceptmatch.assertions.detector import Detector
+from conceptmatch.cli import commands
 from conceptmatch.documents import Text
 
 TERMS = {"HP:1": "fever", "HP:2": "cough", "HP:3": "absent speech"}
@@ -147,8 +149,47 @@ def test_any_system_gets_them_in_batches_and_when_pickled(system):
     assert asserting.assertions and asserting.settings == load(TERMS, system=system).settings
 
 
+def test_a_vocabulary_of_findings_has_them_unasked(tmp_path):
+    for terms in TERMS, {"MONDO:1": "fever"}, {"SNOMEDCT:1": "fever"}:
+        assert negated(Annotator(terms), "no fever") == negated(load(terms), "no fever") == [True]
+        assert not (Annotator(terms, assertions=False).assertions or load(terms, assertions=False).assertions)
+    assert not Annotator({"X:1": "fever"}).assertions and not Annotator(TERMS, preset="general").assertions
+    both = {"a": TERMS, "b": {"X:1": "fever"}}
+    assert negated(Annotator(both, independent=True), "no fever") == [True, True]
+    assert Annotator(both, independent=True, assertions=False).annotate("fever")[0].assertion is None
+    (tmp_path / "terms.csv").write_text("id,name\nHP:1,fever\n")
+    for flag, expected in ("", True), ("--no-assertions", False):
+        done = CliRunner().invoke(commands, f"annotate -d {tmp_path}/terms.csv {flag}", input="No fever.")
+        assert ("negated" in done.stdout) == expected and "HP:1" in done.stdout
+
+
+def test_a_language_without_cues_gets_no_assertions():
+    with pytest.warns(ConceptMatchWarning, match="mentions, and not findings"):
+        german = Annotator({"HP:1": "Fieber"}, language="de")
+    assert german.annotate("kein Fieber")[0].assertion is None
+    for ask in (
+        lambda: load(german, assertions=True),
+        lambda: Annotator(TERMS, language="de", assertions=True),
+    ):
+        with pytest.raises(ConceptMatchError, match="no cues"):
+            ask()
+    assert negated(
+        Annotator({"HP:1": "Fieber"}, language="de", assertions=[("kein", "negated")]), "kein Fieber"
+    ) == [True]
+
+
+def test_lookup_s_scan_gives_what_a_scan_of_their_own_does(jumbles):
+    texts = [Text(text, [len(text) // 2]) if k % 3 else text for k, (text, _) in enumerate(jumbles[:400])]
+    shared, own = Annotator(TERMS), load(Annotator(TERMS, assertions=False), assertions=True)
+    assert (
+        list(shared.annotate_many(texts))
+        == list(own.annotate_many(texts))
+        == list(map(shared.annotate, texts))
+    )
+
+
 def test_an_index_keeps_its_cues(tmp_path):
-    Annotator(TERMS).save(tmp_path / "plain.index")
+    Annotator(TERMS, assertions=False).save(tmp_path / "plain.index")
     assert load(tmp_path / "plain.index").annotate("no fever")[0].assertion is None
     assert negated(load(tmp_path / "plain.index", assertions=True), "no fever") == [True]
     Annotator(TERMS, assertions=[("ØV", "negated")]).save(tmp_path / "own.index")

@@ -218,6 +218,9 @@ He is in no {distress|n}.
 {Fever|h} resolved
 {Fever} has not resolved
 ? {pneumonia|u}
+{Fever}, a rash without {itch|n}, and {cough}.
+No {fever|n}, {itch|n}, and {cough|n}.
+It is {gout} but not {arthritis|n} (RA) or {lupus|n}.
 """
 
 

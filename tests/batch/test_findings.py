@@ -65,7 +65,7 @@ def test_independent_sources_are_named():
 
 def test_workers_that_cannot_be_forked_keep_the_assertions(monkeypatch):
     Annotator("hp.obo").save("hp.index")
-    monkeypatch.setattr("conceptmatch.batch.processes.sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr("conceptmatch.batch.processes.sys", SimpleNamespace(platform="darwin", modules={}))
     flags = "notes.csv", "--assertions", "--columns", "iri"
     assert (
         annotate(*flags, "-j", "2", dictionary=["-d", "hp.index"]).stdout == run(" ".join(flags[1:])).stdout

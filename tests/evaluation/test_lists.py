@@ -50,7 +50,9 @@ def test_a_patient_s_affirmed_ids_count_once(table):
 
 def test_systems_are_compared_and_ids_alone_will_do():
     ids = {"P1": ["HP:1"], "P2": ["HP:3"], "P3": []}
-    scores = compare("gold", {"plain": Annotator(TERMS), "ids": ids, "table": "gold/list.csv"}).scores
+    scores = compare(
+        "gold", {"plain": Annotator(TERMS, assertions=False), "ids": ids, "table": "gold/list.csv"}
+    ).scores
     assert scores[["tp", "fp"]].to_numpy().tolist() == [[2, 4], [2, 0], [3, 0]]
 
 

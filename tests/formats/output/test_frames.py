@@ -20,7 +20,9 @@ NOTES = pd.DataFrame(
 @pytest.mark.parametrize("system", [Annotator, NcboAnnotator])
 def test_a_frame_keeps_its_labels_and_columns(system, monkeypatch):
     monkeypatch.setattr(writing, "BATCH_CHARS", 400)
-    found = system(TERMS).annotate_frame(NOTES, "note")
+    found = system(TERMS, **({"assertions": False} if system is Annotator else {})).annotate_frame(
+        NOTES, "note"
+    )
     assert list(found) == ["document", "start", "end", "id", "name", "text", "spans", "input_id", "age"]
     assert found[["document", "start", "id", "text", "input_id"]].to_numpy().tolist() == [
         [5, 0, "HP:1", "Fever", "007"],

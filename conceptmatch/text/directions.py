@@ -1,0 +1,211 @@
+"""Whether the English around a quantity's name says that it is high or low.
+
+Only the text's own word, range, centile or SD counts. What is normal depends on the laboratory and the age,
+so a bare number is never judged.
+"""
+
+import re
+from typing import NamedTuple
+
+HIGH, NORMAL, LOW = 1, 0, -1
+_HIGH_WORDS = "elevated raised increased high prolonged elevation elevations increase increases"
+_LOW_WORDS = "low lowered decreased reduced diminished depressed shortened undetectable subnormal"
+_LOW_WORDS += " decrease decreases reduction reductions"
+DIRECTIONS = dict.fromkeys(_HIGH_WORDS.split(), HIGH) | dict.fromkeys(_LOW_WORDS.split(), LOW)
+# A sentence that has none of these words, no direction and no number in brackets gives no direction.
+_HINTS = "normal reference ref range nv nr rr n limit limits centile percentile ile sd sds z zscore"
+HINTS = f"{_HINTS} deviation deviations".split()
+# How far from a name its direction is looked for, in characters.
+REACH = 200
+# The centile beyond which HPO calls a measure abnormal, unless a term names another, and the same in SD.
+CENTILE, DEVIATIONS = 3.0, 2.0
+
+_ADJECTIVE = "|".join(word for word in DIRECTIONS if not re.search("(ion|ease)s?$", word))
+_NOUN = "|".join(word for word in DIRECTIONS if re.search("(ion|ease)s?$", word))
+_ADVERBS = (
+    r"(?:(?:(?!un|only)[a-z]+ly|also|very|still|both|all|again|quite|too|now|somewhat|well|far)\s+){0,3}"
+)
+_MEASURE = r"(?:levels?|concentrations?|counts?|numbers?|values?|activity|amounts?)"
+_BE = r"(?:(?:(?:was|were)\s+[a-z]+ed\s+and\s+)?"
+_BE += r"(?:was|were|is|are|remained|remains|(?:has|have|had)(?:\s+[a-z]+ly)?\s+been)\s+" + _ADVERBS
+_BE += r"(?:(?:found|noted|shown|observed)\s+to\s+be\s+|(?:found|measured|recorded)\s+(?:at\s+|as\s+)?)?)"
+# A short form in brackets, and a specimen, may stand between a name and what is said of it.
+_ASIDE = rf"\)?(?:\s*\([a-zγα][^()\d]{{0,30}}\d?[a-z]?\))?(?:\s+{_MEASURE})?"
+_ASIDE += r"(?:\s+in\s+(?:the\s+)?(?P<place>blood|serum|plasma|urine|csf|cerebrospinal)(?:\s+fluid)?)?"
+_ASIDE += r"(?:\s+(?:on|at)\s+(?:admission|presentation|birth|diagnosis))?\s*"
+_NUMBER = r"(?:[1-9]\d{0,2}(?:[, \u00a0\u2009\u202f]\d{3})+(?!\d)|\d+(?:[.,·]\d+)?|\.\d+)"
+_UNIT = r"(?:\s*(?:[x×*]\s*10\s*\^?[\d⁰-⁹²³]+)?\s*(?:[a-zµμ°%]{0,7}(?:\s?/\s?(?:24\s?)?[a-zµμ]{1,6}[23²³]?)+"
+_UNIT += r"|%|(?:[kmcµμnp]?[gm]|fl|s|secs?|seconds|ms|bpm|mm\s?hg|iu|lbs?|inches)\b))?"
+_VALUE = rf"(?P<sign>[<>≤≥]|(?:above|below)\s)?\s*(?P<value>{_NUMBER})(?P<unit>{_UNIT})"
+_LINK = rf"(?:{_BE}|[:=,(–—]\s*|-\s|(?:of|at)\s+)?(?:(?:only|about|approximately)\s+)?"
+_NORM = r"(?:(?:normal|reference|ref|nv|nr|rr|n|ranges?|values?|interval|limits?|lab|laboratory|for\s+age)"
+_NORM += r"\b[.:=,\s]*)+"
+_DASH = r"\s*(?:[-–—−~]|to|and)\s*"
+_UP, _DOWN = (
+    r"[>≥]|above|over|(?:greater|more|higher)\s+than",
+    r"[<≤]|below|under|(?:less|lower)\s+than|up\s+to",
+)
+_ITEM = r"(?!(?:the|his|her|he|she|normal|was|were|is|are|with|but|not?)\b)[a-z][\w-]*+"
+_ITEM = rf"{_ITEM}(?:\s(?!and\b){_ITEM}){{0,3}}(?:\s*\([^()]{{1,30}}\))?"
+# After a direction, these make it a change or part of another phrase.
+_NO_STATE = r"(?![\s-]*(?:normal|risk|dose|grade|set|enough|from|by|after|following)\b|-[a-z])"
+
+
+def _pattern(source: str) -> "re.Pattern[str]":
+    return re.compile(source, re.IGNORECASE)
+
+
+_BEFORE = _pattern(
+    rf"(?<![\w-])(?:(?P<word>{_ADJECTIVE}|normal)|(?P<noun>{_NOUN})\s+(?:in|of)(?:\s+(?:the|his|her|both))?)"
+    rf"\s+(?:{_MEASURE}\s+of\s+(?:the\s+)?)?$"
+)
+_SAID = rf"{_ADVERBS}(?:(?P<word>{_ADJECTIVE}|elevations?)\b{_NO_STATE}"
+_SAID += (
+    rf"|(?:(?P<up>{_UP})|{_DOWN})\s+(?:the\s+)?(?:(?:upper|lower)\s+(?:normal\s+)?limit|normal|reference)\b)"
+)
+_AFTER = _pattern(rf"{_ASIDE}(?P<verb>{_BE}|[:(]\s*|[-–—]\s+)?{_SAID}")
+_AFTER_LIST = _pattern(
+    rf"{_ASIDE}(?:,\s*{_ITEM}){{0,6}},?\s*(?P<joint>and)\s+{_ITEM}\s+(?=were|are)(?P<verb>{_BE}){_SAID}"
+)
+_AFTER_VALUE = _pattern(
+    rf"{_ASIDE}{_LINK}{_VALUE}\s*(?:[(\[,]\s*(?:which\s+)?{_BE}?{_SAID}(?=\s*(?:[)\].;]|$))|[(\[]?(?P<flag>[↑↓])|[(\[](?P<letter>[HL])[)\]])"
+)
+_RANGE = _pattern(
+    rf"{_ASIDE}{_LINK}{_VALUE}\s*(?:[(\[,;]\s*|with\s+an?\s+)?(?P<norm>{_NORM})?(?:(?:is|of|between)\s+)?"
+    rf"(?:(?P<low>{_NUMBER})%?{_DASH}(?P<high>{_NUMBER})|(?:(?P<over>{_UP})|{_DOWN})\s*(?P<limit>{_NUMBER}))"
+    rf"(?![\d.,]*\s*(?:st|nd|rd|th|(?:per)?centile|sd|days?|weeks?|months?|years?)\b)(?P<own>{_UNIT})\s*(?P<close>[)\]])?"
+)
+_RELATIVE = _pattern(
+    rf"{_ASIDE}{_LINK}(?:{_NUMBER}(?:/\d+)?{_UNIT}\s*)??(?:[(\[,;]\s*)?(?:which\s+)?{_BE}?{_ADVERBS}(?:(?:at|on|in)\s+)?"
+    rf"(?:(?P<up>{_UP})|(?P<down>{_DOWN}))?\s*(?:the\s+)?"
+    rf"(?:(?P<centile>\d+(?:\.\d+)?|first|second|third)\s*(?:st|nd|rd|th)?[\s-]*(?:(?:per)?centile|%\s?ile)"
+    rf"|(?:z[\s-]*(?:scores?)?|sds?(?:\s+score)?)\s*(?:[:=,]|of|was)?\s*(?P<z>[-–−+]\s?\d+(?:[.,]\d+)?)"
+    rf"|(?P<size>[-–−+]?\s?\d+(?:[.,]\d+)?)\s*(?:sds?|standard\s+deviations?)\b(?:\s+(?P<side>below|above))?)"
+)
+_JOINT = _pattern(rf"{_ASIDE}(?:(?:of|at)\s+)?(?:{_VALUE}\s*)?(?:\([^()]{{1,60}}\)\s*)?(?:,\s*|,?\s*and\s+)")
+_OWN_VERB = _pattern(rf"{_ASIDE}(?:{_BE}|(?:of\s+|[:=]\s*)?\d|normal|within)")
+_OF = _pattern(r"\s+of\s+(?!(?:only|about|approximately|more|less|up)\b)[a-z]")
+_ENDS_PHRASE = _pattern(r"\s*(?:$|[^\sa-z]|(?:and|but|at|with|on|in|to|for|today|now|[a-z]+ly)\b)")
+_ENDS_CLAUSE = _pattern(r" *(?:$|[.,;(\r\n])")
+_STARTS_SUBJECT = _pattern(r"(?:^|[,:;\n]|\b(?:the|his|her|both|and|that|but|while|whereas))\s*$")
+_PLACE = _pattern(_ASIDE)
+
+
+class Verdict(NamedTuple):
+    direction: int
+    start: int
+    end: int
+    """Where the words that say it stand. They may leave out some between them and the name."""
+    listed: bool = False
+    """Whether they are said of a list, and other items stand between."""
+    centile: float | None = None
+    """How far from its own end of the scale a centile lies, which a term may set a limit to."""
+
+
+def _number(written: str) -> float:
+    plain = re.sub(r"\s", "", written).replace("·", ".").replace("–", "-").replace("−", "-")
+    return float(plain.replace(",", "" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", plain) else "."))
+
+
+def _unit(written: str) -> str:
+    return re.sub(
+        r"[\s^]|(?<![a-z])i(?=u)", "", written.lower().replace("μ", "u").replace("µ", "u").replace("×", "x")
+    )
+
+
+def _against_range(found: "re.Match[str]") -> int | None:
+    """None if this is no range of normal values, or none that the value can be held against."""
+    unit, own, value = _unit(found["unit"]), _unit(found["own"]), _number(found["value"])
+    if not (found["norm"] or (found["close"] and found["low"])) or (unit and own and unit != own):
+        return None
+    low, high = -1.0, float("inf")
+    if found["low"]:
+        low, high = _number(found["low"]), _number(found["high"])
+    elif found["over"]:
+        low = _number(found["limit"])
+    else:
+        high = _number(found["limit"])
+    # Cells are counted in ones and their range in thousands, as often as not.
+    if low > high or (not own and unit.startswith(("/", "cells")) and value > 20 * high):
+        return None
+    sign = (found["sign"] or "").strip().lower()
+    if sign in ("<", "≤", "below"):
+        return LOW * (value <= low)
+    return HIGH * (value >= high) if sign else (value > high) - (value < low)
+
+
+def _relative(found: "re.Match[str]") -> Verdict | None:
+    bound = HIGH if found["up"] else LOW if found["down"] else NORMAL
+    if written := found["centile"]:
+        centile = float({"first": 1, "second": 2, "third": 3}.get(written.lower(), written))
+        side = HIGH if centile > 50 else LOW
+        # "Below the 3rd" is just beyond it, and "above the 3rd" says nothing.
+        distance = min(centile, 100 - centile) - 0.001 * (bound == side)
+        return Verdict(side * (bound != -side), *found.span(), centile=distance)
+    score = _number(found["z"] or found["size"])
+    if found["side"]:
+        score = abs(score) * (HIGH if found["side"].lower() == "above" else LOW)
+        bound = (HIGH if score > 0 else LOW) * bound
+    elif found["size"] and score > 0 and "+" not in found["size"] and bound != HIGH:
+        return None  # With no sign, it is more often the spread of a sample.
+    side = HIGH if score > 0 else LOW
+    beyond = bound != -side and (abs(score) > DEVIATIONS or (abs(score) == DEVIATIONS and bound == side))
+    return Verdict(side * beyond, *found.span())
+
+
+def _said(found: "re.Match[str]") -> int:
+    return DIRECTIONS[found["word"].lower()] if found["word"] else HIGH if found["up"] else LOW
+
+
+def _after(text: str, low: int, start: int, end: int, high: int) -> Verdict | None:
+    if (found := _RANGE.match(text, end, high)) and (direction := _against_range(found)) is not None:
+        return Verdict(direction, end, end + len(found[0].rstrip()))
+    if (found := _RELATIVE.match(text, end, high)) and (verdict := _relative(found)):
+        return verdict
+    if found := _AFTER_VALUE.match(text, end, high):
+        flag = (found["flag"] or found["letter"] or "").upper()
+        return Verdict((HIGH if flag in "↑H" else LOW) if flag else _said(found), *found.span())
+    if found := _AFTER.match(text, end, high):
+        # With no verb of its own, "creatinine decreased to" tells of a change.
+        changes = (found["word"] or "").lower() in ("decreased", "increased")
+        is_noun = (found["word"] or "").lower().startswith("elevation")
+        if (
+            found["verb"]
+            or is_noun
+            or (_ENDS_CLAUSE if changes else _ENDS_PHRASE).match(text, found.end(), high)
+        ):
+            return Verdict(_said(found), *found.span())
+    if (found := _AFTER_LIST.match(text, end, high)) and _STARTS_SUBJECT.search(text[low:start][-10:]):
+        return Verdict(_said(found), found.start("verb"), found.end(), listed=True)
+    return None
+
+
+def direction_of(
+    text: str, sentence: tuple[int, int], name: tuple[int, int], last: tuple[int, Verdict] | None
+) -> Verdict | None:
+    """What a sentence says of the quantity that a span names.
+
+    `last` is the end of the quantity before it and what was said of that, which may go on through a list.
+    """
+    start, end = name
+    low, high = max(sentence[0], start - REACH // 3), min(sentence[1], end + REACH)
+    if _OF.match(text, end, high):
+        return None  # The weight of something else.
+    if found := _BEFORE.search(text, low, start):
+        direction = DIRECTIONS.get((found["word"] or found["noun"]).lower(), NORMAL)
+        changed = found["noun"] and re.match(r"\s+(?:to|from|by|after|following)\b", text[end:high])
+        return None if changed else Verdict(direction, found.start(), start)
+    if verdict := _after(text, low, start, end, high):
+        is_open = text.count("(", end, verdict.end) > text.count(")", end, verdict.end)
+        return verdict._replace(end=verdict.end + (is_open and text.startswith(")", verdict.end)))
+    # Only what stood before a name in this sentence is said of the next one too.
+    if not (last and sentence[0] <= last[1].end <= last[0] and start - last[0] < REACH):
+        return None
+    goes_on = _JOINT.fullmatch(text, last[0], start) and not _OWN_VERB.match(text, end, high)
+    return last[1]._replace(listed=True) if goes_on else None
+
+
+def place_after(text: str, end: int) -> str:
+    """The specimen in "protein in the urine", from the end of the name; or else nothing."""
+    found = _PLACE.match(text, end, end + REACH)
+    return (found["place"] or "").lower() if found else ""

@@ -1,0 +1,127 @@
+"""Findings from measurements. After the bar stand the affirmed findings of each text."""
+
+import pytest
+
+from conceptmatch import Annotator, explain
+
+TERMS = {
+    "hypokalemia": ["Low blood potassium levels"],
+    "hyperkalemia": ["Elevated serum potassium levels"],
+    "hyponatremia": ["Low blood sodium levels"],
+    "hypernatremia": ["High blood sodium levels"],
+    "hyperkaliuria": ["Increased urinary potassium"],
+    "high-ck": ["Elevated circulating creatine kinase concentration"],
+    "mild-ck": ["Mildly elevated creatine kinase"],
+    "high-alt": ["Alanine aminotransferase increased"],
+    "anemia": ["Decreased hemoglobin"],
+    "leukocytosis": ["Increased blood leukocyte number"],
+    "thrombocytopenia": ["Low platelet count"],
+    "thrombocytosis": ["Increased platelet count"],
+    "hypoglycemia": ["Low blood sugar"],
+    "hyperproteinemia": ["Increased circulating protein level"],
+    "csf-protein": ["Increased CSF protein"],
+    "hyperbilirubinemia": ["High blood bilirubin levels"],
+    "total-bilirubin": ["Increased total bilirubin"],
+    "high-il6": ["Increased circulating interleukin 6"],
+    "direct": ["Direct hyperbilirubinemia"],
+    "hyperalaninemia": [],
+    "low-b12": ["Vitamin B12 deficiency"],
+    "hypertension": ["High blood pressure"],
+    "lumbago": ["Low back pain"],
+    "Decreased head circumference": [],
+    "microcephaly": ["Reduced head circumference"],
+    "macrocephaly": ["Large head circumference"],
+    "shortness": ["Height less than 3rd percentile"],
+    "tallness": ["Increased body height"],
+    "underweight": ["Decreased body weight"],
+    "small-at-birth": ["Birth weight less than 10th percentile"],
+}
+CASES = """
+Potassium was low and creatine kinase was raised. | hypokalemia high-ck
+Raised creatine kinase. | high-ck
+Mildly elevated creatine kinase. | mild-ck
+Serum potassium levels were found to be markedly elevated. | hyperkalemia
+K: low, Na high | hypokalemia hypernatremia
+Her haemoglobin (Hb) has been persistently low. | anemia
+An increase in the number of platelets. | thrombocytosis
+CK elevation was seen. | high-ck
+Sodium was above the upper limit of normal. | hypernatremia
+Raised CK, ALT and white cell count. | high-ck high-alt leukocytosis
+Raised CK (900 U/L) and ALT (80 U/L). | high-ck high-alt
+Raised CK, and sodium was 140. | high-ck
+Low sodium, normal potassium and platelets. | hyponatremia
+Sodium, chloride and potassium were low. | hyponatremia hypokalemia
+She was given potassium and platelets were low. | thrombocytopenia
+Potassium was not low. |
+No elevation of creatine kinase. |
+Call if potassium is low. |
+Potassium was low normal. |
+A low sodium diet. |
+Intracellular potassium was low. |
+Potassium increased to 4.0 with treatment. |
+Potassium was increased from 20 to 40 mEq daily. |
+Increased pressure and reduced back pain. |
+Reduced height of the vertebra. |
+Urinary potassium was high. | hyperkaliuria
+Potassium in the urine was high. | hyperkaliuria
+CSF showed raised protein and low glucose. | csf-protein
+In the pleural fluid, protein was high. |
+Total bilirubin was high. | total-bilirubin
+Bilirubin was high. | hyperbilirubinemia
+Direct bilirubin and alanine were raised. | direct hyperalaninemia
+Cobalamin was repeated and was low. | low-b12
+Interleukin-6 was raised. | high-il6
+Interleukin-10 was raised. |
+Sodium was 121 mmol/L (normal 135-145). | hyponatremia
+Sodium 150 mmol/l [135–145 mmol/L] | hypernatremia
+Sodium: 121, reference range: 135 to 145 | hyponatremia
+Potassium 2,9 mmol/L (N 3,5-5,1) | hypokalemia
+CK 12,000 IU/L (normal <200 U/L) | high-ck
+Glucose <1.1 mmol/L (ref. 3.9-5.6) | hypoglycemia
+WBC 21.2×10⁹/L (4.0–11.0×10⁹/L) | leukocytosis
+Sodium 121 (L), potassium 6.1 ↑ | hyponatremia hyperkalemia
+Sodium was 140 mmol/L (normal 135-145). |
+Sodium was 135 mmol/L (normal 135-145). |
+Sodium was 121 mmol/L. |
+Sodium 121 (day 3-5) |
+Hemoglobin 13 g/dL (normal 120-160 g/L) |
+Platelets 50,000/µL (150-400) |
+Head circumference < 3rd percentile. Height -3.2 SD. | microcephaly shortness
+OFC 58 cm (>97th centile) | macrocephaly
+Height was 98 cm (−2.6 SDS) and weight 12 kg (z-score: -2.4). | shortness underweight
+His height is 3 standard deviations above the mean. | tallness
+Weight at the 1st percentile | underweight
+Blood pressure 150/95 mmHg (>99th centile) | hypertension
+Birth weight 2.5 kg (5th centile) | small-at-birth
+Weight 20 kg (5th centile), height at the 3rd centile |
+Weight 20 kg (25-50th centile), height above the 1st centile |
+Height -1.5 SD, head circumference <10th centile |
+Height 170 cm (SD 3.2), weight 70 ± 3 SD |
+"""
+
+
+@pytest.fixture(scope="module")
+def annotator():
+    terms = {id: [id.replace("-", ""), *names] for id, names in TERMS.items()}
+    return Annotator(terms, measurements=True, assertions=True)
+
+
+@pytest.mark.parametrize("case", CASES.strip().split("\n"))
+def test_a_case(annotator, case):
+    text, _, expected = case.partition(" |")
+    assert [a.id for a in annotator.annotate(text) if a.assertion.affirmed] == expected.split()
+
+
+def test_the_annotation_names_its_rule_and_quotes_the_evidence(annotator):
+    [found] = annotator.annotate("Café: sodium was 121 µmol/L (normal 135–145) today.")
+    assert (found.text, found.rule) == ("sodium was 121 µmol/L (normal 135–145)", "measurements")
+    assert found.synonym == "Low blood sodium levels"
+    assert "measurements" in str(explain(annotator, "Potassium was low."))
+
+
+def test_batches_and_stored_indexes_give_the_same(annotator, tmp_path):
+    texts = [case.partition(" |")[0] for case in CASES.strip().split("\n")] + ["Raised", "CK"]
+    annotator.save(tmp_path / "a.index", ontology=False)
+    assert list(Annotator.load(tmp_path / "a.index").annotate_many(texts)) == list(
+        map(annotator.annotate, texts)
+    )
