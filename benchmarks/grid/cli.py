@@ -39,6 +39,7 @@ def _subject(
         code=literal(str(stand_in or corpus.ontology_path(name))),
         stand_in=stand_in.name if stand_in else "",
         published=published.funk_2014(name) if corpus is PAPER else {},
+        fixed={k: v for k, v in (corpus.selection(name, ontology) | {"root": corpus.root}).items() if v},
         warnings=["In craft-4, GO_MF is a stub of five concepts."] * stub,
     )
 
@@ -72,7 +73,7 @@ def command(
     jobs: int,
     scheduler: str | None,
 ) -> None:
-    """Score every setting of the paper's grid, and write DIR/report.html."""
+    """Score the paper's grid, the default and the presets that fit, and write DIR/report.html."""
     source, splits = CORPORA[corpus or PAPER.name], tuple(dict.fromkeys(splits))
     stand_ins, warnings = options.stand_ins(dictionaries, ontologies), []
     try:
@@ -98,10 +99,18 @@ def command(
                 report.warnings.append(f"{name} is left out. {error}")
                 click.echo(f"Warning: {report.warnings[-1]}", err=True)
                 continue
-            fixed = source.selection(name, subject.ontology) | {"root": source.root}
-            plans = plan(system, None, None, fixed)
+            plans = plan(system, None, None, subject.fixed)
             alpha = published.ALPHA if source.name.startswith("craft") else None
-            study(subject, plans, report, alpha, jobs=jobs, scheduler=scheduler, progress=True)
+            study(
+                subject,
+                plans,
+                report,
+                alpha,
+                own_options=False,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=True,
+            )
             del subject  # A large ontology would otherwise last while the next is read.
     if not len(report):
         raise ConceptMatchError("None of the ontologies could be fetched. Pass them with --dictionary.")

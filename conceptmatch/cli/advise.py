@@ -34,31 +34,30 @@ def command(dictionaries: tuple[str, ...], encoding: str, **flags: Any) -> None:
 
     selection = options.given(flags)
     advice = advise(Ontology(dictionaries, encoding=encoding), **selection)
-    if advice.root:
-        selection["root"] = advice.root
     if language := getattr(dictionaries[0], "keywords", {}).get("language"):
         selection["language"] = language
 
-    def annotate(preset: str, **settings: Any) -> str:
-        given = {"dictionary": list(map(str, dictionaries)), **selection, "preset": preset, **settings}
+    def annotate(**settings: Any) -> str:
+        given = {"dictionary": list(map(str, dictionaries)), **selection, **settings}
         return f"  conceptmatch annotate {' '.join(_as_flag(*item) for item in given.items())} INPUT"
 
     def paragraph(text: str, indent: str = "") -> str:
         return click.wrap_text(text, 100, indent, indent)
 
     lines = [
-        f"Start with the preset {advice.preset}:",
-        annotate(advice.preset),
+        f"Start with no flags. That takes the preset {' and '.join(advice.recognised)}:",
+        annotate(),
         "For fewer wrong annotations use the preset high-precision, and for fewer misses high-recall.",
         "",
         "The ontology",
         *(f"  {name:<28} {value}" for name, value in advice.characteristics.described().items()),
         "",
-        "ConceptMapper-style settings, after Funk et al. 2014",
+        "To work as Funk et al. 2014 did, which usually scores less",
     ]
     for name, value in advice.settings.items():
         lines += [f"  {name} = {spell(value)}", paragraph(advice.reasons[name], " " * 6)]
-    lines += ["", annotate(BASE_PRESET, **advice.settings), ""]
+    branch = {"root": advice.root} if advice.root else {}
+    lines += ["", annotate(**branch, preset=BASE_PRESET, **advice.settings), ""]
     lines += map(paragraph, advice.remarks)
     lines.append(
         "These are rules of thumb. With a few annotated documents, conceptmatch tune measures instead."

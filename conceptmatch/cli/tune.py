@@ -66,12 +66,13 @@ def command(
 ) -> None:
     """Find the best settings for your gold, and report on them.
 
-    Settings start from the preset conceptmapper. A parameter that a flag fixes leaves the grid.
+    It tries the default and its options, the presets that fit, and a grid that starts from the preset
+    conceptmapper. A parameter that a flag fixes holds for all of them.
     """
     from conceptmatch.tuning.study import plan, reporting, study, subject_of
 
-    plans = plan(system, preset, grid, options.given(flags))
-    subject = subject_of(dictionaries, gold, type, keep_unknown_ids, encoding, plans)
+    plans = plan(system, preset, grid, fixed := options.given(flags))
+    subject = subject_of(dictionaries, gold, type, keep_unknown_ids, encoding, plans, fixed)
     with reporting(out, subject.corpus) as report:
         study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=True)
     click.echo(report)

@@ -81,7 +81,7 @@ class Snippet(NamedTuple):
     title: str
     code: str
     file: str
-    """A file that goes with the code, relative to the page, to be written with `content`."""
+    """A file that goes with the code, relative to the page, to be written with `content`; or empty."""
     content: str
 
 
@@ -113,7 +113,8 @@ def save_files(folder: Path, blocks: Iterable[Block], kind: Kind | None) -> None
             _write(folder / block.file, block.svg, kind)
         elif isinstance(block, Snippets):
             for snippet in block.items:
-                _write(folder / snippet.file, snippet.content, kind)
+                if snippet.file:
+                    _write(folder / snippet.file, snippet.content, kind)
 
 
 def write_page(

@@ -27,17 +27,19 @@ _TOPS = (
 
 @dataclass(frozen=True)
 class Advice:
-    """Use it as `Annotator(ontology, preset=advice.preset)`, or with `preset="conceptmapper", **settings`."""
+    """The advice is the default, which `preset` names. `settings` are for the preset `conceptmapper`."""
 
-    preset: str
-    """The shipped preset that fits: the ontology's own if it is recognised, else the general one."""
+    preset: str | None
+    """The preset that the default takes. None for joined sources that it gives different ones."""
     settings: dict[str, Any]
     """A value for each parameter of the paper's grid."""
     reasons: dict[str, str]
     remarks: tuple[str, ...]
     characteristics: Characteristics
     root: str | None = None
-    """The branch to use, as the parameter `root`, if the ontology has others that would only add errors."""
+    """The branch to use with `settings`, as the parameter `root`, if others would only add errors."""
+    recognised: tuple[str, ...] = ()
+    """The presets that the default gives the sources."""
 
 
 def advise(ontology: Source, **selection: Any) -> Advice:
@@ -46,16 +48,15 @@ def advise(ontology: Source, **selection: Any) -> Advice:
         raise unknown("advise parameter", name, Settings.parameters())
     source, settings = as_ontology(ontology), Settings(**selection)
     advice = advice_for(measure(source, settings))
-    preset = str(next(iter(plan(source, None, selection).shares)).preset)
-    advice = replace(advice, preset=preset)
+    recognised = tuple(dict.fromkeys(str(share.preset) for share in plan(source, None, selection).shares))
+    advice = replace(advice, preset=None if recognised[1:] else recognised[0], recognised=recognised)
     if not settings.root and (root := _main_branch(source)):
         remark = (
             f'With the paper\'s settings, use the root {root}, "{source[root].name}". The other branches '
-            f"hold "
-            "words that match all over a text, and are seldom what is looked for."
+            "hold words that match all over a text, and are seldom what is looked for."
         )
         advice = replace(advice, root=root, remarks=(remark, *advice.remarks))
-    if preset == "hpo":
+    if "hpo" in recognised:
         remark = 'For nested terms too, such as "carcinoma" in "basal cell carcinoma", set find_all_matches.'
         advice = replace(advice, remarks=(*advice.remarks, remark))
     return advice

@@ -7,6 +7,7 @@ import numpy as np
 from conceptmatch.annotations import Labels
 from conceptmatch.assertions.detector import Detector, affirmed
 from conceptmatch.documents import Document
+from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
 from conceptmatch.kernels.compiled import kernel, offsets_of
 from conceptmatch.kernels.strings import Array
@@ -98,3 +99,7 @@ class ListedGold:
             np.bincount(k // labels.ids.size, minlength=size) for k in (keys, np.intersect1d(keys, concepts))
         )
         return np.stack([right, found - right, np.array(list(map(len, self._ids))) - right], axis=1)
+
+
+def counter_of(documents: Sequence[Document]) -> Gold | ListedGold:
+    return ListedGold(documents) if is_listed(documents) else Gold(documents)

@@ -9,7 +9,9 @@ import pandas as pd
 
 from conceptmatch.evaluation.scores import F1, score_columns, scores_of
 from conceptmatch.kernels.strings import Array
+from conceptmatch.settings import presets
 from conceptmatch.settings.parameters import spell
+from conceptmatch.tuning.contenders import GRID, Contender
 from conceptmatch.tuning.sweep import Sweep
 
 
@@ -70,6 +72,10 @@ class Results:
         scores = self.scores if totals is None else scores_of(totals)
         return int(np.lexsort((self._departures, -scores[:, F1], -scores[:, score]))[0])
 
+    def by_nearness(self) -> list[int]:
+        """The rows, those nearest the base first."""
+        return list(np.argsort(self._departures, kind="stable").tolist())
+
     def alternatives(self, row: int, name: str) -> dict[str, int]:
         """The rows that differ from one in this parameter alone, by its value's label."""
         rows = self.cube(np.arange(len(self.settings)), name)
@@ -93,6 +99,20 @@ class Results:
         record = np.maximum.accumulate(self.scores[order, 0])
         front: Array = order[np.diff(record, prepend=-1) > 0]
         return front
+
+    def contenders(self, preset: str | None) -> list[Contender]:
+        """Each row, with its swept parameters and the others that differ from the preset."""
+        start, title = presets.resolve(type(self.base), preset, {}), self.base.title
+        names = [
+            n for n, value in self.base.to_dict().items() if n in self.grid or value != getattr(start, n)
+        ]
+        named = {"preset": preset} if preset else {}
+        return [
+            Contender(
+                GRID, f"best of the {title} grid", named | {n: getattr(one, n) for n in names}, one, counts
+            )
+            for one, counts in zip(self.settings, self.counts, strict=True)
+        ]
 
     def frame(self) -> pd.DataFrame:
         """A row per setting: the parameters, then the counts and scores. Functions and lists go by name."""

@@ -15,7 +15,7 @@ from conceptmatch.evaluation.checks import check_gold
 from conceptmatch.evaluation.gold import Gold, Types, gold_of, paths_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.evaluation.lists import is_listed
-from conceptmatch.evaluation.scores import COUNTS, SCORES
+from conceptmatch.evaluation.scores import COUNTS, F1, SCORES
 from conceptmatch.evaluation.statistics import ALPHA, count_tests
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.io.guard import forcing
@@ -29,6 +29,8 @@ from conceptmatch.tuning.chapters.report import Report
 from conceptmatch.tuning.chapters.reproduce import literal
 from conceptmatch.tuning.chapters.subject import Subject, Trial
 from conceptmatch.tuning.characteristics import measure
+from conceptmatch.tuning.choice import choose
+from conceptmatch.tuning.contenders import Contenders
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import parse_grid, sweep
 
@@ -78,27 +80,45 @@ def _laid_out(document: Document) -> Document:
 
 
 def study(
-    subject: Subject, plans: Sequence[Plan], report: Report | None, alpha: float | None = None, **options: Any
+    subject: Subject,
+    plans: Sequence[Plan],
+    report: Report | None,
+    alpha: float | None = None,
+    own_options: bool = True,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made."""
+    """Carry out the plans, with `options` for `sweep`. By default `alpha` follows from the tests made.
+
+    The default and the presets that fit are scored too and, with `own_options`, the default's options.
+    """
     check_gold(subject.documents, subject.ontology)
     subject = replace(subject, documents=list(map(_laid_out, subject.documents)))
     tests = count_tests(
         *(len(values) for one in plans for values in one.grid.values()), len(plans), len(plans)
     )
-    frames, measured = {}, None
+    progress = options.get("progress", False)
+    contenders = Contenders(subject.ontology, subject.documents, subject.fixed, own_options, progress)
+    frames, measured, trials, grids = {}, None, [], []
     for preset, base, grid in plans:
         swept = sweep(subject.ontology, subject.documents, base, grid, **options)
         results = Results(swept)
         frames[base.system] = results.frame()
+        grids.append((results, results.contenders(preset)))
         if report is not None:
             measured = measured or measure(subject.ontology, base)
-            report.add(
-                Trial(subject, results, preset, alpha or ALPHA / max(tests, 1), measured, report.out), swept
-            )
+            level = alpha or ALPHA / max(tests, 1)
+            trials.append(Trial(subject, results, preset, level, measured, contenders, report.out))
+            report.add(trials, swept)
         del swept  # Its indexes would otherwise last through the next sweep.
-    if len(frames) == 1:
-        return frames[base.system]
+    frame = _joined(frames, plans) if len(frames) > 1 else frames[base.system]
+    best = choose(contenders, grids, F1).chosen
+    system = {} if isinstance(best.settings, AnnotatorSettings | None) else {"system": best.settings.system}
+    frame.attrs |= {"best": system | best.keywords, "best_f1": float(best.scores[F1])}
+    frame.attrs["default_f1"] = float(contenders.all[0].scores[F1])
+    return frame
+
+
+def _joined(frames: Mapping[str, pd.DataFrame], plans: Sequence[Plan]) -> pd.DataFrame:
     # As objects, whole numbers stay whole beside the blanks of the systems that lack their parameter.
     parameters = {name: object for one in plans for name in one.grid}
     parts = [
@@ -115,6 +135,7 @@ def subject_of(
     keep_unknown_ids: bool,
     encoding: str,
     plans: Sequence[Plan],
+    fixed: Mapping[str, Any],
 ) -> Subject:
     """The user's own ontology and gold."""
     parts = list(ontology) if isinstance(ontology, list | tuple) else [ontology]
@@ -144,7 +165,11 @@ def subject_of(
             code = f"Ontology({code}, {', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
     corpus = " + ".join(Path(file).resolve().name for file in paths_of(gold)) or "your gold"
     documents = resolve_gold(documents, concepts, keep_unknown_ids).documents
-    return Subject(concepts.name or "ontology", concepts, documents, corpus, code, against_default=True)
+    # Another system's stop words are its own.
+    own = AnnotatorSettings if isinstance(plans[0].base, AnnotatorSettings) else Settings
+    kept = {name: getattr(plans[0].base, name) for name in fixed if name in own.parameters()}
+    kept |= {"language": language} if language != "en" else {}
+    return Subject(concepts.name or "ontology", concepts, documents, corpus, code, fixed=kept)
 
 
 def tune(
@@ -166,6 +191,9 @@ def tune(
 ) -> pd.DataFrame:
     """Score every setting of a grid on gold, and return a row for each. See docs/tune.md.
 
+    The default, the presets that fit and the default's options are scored beside the grid. The frame's
+    `attrs["best"]` has the keywords for `load` that give the best of all, which may be none.
+
     With `out`, that folder gets the tables and `report.html`. `grid` is `{parameter: values}`, by default
     the paper's. Settings start from `preset`, by default `conceptmapper`; `parameters` override it and leave
     the grid. `system="all"` sweeps all three systems and adds a `system` column. `scheduler` is the address
@@ -173,7 +201,7 @@ def tune(
     made or edited are replaced only with `force`.
     """
     plans = plan(system, preset, grid, parameters)
-    subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding, plans)
+    subject = subject_of(ontology, gold, type, keep_unknown_ids, encoding, plans, parameters)
     with forcing(force), reporting(out, subject.corpus) if out is not None else nullcontext() as report:
         return study(subject, plans, report, jobs=jobs, scheduler=scheduler, progress=progress)
 

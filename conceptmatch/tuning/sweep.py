@@ -11,13 +11,12 @@ from joblib import Parallel, delayed
 from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.kernels.strings import Array
 from conceptmatch.ontology import Ontology
 from conceptmatch.runtime.progress import progress_bar
 from conceptmatch.runtime.threads import count_workers
 from conceptmatch.settings.parameters import Settings
-from conceptmatch.tuning.counting import Gold, ListedGold
+from conceptmatch.tuning.counting import Gold, ListedGold, counter_of
 from conceptmatch.tuning.engines import ENGINES, Engine
 
 
@@ -74,7 +73,7 @@ def sweep(
     values = parse_grid(base, grid)
     settings = [base.replace(**dict(zip(values, row, strict=True))) for row in product(*values.values())]
     engine = ENGINES[base.system](ontology, [document.text for document in documents])
-    gold = ListedGold(documents) if is_listed(documents) else Gold(documents)
+    gold = counter_of(documents)
     batches = engine.batches(settings)
     work = [[settings[row] for row in batch] for batch in batches]
     if scheduler:

@@ -51,9 +51,12 @@ def test_the_paper_on_cl(shared, run, tmp_path):
         counts.groupby("setting").fp.sum().tolist() == frame.fp.tolist() and counts.document.nunique() == 67
     )
     best = f"{frame.f1.max():.3f}"
-    for said in f"F1 {best}", "paper's best is 0.83", f"without gold score {best}", "p < 0.00036":
+    for said in f"F1 {best}", "paper's best is 0.83", f"need no gold, score {best}", "p < 0.00036":
         assert said in done.stdout
     assert "Kruskal-Wallis" in done.stdout
+    choice = pd.read_csv(tmp_path / "out/CL/choice.csv", index_col="setting").F1
+    assert {"no flags", "preset general"} < set(choice.index) and choice.iloc[0] >= choice["no flags"]
+    assert "no flags" in (tmp_path / "out/CL/conceptmapper/precision-recall.svg").read_text()
 
 
 def test_an_unreachable_corpus_gives_way_to_the_sample_aloud(offline, main):

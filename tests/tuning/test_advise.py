@@ -40,6 +40,7 @@ def test_a_recognised_ontology_gets_the_preset_that_the_default_takes():
     assert advise(ontology("cell", prefix="CL")).preset == "cl"
     assert advise(ontology("binding", prefix="GO", namespace="molecular_function")).preset == "go"
     assert advise({"a": "cell"}).preset == "general"
+    assert advise([{"CL:1": "cell"}, {"a": "gene"}]).preset is None
 
 
 def test_phenotypes_and_diseases_get_their_preset_and_root():
@@ -79,6 +80,6 @@ def test_the_printed_commands_run(run, tmp_path):
     lay_out(tmp_path)
     lines = run("advise", "-d", "cl.obo", "--id-prefix", "XCL").stdout.splitlines()
     commands = [line.split()[1:-1] for line in lines if line.startswith("  conceptmatch annotate")]
-    assert len(commands) == 2
+    assert ["--preset" in command for command in commands] == [False, True]
     for command in commands:
         assert "XCL:3" in run(*command, "gold/sample-01.txt").stdout

@@ -27,9 +27,9 @@ def page(folder):
     return html.unescape((folder / "report.html").read_text(encoding="utf-8"))
 
 
-def pasted(folder, **names):
-    """The annotators that the page's pieces of Python make."""
-    for code in re.findall(r"<pre><code>(.*?)</code>", page(folder), re.DOTALL):
+def pasted(folder, part=slice(-3, None), **names):
+    """The annotators that the page's pieces of Python make; by default, those of the last grid."""
+    for code in re.findall(r"<pre><code>(.*?)</code>", page(folder), re.DOTALL)[part]:
         exec(code, names)
         yield names["annotator"]
 
@@ -56,7 +56,7 @@ def test_pasted_python_and_preset_files_reproduce_the_best_rows(tmp_path, option
     frame, system = tune(CELLS, GOLD, out=tmp_path, **options), options.get("system", "conceptmapper")
     for goal, annotator in zip(("f1", "precision", "recall"), pasted(tmp_path), strict=True):
         best = frame.sort_values([goal, "f1"]).iloc[-1]
-        preset = tmp_path / "sample-CL" / system / f"best-{goal}.toml"
+        preset = tmp_path / "sample-CL" / system / f"{'grid-' * (system == 'conceptmapper')}best-{goal}.toml"
         assert counts(annotator) == counts(conceptmatch.load(CELLS, system=system, preset=preset))
         assert counts(annotator) == best[COLUMNS[:3]].tolist()
 
@@ -179,7 +179,9 @@ def test_format_1_keeps_its_layout(tmp_path):
     assert evaluate(SAMPLE.documents("CL", "dev"), annotator).f1 == pytest.approx(best)
 
 
-@pytest.mark.parametrize(("manifest", "message"), [('{"format_version": 2}', "newer"), ("[1]", "not ours")])
+@pytest.mark.parametrize(
+    ("manifest", "message"), [('{"format_version": 2}', "newer"), ("[1]", "left as it is")]
+)
 def test_a_foreign_manifest_is_not_replaced(tmp_path, manifest, message):
     (tmp_path / "results.json").write_text(manifest)
     with pytest.raises(ConceptMatchError, match=message):
@@ -242,7 +244,41 @@ def test_the_page_in_a_browser(awkward):
     assert len(files) > 10 and all((awkward / file).is_file() for file in files)
 
 
-def test_the_report_says_when_the_untuned_default_is_better(tmp_path):
-    gold = [Document("a", "nuclear", (Mention("X:1", ((0, 7),)),))]
-    tune({"X:1": "nucleus"}, gold, grid={"stemmer": ["none", "porter"]}, out=tmp_path)
-    assert "default preset scores 1.000. That beats" in (tmp_path / "report.html").read_text(encoding="utf-8")
+def inflected(*words):
+    return [Document(str(n), word, (Mention("X:1", ((0, len(word)),)),)) for n, word in enumerate(words)]
+
+
+@pytest.mark.parametrize("system", ["conceptmapper", "ncbo"])
+def test_the_answer_is_the_default_where_the_grid_has_nothing_as_good(tmp_path, system):
+    terms, gold = {"X:1": "nucleus"}, inflected("nuclear", "nuclei", "nucleus")
+    frame = tune(terms, gold, system=system, grid={}, out=tmp_path)
+    assert frame.f1.max() < 1 and frame.attrs == {"best": {}, "best_f1": 1, "default_f1": 1}
+    assert "Use the default, with no flags. It scores F1 1.000" in page(tmp_path)
+    [preset] = tmp_path.glob("*/conceptmapper/best-f1.toml")
+    for annotator in Annotator(terms, preset=preset), next(pasted(tmp_path, slice(1), ontology=terms)):
+        assert evaluate(gold, annotator).f1 == 1
+
+
+def test_the_defaults_options_are_tried_together(tmp_path):
+    terms = {"X:1": "nucleus", "X:2": "mast cell", "X:3": "cell"}
+    mentions = Mention("X:2", ((0, 9),)), Mention("X:3", ((5, 9),)), Mention("X:1", ((11, 17),))
+    gold = [Document(str(n), "mast cell; nuclei; nuclear", mentions) for n in range(4)]
+    frame = tune(terms, gold, grid={}, out=tmp_path)
+    assert frame.attrs["default_f1"] < frame.attrs["best_f1"] == 1 and frame.attrs["best"]["find_all_matches"]
+    assert evaluate(gold, conceptmatch.load(terms, **frame.attrs["best"])).f1 == 1
+    assert "find_all_matches=true" in pd.read_csv(next(tmp_path.glob("*/options.csv"))).setting.tolist()
+
+
+def test_a_gain_on_one_document_does_not_unseat_the_default(tmp_path):
+    gold = [*inflected("nucleus", "nuclear", "nuclei"), Document("x", "nuclear, nuclear, nuclear")]
+    assert tune({"X:1": "nucleus"}, gold, grid={}, out=tmp_path).attrs["best"] == {}
+    assert "gains nothing on documents that did not choose it" in page(tmp_path)
+    rows = pd.read_csv(next(tmp_path.glob("*/choice.csv")))
+    lows = rows["95% interval of the gap"].str.lstrip("'").str.split().str[0].astype(float)
+    assert rows.verdict[0] == "chosen" and (rows.verdict == "worse").equals(lows > 0)
+
+
+def test_joined_sources_keep_their_own_presets(tmp_path):
+    terms = [{"CL:0000540": "neuron"}, {"X:1": "nucleus"}]
+    tune(terms, inflected("nuclear", "nuclei"), grid={}, out=tmp_path)
+    assert "gets the preset cl and general" in page(tmp_path) and not list(tmp_path.rglob("best-f1.toml"))

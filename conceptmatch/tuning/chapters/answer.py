@@ -1,15 +1,11 @@
-"""The top of a report: which settings to use, and how sure that is."""
+"""The best settings of one grid, and how sure that is."""
 
-from conceptmatch.annotator import Annotator
-from conceptmatch.errors import ConceptMatchError
-from conceptmatch.evaluation.evaluate import evaluate
-from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL, scores_of
 from conceptmatch.evaluation.statistics import FOLDS, RESAMPLES, bootstrap, cross_validate, paired_bootstrap
 from conceptmatch.kernels.strings import Array
 from conceptmatch.report.page import Block, Listing, Section, Snippets, Text
 from conceptmatch.settings import AnnotatorSettings
-from conceptmatch.settings.parameters import Settings, spell
+from conceptmatch.settings.parameters import spell
 from conceptmatch.tuning.advice import advice_for
 from conceptmatch.tuning.chapters.reproduce import snippet
 from conceptmatch.tuning.chapters.subject import Trial
@@ -54,28 +50,8 @@ def lead(trial: Trial) -> Text:
     if trial.published:
         text += f" The paper's best is {trial.published.f1:.2f}."
     if (advised := advised_row(trial)) is not None:
-        text += f" The settings that advise gives without gold score {results.scores[advised, F1]:.3f}."
-    return Text(text, "lead")
-
-
-def untuned(trial: Trial) -> list[Text]:
-    """The default preset's score, since the paper's grid may hold nothing as good."""
-    results, subject = trial.results, trial.subject
-    if not (subject.against_default and isinstance(results.base, AnnotatorSettings)):
-        return []
-    selection = {name: getattr(results.base, name) for name in Settings.parameters()}
-    try:
-        default = Annotator(subject.ontology, assertions=is_listed(subject.documents), **selection)
-        f1 = evaluate(subject.documents, default).f1
-    except ConceptMatchError:  # Its guards leave no entry.
-        return []
-    text = f"With no tuning, the default preset scores {f1:.3f}."
-    if f1 <= results.scores[results.best(), F1]:
-        return [Text(text)]
-    advice = (
-        "That beats every setting tried here: keep it, or tune from it with --preset general, or use fit."
-    )
-    return [Text(f"{text} {advice}", "warning")]
+        text += f" The paper's rules of thumb, which need no gold, score {results.scores[advised, F1]:.3f}."
+    return Text(text)
 
 
 def best_settings(trial: Trial) -> Listing:
@@ -100,12 +76,19 @@ def best_settings(trial: Trial) -> Listing:
             for name in columns["best F1"]
         ],
         trial.file("best.csv"),
-        'The best setting for each goal, with 95% intervals. Several values, or "any", give the same counts.',
+        'The grid\'s best for each goal, with 95% intervals. Several values, or "any", give the same counts.',
     )
 
 
 def snippets(trial: Trial) -> Snippets:
-    return Snippets([snippet(trial, trial.results.best(score), goal) for goal, score in GOALS.items()])
+    """`Annotator`'s plain file names are kept for the best of all."""
+    prefix = "grid-" if trial.system == AnnotatorSettings.system else ""
+    return Snippets(
+        [
+            snippet(trial.subject, trial.swept[trial.results.best(score)], goal, trial.out, prefix)
+            for goal, score in GOALS.items()
+        ]
+    )
 
 
 def difference(first: Array, second: Array) -> dict[str, float | str]:
@@ -113,7 +96,9 @@ def difference(first: Array, second: Array) -> dict[str, float | str]:
     ahead, behind = scores_of([first.sum(axis=0), second.sum(axis=0)])[:, F1].tolist()
     if (interval := paired_bootstrap(first, second, F1)) is None:
         return {"F1 gap": ahead - behind}
-    verdict = "the same" if (first == second).all() else "worse" if interval.low > 0 else "not clearly worse"
+    low, high = (round(end, 3) for end in interval)  # As the reader sees them.
+    unclear = "the same" if (first == second).all() else "no clear difference"
+    verdict = "worse" if low > 0 else "better" if high < 0 else unclear
     return {"F1 gap": ahead - behind, "95% interval of the gap": str(interval), "verdict": verdict}
 
 
@@ -121,7 +106,7 @@ def rivals(trial: Trial) -> Listing:
     results, paper = trial.results, trial.published
     best = results.best()
     rows = {
-        "the advice, without gold": advised_row(trial),
+        "the paper's rules of thumb": advised_row(trial),
         "the starting point": results.row({}),
     }
     start = f"the preset {trial.preset}" if trial.preset else "the default"
@@ -137,8 +122,8 @@ def rivals(trial: Trial) -> Listing:
             if row is not None
         ],
         trial.file("rivals.csv"),
-        "Other ways to choose, against the best F1, by a paired bootstrap over documents. The starting point "
-        f"is {start}, and the advice is that of conceptmatch advise.",
+        "Other ways to choose, against the grid's best F1, by a paired bootstrap over documents. The "
+        f"starting point is {start}, and conceptmatch advise shows the rules of thumb.",
     )
 
 

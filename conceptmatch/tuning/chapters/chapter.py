@@ -9,6 +9,7 @@ from conceptmatch.tuning.chapters import answer, influence
 from conceptmatch.tuning.chapters.mistakes import mistakes
 from conceptmatch.tuning.chapters.reproduce import signature
 from conceptmatch.tuning.chapters.subject import Published, Trial
+from conceptmatch.tuning.contenders import Contender
 from conceptmatch.tuning.effects import parameter_effects
 from conceptmatch.tuning.results import Results
 from conceptmatch.tuning.sweep import Sweep
@@ -27,6 +28,7 @@ class Chapter:
     summary: list[Text | Listing]
     """What a terminal shows."""
     signature: str
+    contenders: list[Contender]
 
     @property
     def title(self) -> str:
@@ -36,7 +38,7 @@ class Chapter:
 def write_chapter(trial: Trial, swept: Sweep) -> Chapter:
     results = trial.results
     at_best = swept.annotate(results.settings[results.best()])
-    summary: list[Text | Listing] = [answer.lead(trial), *answer.untuned(trial)]
+    summary: list[Text | Listing] = [answer.lead(trial)]
     blocks: list[Block] = [*summary]
     if trial.found_any:
         summary.append(answer.best_settings(trial))
@@ -58,5 +60,12 @@ def write_chapter(trial: Trial, swept: Sweep) -> Chapter:
     unseen, advised = answer.held_out(trial, F1), answer.advised_row(trial)
     advised_f1 = None if advised is None else float(results.scores[advised, F1])
     return Chapter(
-        results, trial.published, unseen[0] if unseen else None, advised_f1, blocks, summary, signature(trial)
+        results,
+        trial.published,
+        unseen[0] if unseen else None,
+        advised_f1,
+        blocks,
+        summary,
+        signature(trial),
+        trial.contenders.all,
     )

@@ -30,7 +30,7 @@ def _best_row(chapter: Chapter) -> dict[str, Any]:
         "F1": _best_f1(chapter),
         "95% interval": str(bootstrap(results.counts[best], F1) or "") or None,
         "unseen F1": chapter.unseen,
-        "advice's F1": chapter.advised,
+        "rules' F1": chapter.advised,
         "paper's F1": paper.f1 if paper else None,
         "precision": float(results.scores[best, 0]),
         "paper's precision": paper.precision if paper else None,
@@ -73,7 +73,7 @@ def between_systems(
     published = {chapter.title: chapter.published.scores for chapter in chapters if chapter.published}
     behind = " and ".join(f"{_best_f1(other):.3f} for {other.title}" for other in others)
     return [
-        Text(f"{winner.title} does best, with F1 {_best_f1(winner):.3f} against {behind}.", "lead"),
+        Text(f"Of the grids, {winner.title} does best, with F1 {_best_f1(winner):.3f} against {behind}."),
         Listing(
             [_best_row(chapter) for chapter in chapters],
             f"{folder}/systems/best.csv",
@@ -82,7 +82,7 @@ def between_systems(
             ["F1"],
         ),
         Plot(
-            plots.systems(scores, published, source),
+            plots.systems(scores, published, winner.contenders, source),
             f"{folder}/systems/precision-recall.svg",
             "Every setting of every system.",
         ),
@@ -115,8 +115,8 @@ def best_table(chapters: Mapping[str, Sequence[Chapter]]) -> Listing:
         {"ontology": label} | _best_row(chapter) for label, systems in chapters.items() for chapter in systems
     ]
     caption = (
-        "Each at its best F1. The unseen F1 is from cross-validation, and the advice is what "
-        "conceptmatch advise suggests without gold."
+        "Each grid at its best F1. The unseen F1 is from cross-validation, and the rules are the paper's "
+        "rules of thumb, which need no gold."
     )
     return Listing(rows, "overview/best.csv", caption, _FORMATS, grouped=True)
 
@@ -125,7 +125,7 @@ def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -
     winners = {label: max(systems, key=_best_f1) for label, systems in chapters.items()}
     low, *_, high = sorted(winners, key=lambda label: _best_f1(winners[label]))
     ends = (f"{_best_f1(winners[label]):.3f} on {label}" for label in (low, high))
-    text = f"The best F1 runs from {' to '.join(ends)}."
+    text = f"The best F1 of the grids runs from {' to '.join(ends)}."
     by_system: dict[str, list[tuple[str, Chapter]]] = {}
     for label, systems in chapters.items():
         for chapter in systems:
@@ -141,7 +141,7 @@ def between_ontologies(chapters: Mapping[str, Sequence[Chapter]], corpus: str) -
         file = f"overview/{runs[0][1].results.base.system}-settings.csv"
         settings.append(Listing(rows, file, f"The best {title} settings for F1."))
     return [
-        Text(text, "lead"),
+        Text(text),
         best_table(chapters),
         *settings,
         _moves(chapters, "overview/moves.svg", corpus),

@@ -31,9 +31,11 @@ def spread(trial: Trial) -> Section:
     results, paper = trial.results, trial.published
     blocks: list[Block] = [
         Plot(
-            plots.precision_recall(results, paper.scores if paper else None, trial.source),
+            plots.precision_recall(
+                results, paper.scores if paper else None, trial.contenders.all, trial.source
+            ),
             trial.file("precision-recall.svg"),
-            "Each dot is a setting. No setting beats one on the Pareto front in both precision and recall. "
+            "No setting of the grid beats one on its Pareto front in both precision and recall. "
             "The grey curves join equal F1.",
         ),
         Plot(

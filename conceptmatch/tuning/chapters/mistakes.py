@@ -85,9 +85,7 @@ def mistakes(trial: Trial, at_best: Sequence[Annotations]) -> Section:
         for words, (found, gold) in found_by_length(subject.ontology, subject.documents, errors).items()
     ]
     blocks: list[Block] = [
-        Text(
-            f"At the best setting for F1, false positives number {len(wrong):,} and misses {len(missed):,}."
-        ),
+        Text(f"At the grid's best F1, false positives number {len(wrong):,} and misses {len(missed):,}."),
         Listing(
             causes,
             trial.file("causes.csv"),

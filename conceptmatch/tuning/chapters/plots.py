@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 
 from conceptmatch.evaluation.scores import F1, PRECISION, RECALL
 from conceptmatch.kernels.strings import Array
+from conceptmatch.tuning.contenders import DEFAULT, PRESET, Contender
 from conceptmatch.tuning.effects import Interaction
 from conceptmatch.tuning.results import Results
 
@@ -161,23 +162,45 @@ def _wide(source: str) -> tuple[Figure, Axes]:
 
 
 def _legend_beside(axes: Axes) -> None:
-    axes.legend(loc="upper left", bbox_to_anchor=(1.08, 1), labelspacing=0.8)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.08, 1), labelspacing=0.6)
+
+
+def _beside(axes: Axes, contenders: Sequence[Contender]) -> None:
+    """The default's options, each preset, and the default on top."""
+    if options := [one.scores for one in contenders if one.kind not in (DEFAULT, PRESET)]:
+        _dots(axes, np.array(options), "the default's options", marker="o", color=_GREY, markersize=4)
+    named = (one for one in contenders if one.kind == PRESET)
+    for one, shape in zip(named, cycle("DsvPXph<"), strict=False):
+        _dots(axes, one.scores, one.name, marker=shape, color=COLOURS[3], markersize=6.5)
+    _dots(axes, contenders[0].scores, DEFAULT, marker="*", color=_INK, markersize=13)
 
 
 @to_svg
-def precision_recall(results: Results, published: Array | None, source: str) -> Figure:
+def precision_recall(
+    results: Results, published: Array | None, contenders: Sequence[Contender], source: str
+) -> Figure:
     figure, axes = _wide(source)
     scores = results.scores
-    _plane(axes, scores if published is None else np.vstack([scores, published]), 7)
-    _dots(axes, scores, f"{len(scores):,} settings", marker="o", color=COLOURS[0], alpha=0.5, markersize=4.5)
+    others = [one.scores for one in contenders] + ([] if published is None else [published])
+    _plane(axes, np.vstack([scores, *others]), 7)
+    _dots(
+        axes,
+        scores,
+        f"{len(scores):,} settings of the grid",
+        marker="o",
+        color=COLOURS[0],
+        alpha=0.5,
+        markersize=4.5,
+    )
     front = scores[results.pareto_front()]
     axes.plot(
         front[:, RECALL], front[:, PRECISION], ".-", color=COLOURS[5], linewidth=1.1, label=" Pareto front"
     )
     for score, name, marker in (F1, "F1", "o"), (PRECISION, "precision", "^"), (RECALL, "recall", ">"):
-        _ring(axes, scores[results.best(score)], f"best {name}", marker)
+        _ring(axes, scores[results.best(score)], f"the grid's best {name}", marker)
     if published is not None:
         _ring(axes, published, "the paper's best", "x", COLOURS[2], 8)
+    _beside(axes, contenders)
     _legend_beside(axes)
     return figure
 
@@ -224,10 +247,12 @@ def interactions(results: Results, pairs: Sequence[Interaction], source: str) ->
 
 
 @to_svg
-def systems(scores: Mapping[str, Array], published: Mapping[str, Array], source: str) -> Figure:
+def systems(
+    scores: Mapping[str, Array], published: Mapping[str, Array], contenders: Sequence[Contender], source: str
+) -> Figure:
     """Every setting of every system, by the system's title."""
     figure, axes = _wide(source)
-    _plane(axes, np.vstack([*scores.values(), *published.values()]), 7)
+    _plane(axes, np.vstack([*scores.values(), *published.values(), *(one.scores for one in contenders)]), 7)
     for (title, points), style in zip(scores.items(), _styles(), strict=False):
         _dots(axes, points, title, markersize=4.5, alpha=0.6, **style)
     _ring(
@@ -236,6 +261,7 @@ def systems(scores: Mapping[str, Array], published: Mapping[str, Array], source:
     for title, colour in zip(scores, COLOURS, strict=False):
         if title in published:
             _ring(axes, published[title], f"paper: {title.removesuffix('-style')}", "x", colour, 9)
+    _beside(axes, contenders)
     _legend_beside(axes)
     return figure
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from conceptmatch.evaluation.lists import is_listed
+from conceptmatch.evaluation.scores import F1
 from conceptmatch.evaluation.statistics import FOLDS
 from conceptmatch.report.page import Block, Listing, Section, Text, write_page
 from conceptmatch.tuning.chapters import comparison, folder
 from conceptmatch.tuning.chapters.chapter import Chapter, write_chapter
+from conceptmatch.tuning.chapters.recommendation import Recommendation
 from conceptmatch.tuning.chapters.subject import Subject, Trial
 from conceptmatch.tuning.characteristics import Characteristics
 from conceptmatch.tuning.sweep import Sweep
@@ -25,6 +27,7 @@ class _Part:
     limits: list[Text]
     characteristics: Characteristics
     chapters: list[Chapter] = field(default_factory=list)
+    recommendation: Recommendation = field(init=False)
 
 
 def _limits(subject: Subject) -> list[Text]:
@@ -60,6 +63,10 @@ def _limits(subject: Subject) -> list[Text]:
     return limits
 
 
+def _plain(block: Text | Listing) -> str:
+    return block.text if isinstance(block, Text) else f"{block.caption}\n{block}"
+
+
 class Report:
     """`warnings` may be added to until the page is written."""
 
@@ -72,16 +79,17 @@ class Report:
     def __len__(self) -> int:
         return len(self._parts)
 
-    def add(self, trial: Trial, swept: Sweep) -> None:
-        """Store a sweep's tables at once, and keep only what the page needs of it."""
-        subject = trial.subject
+    def add(self, trials: Sequence[Trial], swept: Sweep) -> None:
+        """Store the last sweep's tables at once, and keep only what the page needs of it."""
+        trial, subject = trials[-1], trials[-1].subject
         entry = folder.write_results(trial, self._kind)
-        chapter = write_chapter(trial, swept)
+        chapter, recommendation = write_chapter(trial, swept), Recommendation(trials)
         if subject.label not in self._parts:
             self._parts[subject.label] = _Part(
                 subject.folder, subject.source, trial.alpha, _limits(subject), trial.characteristics
             )
         self._parts[subject.label].chapters.append(chapter)
+        self._parts[subject.label].recommendation = recommendation
         self._sweeps.append(entry | {"signature": chapter.signature})
         folder.write_manifest(self.out, self.corpus, self._sweeps, self._kind)
 
@@ -90,11 +98,31 @@ class Report:
 
     def _blocks(self, label: str) -> list[Block]:
         part = self._parts[label]
-        blocks = part.chapters[0].blocks
-        if len(part.chapters) > 1:
-            blocks = comparison.between_systems(label, part.chapters, part.folder, part.alpha, part.source)
-            blocks += [Section(chapter.title, chapter.blocks) for chapter in part.chapters]
-        return [blocks[0], *part.limits, *blocks[1:]]
+        grids = [Section(f"The {chapter.title} grid", chapter.blocks) for chapter in part.chapters]
+        if len(grids) > 1:
+            systems = comparison.between_systems(label, part.chapters, part.folder, part.alpha, part.source)
+            grids.insert(0, Section("The systems", systems))
+        blocks = [*part.recommendation.blocks, *(grids if len(grids) > 1 else self._only_grid(part))]
+        return [*blocks[:1], *part.limits, *blocks[1:]]
+
+    @staticmethod
+    def _only_grid(part: _Part) -> list[Block]:
+        """Its sections stand at the page's top level, after one for what precedes them."""
+        [chapter] = part.chapters
+        opening: list[Block] = [block for block in chapter.blocks if not isinstance(block, Section)]
+        return [Section(f"The {chapter.title} grid", opening), *chapter.blocks[len(opening) :]]
+
+    def _overview(self) -> Listing:
+        rows = []
+        for label, part in self._parts.items():
+            (chosen, unseen, _), default = part.recommendation.choice, part.recommendation.default
+            scores = {"F1": float(chosen.scores[F1]), "unseen F1": unseen}
+            rows.append(
+                {"ontology": label, "use": chosen.name, **scores, "no flags": float(default.scores[F1])}
+            )
+        return Listing(
+            rows, "overview/choice.csv", "The best of all for each ontology, and the default's F1."
+        )
 
     def write(self) -> None:
         blocks: list[Block] = [Text(warning, "warning") for warning in self.warnings]
@@ -104,7 +132,7 @@ class Report:
             blocks += self._blocks(label)
         else:
             title, file = f"Settings for {len(self)} ontologies on {self.corpus}", "overview"
-            blocks += comparison.between_ontologies(self._chapters(), self.corpus)
+            blocks += [self._overview(), *comparison.between_ontologies(self._chapters(), self.corpus)]
             blocks += [Section(label, self._blocks(label)) for label in self._parts]
         rows = [{"ontology": label} | part.characteristics.described() for label, part in self._parts.items()]
         caption = (
@@ -120,11 +148,10 @@ class Report:
         paragraphs = [f"Note: {warning}" for warning in self.warnings]
         for part in self._parts.values():
             paragraphs += [f"== {part.source} ==", *(f"Note: {limit.text}" for limit in part.limits)]
+            paragraphs += map(_plain, part.recommendation.summary)
             for chapter in part.chapters:
-                paragraphs += [
-                    b.text if isinstance(b, Text) else f"{b.caption}\n{b}" for b in chapter.summary
-                ]
-                paragraphs.append(chapter.signature)
+                paragraphs += [*map(_plain, chapter.summary), chapter.signature]
         if len(self._sweeps) > 1:
-            paragraphs += [f"== Overview of {self.corpus} ==", str(comparison.best_table(self._chapters()))]
+            paragraphs += [f"== Overview of {self.corpus} ==", str(self._overview())]
+            paragraphs.append(str(comparison.best_table(self._chapters())))
         return "\n\n".join([*paragraphs, f"The report is {self.out / folder.PAGE}"])

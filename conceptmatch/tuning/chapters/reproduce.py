@@ -1,14 +1,16 @@
 """A setting as Python to paste, as a preset file, and as a signature."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.report.page import Snippet
-from conceptmatch.settings import presets
+from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.settings.parameters import spell
 from conceptmatch.systems.loading import CLASSES
-from conceptmatch.tuning.chapters.subject import Trial
+from conceptmatch.tuning.chapters.subject import Subject, Trial
+from conceptmatch.tuning.contenders import Contender
 from conceptmatch.version import __version__
 
 # Settings that hold longer lists than this are left to the preset file.
@@ -24,31 +26,19 @@ def literal(value: Any) -> str:
     return repr(value)
 
 
-def _departures(trial: Trial, row: int) -> dict[str, Any]:
-    """The swept parameters, and the others that differ from the preset."""
-    settings = trial.results.settings[row]
-    preset = presets.resolve(type(settings), trial.preset, {})
-    return {
-        name: value
-        for name, value in settings.to_dict().items()
-        if name in trial.results.grid or value != getattr(preset, name)
-    }
-
-
-def snippet(trial: Trial, row: int, goal: str) -> Snippet:
-    file, preset, values = trial.file(f"best-{goal.lower()}.toml"), trial.preset, _departures(trial, row)
-    if any(len(literal(value)) > _LONGEST_VALUE for value in values.values()):
-        preset, values = str(trial.out / file), {k: v for k, v in values.items() if callable(v)}
-    keywords = ({"preset": preset} if preset else {}) | values
-    name = CLASSES[trial.system]
-    if is_listed(trial.subject.documents):
+def snippet(subject: Subject, one: Contender, goal: str, out: Path, prefix: str = "") -> Snippet:
+    """Where joined sources differ in their settings, no preset file can hold them."""
+    system, keywords = (one.settings or AnnotatorSettings).system, dict(one.keywords)
+    file = f"{subject.folder}/{system}/{prefix}best-{goal.lower()}.toml" if one.settings else ""
+    if file and any(len(literal(value)) > _LONGEST_VALUE for value in keywords.values()):
+        keywords = {"preset": str(out / file)} | {k: v for k, v in keywords.items() if callable(v)}
+    name = CLASSES[system]
+    if is_listed(subject.documents):
         # Only `Annotator` takes assertions itself.
-        name, keywords = (
-            (name, keywords) if name == "Annotator" else ("load", {"system": trial.system} | keywords)
-        )
+        name, keywords = (name, keywords) if name == "Annotator" else ("load", {"system": system} | keywords)
         keywords["assertions"] = True
-    imports = f"{name}, Ontology" if trial.subject.code.startswith("Ontology(") else name
-    arguments = [trial.subject.code, *(f"{key}={literal(value)}" for key, value in keywords.items())]
+    imports = f"{name}, Ontology" if subject.code.startswith("Ontology(") else name
+    arguments = [subject.code, *(f"{key}={literal(value)}" for key, value in keywords.items())]
     lines = [
         f"from conceptmatch import {imports}",
         "",
@@ -57,16 +47,15 @@ def snippet(trial: Trial, row: int, goal: str) -> Snippet:
         ")",
     ]
     # A TOML comment may hold no control characters.
-    comment = "".join(filter(str.isprintable, f"The best {goal} of {trial.source}."))
-    return Snippet(
-        f"Best {goal}", "\n".join(lines), file, presets.to_toml(trial.results.settings[row], comment)
-    )
+    comment = "".join(filter(str.isprintable, f"The best {goal} for {subject.source}: {one.name}."))
+    content = presets.to_toml(one.settings, comment) if one.settings else ""
+    return Snippet(f"Best {goal}", "\n".join(lines), file, content)
 
 
 def signature(trial: Trial) -> str:
     """The version, the data and the best setting, on one line."""
     results = trial.results
-    values = _departures(trial, results.best())
+    values = {k: v for k, v in trial.swept[results.best()].keywords.items() if k != "preset"}
     best = ",".join(
         f"{name}={text if len(text := spell(value)) <= 40 else text[:37] + '...'}"
         for name, value in values.items()

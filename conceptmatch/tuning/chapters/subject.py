@@ -14,6 +14,7 @@ from conceptmatch.documents import Document
 from conceptmatch.kernels.strings import Array, encode
 from conceptmatch.ontology import Ontology
 from conceptmatch.tuning.characteristics import Characteristics
+from conceptmatch.tuning.contenders import Contender, Contenders
 from conceptmatch.tuning.results import Results
 
 
@@ -43,8 +44,8 @@ class Subject:
     """The file that takes the place of the release that the gold was made with, if any."""
     published: Mapping[str, Published] = field(default_factory=dict)
     warnings: Sequence[str] = ()
-    against_default: bool = False
-    """Whether to score the default preset too, which a study of the paper's settings has no use for."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """The parameters that hold for the default and the presets too."""
 
     @property
     def label(self) -> str:
@@ -85,7 +86,12 @@ class Trial:
     """What the base setting started from."""
     alpha: float
     characteristics: Characteristics
+    contenders: Contenders
     out: Path
+
+    @cached_property
+    def swept(self) -> list[Contender]:
+        return self.results.contenders(self.preset)
 
     @property
     def system(self) -> str:
