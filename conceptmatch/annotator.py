@@ -13,16 +13,18 @@ from conceptmatch.documents import Span
 from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.entries.lessons import read_lessons
-from conceptmatch.entries.plan import plan
+from conceptmatch.entries.plan import Plan, plan
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath
+from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import storage
+from conceptmatch.matching.cache import Built, cached, recipe_of
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
 from conceptmatch.matching.matcher import Matcher
@@ -49,6 +51,28 @@ def _by_default(language: str) -> bool:
             stacklevel=3,
         )
     return language == "en"
+
+
+def _lessons(learned: StrPath | Iterable[Lesson], source: Ontology, settings: AnnotatorSettings) -> Learned:
+    classifier = classifier_of(learned, settings.classifier)
+    if isinstance(learned, str | PathLike):
+        learned = read_lessons(learned, source, settings.tokenizer)
+    return Learned.of(learned, classifier)
+
+
+def _index_of(planned: Plan, lessons: Learned) -> Index:
+    source, settings = planned.ontology, planned.settings
+    with building():
+        entries = planned.entries()
+        entries += learned_entries(lessons, source, settings) if lessons else []
+        draft = Dictionary(entries, settings.tokenizer).draft(settings)
+        del entries  # They are most of the memory that building takes.
+        index = draft.finish()
+    if not len(index.lexicon.ids):
+        raise empty_dictionary(source)
+    for structure in structures_of(settings):
+        index.structure(structure)
+    return index
 
 
 class Annotator(System, AnnotatesFrames):
@@ -81,25 +105,23 @@ class Annotator(System, AnnotatesFrames):
     ) -> None:
         given = presets.resolve(AnnotatorSettings, preset, parameters)
         self._assert_by(assertions or False, given.language)
-        source = as_ontology(ontology, language=given.language, relations=given.relations)
-        planned = plan(source, preset, parameters)
-        planned.announce()
-        settings = planned.settings
+        lessons = Learned()
+
+        def build() -> Built:
+            nonlocal lessons
+            source = as_ontology(ontology, language=given.language, relations=given.relations)
+            planned = plan(source, preset, parameters)
+            planned.announce()
+            lessons = _lessons(learned, source, planned.settings)
+            return _index_of(planned, lessons), planned.settings, Kept(source)
+
+        recipe = recipe_of(given, preset, parameters)
+        index, settings, kept = (
+            cached(ontology, recipe, build) if type(learned) is tuple and not learned else build()
+        )
         if assertions is None and settings.findings:
             self._assert_by(_by_default(settings.language), settings.language)
-        classifier = classifier_of(learned, settings.classifier)
-        if isinstance(learned, str | PathLike):
-            learned = read_lessons(learned, source, settings.tokenizer)
-        lessons = Learned.of(learned, classifier)
-        with building():
-            entries = planned.entries()
-            entries += learned_entries(lessons, source, settings) if lessons else []
-            draft = Dictionary(entries, settings.tokenizer).draft(settings)
-            del entries  # They are most of the memory that building takes.
-            index = draft.finish()
-        if not len(index.lexicon.ids):
-            raise empty_dictionary(source)
-        self._adopt(index, settings, lessons, Kept(source))
+        self._adopt(index, settings, lessons, kept)
 
     def __new__(cls, *sources: Any, independent: bool = False, **arguments: Any) -> Any:
         if not independent:
@@ -222,28 +244,32 @@ class Annotator(System, AnnotatesFrames):
         results = [Annotations(text, own, labels, None, known) for text, own in found]
         return self._detector.share(results, asserted.codes) if self._detector and asserted else results
 
-    def save(self, path: StrPath, *, ontology: bool = True) -> None:
-        """Write the index and its settings to one file, with the whole ontology unless told not to."""
+    def save(self, path: StrPath, *, ontology: bool = True, force: bool = False) -> None:
+        """Write the index and its settings to one file, with the whole ontology unless told not to.
+
+        A file that is no index is replaced only with `force`.
+        """
         for name, value in self.settings.items():
             if callable(value):
                 raise ConceptMatchError(
                     f"An index holds no code, so one with your own {name} cannot be saved."
                 )
-        storage.save(
-            path,
-            self._index,
-            {
-                "made_by": __version__,
-                "ontology": self._kept.description
-                | {"name": self.ontology_name, "version": self.ontology_version},
-                "settings": self.settings,
-                "learned": self.learned,
-            }
-            | ({"cues": self._detector.tables} if self._detector else {})
-            | ({"corrections": self._corrections.packed()} if self._corrections else {}),
-            (self._kept.sections if ontology else {})
-            | ({SECTION: self.learned.classifier} if self.learned.classifier else {}),
-        )
+        with forcing(force):
+            storage.save(
+                path,
+                self._index,
+                {
+                    "made_by": __version__,
+                    "ontology": self._kept.description
+                    | {"name": self.ontology_name, "version": self.ontology_version},
+                    "settings": self.settings,
+                    "learned": self.learned,
+                }
+                | ({"cues": self._detector.tables} if self._detector else {})
+                | ({"corrections": self._corrections.packed()} if self._corrections else {}),
+                (self._kept.sections if ontology else {})
+                | ({SECTION: self.learned.classifier} if self.learned.classifier else {}),
+            )
 
     @classmethod
     def load(cls, path: StrPath, *, assertions: Cues | None = None) -> "Annotator":

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ import xxhash
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.cache import private_folder
-from conceptmatch.io.files import ENCODING
+from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.io.guard import checksum, forcing
 from conceptmatch.matching import storage
 from conceptmatch.matching.index import Index
@@ -58,6 +58,12 @@ def _key(sources: list[Any], recipe: object) -> str | None:
     with suppress(TypeError):  # The recipe holds a function of the user's.
         return xxhash.xxh3_128_hexdigest(json.dumps([_code(), bounds, contents, how, flags, recipe]).encode())
     return None
+
+
+def recipe_of(settings: AnnotatorSettings, preset: StrPath | None, parameters: Iterable[str]) -> object:
+    """What was asked for. A vocabulary's own preset gives way only to the `parameters` that were named."""
+    file = checksum(Path(preset)).hex() if preset and Path(preset).is_file() else ""
+    return settings.to_dict(), str(preset), file, sorted(parameters)
 
 
 def cached(source: Source, recipe: object, build: Callable[[], Built]) -> Built:

@@ -1,6 +1,7 @@
 """Opening whatever `-d` names: an ontology, a saved index or a model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.ontology import Ontology, Source
+from conceptmatch.ontology.readers.inputs import VocabularyFile
 from conceptmatch.ontology.sources import main_file
 from conceptmatch.settings import presets, settings_class
 from conceptmatch.systems.system import System
@@ -79,11 +81,20 @@ def load(
     # A wrong parameter is refused before a large ontology is read.
     language = getattr(presets.resolve(settings, preset, parameters), "language", None)
     cls = getattr(conceptmatch, CLASSES[settings.system])
-    build = partial(cls, Ontology(sources, encoding=encoding, language=language), preset=preset, **parameters)
     if cls is conceptmatch.Annotator:
-        built: System = build(assertions=assertions)
+        # It is given the paths, since it may find their index in the cache.
+        read = [_with_encoding(part, encoding) for part in sources]
+        built: System = cls(read, preset=preset, **parameters, assertions=assertions)
         return built
-    return _asserting(build(), assertions)
+    ontology = Ontology(sources, encoding=encoding, language=language)
+    return _asserting(cls(ontology, preset=preset, **parameters), assertions)
+
+
+def _with_encoding(source: Source, encoding: str) -> Source:
+    if encoding == ENCODING or not isinstance(source, str | PathLike):
+        return source
+    file = source if isinstance(source, VocabularyFile) else VocabularyFile(str(source), {})
+    return replace(file, keywords=file.keywords | {"encoding": encoding})
 
 
 def _asserting(system: System, cues: Cues | None) -> System:
