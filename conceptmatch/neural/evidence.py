@@ -21,8 +21,9 @@ from conceptmatch.neural.features import Words
 # The most tokens of a mention.
 WIDTH = 12
 SIGNS = 12
-# A string, in how many documents it is a mention (each by its share of places), and in how many it stands.
-Memory = list[tuple[str, float, float]]
+# The two keys of a string, in how many documents it is a mention (each by its share of places), and in how
+# many it stands. The string itself is not kept, since it may be no mention anywhere.
+Memory = list[tuple[int, int, float, float]]
 
 
 class Runs(NamedTuple):
@@ -58,14 +59,14 @@ def runs_of(sentences: Sequence[Words], context: Context) -> Runs:
     return Runs(found[..., 0], found[..., 1], tokens, np.array(tokens, object) != np.array(given, object))
 
 
-class Table(NamedTuple):
+class KeyedSums(NamedTuple):
     """Numbers by key, with zeros for any other key."""
 
     keys: Array
     values: Array
 
     @classmethod
-    def of(cls, keys: Array, values: Array) -> "Table":
+    def of(cls, keys: Array, values: Array) -> "KeyedSums":
         """The values of one key are added."""
         distinct, rows = np.unique(np.r_[np.uint64(0), keys], return_inverse=True)
         totals = np.zeros((len(distinct), values.shape[1]), np.float32)
@@ -79,11 +80,16 @@ class Table(NamedTuple):
         return found
 
 
-def _tables(memory: Memory) -> list[Table]:
+def _tables(memory: Memory) -> list[KeyedSums]:
     """By words, and by stems."""
-    keys = np.array([_keys(text) for text, *_ in memory], np.uint64).reshape(-1, 2)
-    counts = np.array([counts for _, *counts in memory]).reshape(-1, 2)
-    return [Table.of(column, counts) for column in keys.T]
+    keys = np.array([row[:2] for row in memory], np.uint64).reshape(-1, 2)
+    counts = np.array([row[2:] for row in memory]).reshape(-1, 2)
+    return [KeyedSums.of(column, counts) for column in keys.T]
+
+
+def by_keys(strings: Iterable[tuple[str, float, float]]) -> Memory:
+    """The memory of a model of format 2, which has the strings."""
+    return [(*_keys(text), right, seen) for text, right, seen in strings]
 
 
 class Evidence:
@@ -92,11 +98,11 @@ class Evidence:
         phrases = Phrases.of([entries.texts[entry] for entry in own.tolist()])
         stems = hashes_of(roots_of(phrases.words)) * ~phrases.idle
         exact = entries.scopes[own] <= SCOPES.index("exact")
-        self._names = Table.of(phrases.keys(), np.column_stack([exact, ~exact]))
-        self._stems = Table.of(run_sums(stems[phrases.numbers], phrases.offsets), np.ones((len(own), 1)))
-        self._words = Table.of(stems, np.bincount(phrases.numbers)[:, None])
+        self._names = KeyedSums.of(phrases.keys(), np.column_stack([exact, ~exact]))
+        self._stems = KeyedSums.of(run_sums(stems[phrases.numbers], phrases.offsets), np.ones((len(own), 1)))
+        self._words = KeyedSums.of(stems, np.bincount(phrases.numbers)[:, None])
         self.memory, self._recalled = memory, _tables(memory)
-        self._own: dict[str, list[Table]] = {}
+        self._own: dict[str, list[KeyedSums]] = {}
 
     def learn(self, marked: Sequence[tuple[str, Words, Array]]) -> None:
         """Count the strings of sentences, each given with its document and with which runs are mentions."""
@@ -105,8 +111,10 @@ class Evidence:
             _, sentences, parts = zip(*group, strict=True)
             documents.append((text, runs_of(sentences, Context(text)), np.concatenate(parts)))
         tagged = np.concatenate([runs.stems[marks] for _, runs, marks in documents])
-        wanted = Table.of(np.r_[tagged, self._stems.keys], np.ones((len(tagged) + len(self._stems.keys), 1)))
-        totals: dict[int, tuple[str, float, float]] = {}
+        wanted = KeyedSums.of(
+            np.r_[tagged, self._stems.keys], np.ones((len(tagged) + len(self._stems.keys), 1))
+        )
+        totals: dict[int, tuple[int, int, float, float]] = {}
         for text, runs, marks in documents:
             firsts, widths = np.nonzero(wanted.at(runs.stems)[..., 0])
             keys, places, rows = np.unique(runs.words[firsts, widths], return_index=True, return_inverse=True)
@@ -115,10 +123,10 @@ class Evidence:
             for key, first, width, share in zip(
                 *(column.tolist() for column in (keys, firsts[places], widths[places], shares)), strict=True
             ):
-                string = " ".join(runs.tokens[first : first + width + 1])
-                own.append((string, share, 1))
-                string, right, seen = totals.get(key, (string, 0, 0))
-                totals[key] = string, right + share, seen + 1
+                words, stems = _keys(" ".join(runs.tokens[first : first + width + 1]))
+                own.append((words, stems, share, 1))
+                words, stems, right, seen = totals.get(key, (words, stems, 0, 0))
+                totals[key] = words, stems, right + share, seen + 1
             self._own[text] = _tables(own)
         self.memory = list(totals.values())
         self._recalled = _tables(self.memory)

@@ -20,7 +20,7 @@ from conceptmatch.errors import ConceptMatchError
 from conceptmatch.grounding.grounder import Grounder
 from conceptmatch.io.files import inherit_access, replacing, write_text
 from conceptmatch.io.guard import refuse
-from conceptmatch.neural.evidence import Evidence
+from conceptmatch.neural.evidence import Evidence, by_keys
 from conceptmatch.neural.features import disguised
 from conceptmatch.neural.linking import LinkingModel
 from conceptmatch.neural.model import Model
@@ -122,7 +122,8 @@ def read(folder: Path) -> Model:
         if recipe.link:
             link = stored["link"]
             grounder = Grounder.load(_verified(folder, link["grounder"]))
-            evidence = Evidence(grounder._ranker.entries, link["memory"])
+            memory = by_keys(link["memory"]) if stored["version"] < 3 else link["memory"]
+            evidence = Evidence(grounder._ranker.entries, memory)
             kind = partial(LinkingModel, grounder=grounder, evidence=evidence, nests=link["nests"])
         model = kind(
             recipe,

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ _ORGANS = "renal hepatic cardiac ocular gastric dermal spinal nasal aortic tibia
 TERMS = {
     f"D:{organ}-{kind}": f"{organ} {kind}" for organ in _ORGANS.split() for kind in ("cyst", "ulcer", "polyp")
 }
+STORED = Path(__file__).parents[1] / "stored"
 TEXT = "We saw lingual polyps in the ward. The nurse left."
 
 
@@ -50,8 +52,25 @@ def test_it_names_a_concept_that_it_never_saw(folder):
     assert [list(tagger.annotate(text)) for text in ("", ".", "\ud800 of")] == [[], [], []]
 
 
-def test_a_linking_model_of_format_2_opens():
-    stored = Tagger.load(Path(__file__).parents[1] / "stored/model-2")
+def test_no_unannotated_word_is_stored_in_clear(folder, tmp_path):
+    Tagger.load(STORED / "model-2").save(tmp_path)
+    for model in folder, tmp_path:
+        with np.load(next(model.glob("*.grounder"))) as arrays:
+            stored = (model / "model.json").read_bytes() + b"".join(a.tobytes() for a in arrays.values())
+        assert b"renal cyst" in stored and not re.search(rb"\b(nurse|ward|today|rse)\b", stored)
+        assert [a.id for a in Tagger.load(model).annotate(TEXT)] == ["D:lingual-polyp"]
+
+
+def test_a_stored_model_s_keys_are_still_those_of_its_strings():
+    from conceptmatch.neural.evidence import by_keys
+
+    [(words, stems, *_)] = by_keys([("gastric ulcer", 0, 0)])
+    assert [words, stems] in [row[:2] for row in Tagger.load(STORED / "model-3")._model.evidence.memory]
+
+
+@pytest.mark.parametrize("name", ["model-2", "model-3"])
+def test_a_stored_linking_model_opens(name):
+    stored = Tagger.load(STORED / name)
     assert [a.id for a in stored.annotate(TEXT)] == ["D:lingual-polyp"]
 
 
