@@ -12,7 +12,7 @@ import xxhash
 from conceptmatch.annotations import Labels
 from conceptmatch.kernels.strings import Array, Strings, encode
 from conceptmatch.runtime import resources
-from conceptmatch.text.directions import CENTILE, DIRECTIONS, HIGH, HINTS, LOW
+from conceptmatch.text.directions import CENTILE, DIRECTIONS, HIGH, HINTS, LOW, Context, Verdict
 from conceptmatch.text.rewriting import rewrite
 from conceptmatch.text.scan import scan_joined
 from conceptmatch.text.wordtable import Interner
@@ -22,15 +22,14 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# What a word is to a quantity's name. A word of the name itself has a larger number, which is its hash.
-STRANGE, BREAK, HINT, PASSED = range(4)
+# A word's code has the bits of `HINTS`, then these, and above them the hash of a word that some name has. A
+# word that has none of them, or only `SPECIMEN`, is strange, and its phrase names no quantity.
+BREAK, PASSED, SPECIMEN, BIRTH, HASHED = 16, 32, 64, 128, 256
 BLOOD, ELSEWHERE = "blood", "elsewhere"
 SPECIMENS = dict.fromkeys(["blood", "serum", "plasma", "circulating", "venous", "arterial"], BLOOD)
 SPECIMENS |= dict.fromkeys(["urine", "urinary", "urinalysis"], "urine")
 SPECIMENS |= dict.fromkeys(["csf", "cerebrospinal", "lumbar"], "csf")
-_OTHER_SPECIMENS = "fluid aspirate marrow stool sweat diet dietary culture cultures medium"
-# A specimen that the sentence has named holds for the quantities after it.
-_CONTEXT = re.compile(rf"(?i)\b(?:({'|'.join(SPECIMENS)})(?: fluid)?|{_OTHER_SPECIMENS.replace(' ', '|')})\b")
+_OTHER_SPECIMENS = _set("fluid aspirate marrow stool sweat diet dietary culture cultures medium")
 _IDLE = _set(
     "level concentration count number activity value amount result test measurement fluid excretion hour h "
     "initial repeat admission baseline peak maximum current laboratory lab patient s peripheral whole spot "
@@ -40,15 +39,22 @@ _IDLE = _set(
 _QUALIFIERS = _set(
     "total fasting random corrected adjusted ionized ionised absolute intact morning basal birth"
 )
+_EXTRAS = _QUALIFIERS.union(SPECIMENS)
 # Alone, these name no quantity of the blood: "blood pressure" and "plasma cells" need both their words.
 _VAGUE = _set("pressure cell white red volume flow sugar gas viscosity oxygen loss vessel ph antibody")
 _BREAKS = _set(
     "show shows showing shown reveal reveals revealing including include includes demonstrating indicating "
     "remains found today now still again notable significant marked mild severe persistent requiring due"
 )
+_FIRST_WORDS = (
+    *("increased", "elevated", "raised", "high", "prolonged", "large"),
+    *("decreased", "reduced", "diminished", "low", "shortened", "small"),
+)
+_LAST_WORDS = ("increased", "elevated", "decreased", "deficiency")
+_ENDINGS = (*_LAST_WORDS, "centile", "emia", "uria")
 _DIRECTED = re.compile(
-    r"(?i)(?:(?P<word>increased|elevated|raised|high|prolonged|large|decreased|reduced|diminished|low"
-    r"|shortened|small) (?P<name>.+)|(?P<subject>.+) (?:(?P<last>increased|elevated|decreased|deficiency)"
+    rf"(?i)(?:(?P<word>{'|'.join(_FIRST_WORDS)}) (?P<name>.+)"
+    rf"|(?P<subject>.+) (?:(?P<last>{'|'.join(_LAST_WORDS)})"
     r"|(?:(?P<up>>|greater than|above)|<|less than|below) (?:the )?"
     r"(?P<centile>\d+)(?:rd|th) (?:per)?centile))$"
 )
@@ -70,10 +76,8 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, words: Iterable[str]) -> "Name":
         kept = frozenset(words) - _IDLE
-        extras = frozenset(
-            word for word in kept if word in _QUALIFIERS or word in SPECIMENS or word.isdigit()
-        )
-        specimens = {SPECIMENS[word] for word in extras if word in SPECIMENS}
+        extras = (kept & _EXTRAS).union(filter(str.isdigit, kept))
+        specimens = [SPECIMENS[word] for word in extras if word in SPECIMENS]
         return cls(kept - extras, extras, max(specimens, default=""))
 
     @property
@@ -94,9 +98,12 @@ class Quantity(NamedTuple):
 def _words(strings: Sequence[str], forms: dict[str, str]) -> list[list[str]]:
     """Each string's words in their plain spelling. `forms` is given the ways in which they were written."""
     interner = Interner()
-    scan = scan_joined([string.lower() for string in strings], "unicode", interner, False)
+    scan = scan_joined(strings, "unicode", interner, False)
     written = interner.words().tolist()
-    plain = [w[:-1] if len(w) > 3 and re.search("[^sui]s$", w) else w for w in rewrite("spellings", written)]
+    plain = [
+        w[:-1] if len(w) > 3 and w[-1] == "s" and w[-2] not in "sui" else w
+        for w in rewrite("spellings", written)
+    ]
     forms |= {f"{word}s": own for word, own in zip(written, plain, strict=True) if len(word) > 2}
     forms |= dict(zip(plain, plain, strict=True)) | dict(zip(written, plain, strict=True))
     rows = scan.words.tolist()
@@ -114,8 +121,9 @@ def _in_english(string: str) -> list[str]:
 
 
 def _directed(strings: Strings) -> Iterator[tuple[int, "re.Match[str]"]]:
-    for row, string in enumerate(strings.tolist()):
-        yield from ((row, found) for found in map(_DIRECTED.match, _in_english(string)) if found)
+    for row, string in enumerate(map(str.lower, strings.tolist())):
+        if string.startswith(_FIRST_WORDS) or string.endswith(_ENDINGS):
+            yield from ((row, found) for found in map(_DIRECTED.match, _in_english(string)) if found)
 
 
 def _direction(found: "re.Match[str]", words: list[str]) -> int:
@@ -148,7 +156,7 @@ class Quantities:
         self._concepts = labels.codes[:, 0]
         strings = _words([match["name"] or match["subject"] for _, match in found], self._forms)
         for (entry, match), words in zip(found, strings, strict=True):
-            name = Name.of(word for word in words if word not in ("of", "in", "the"))
+            name = Name.of(set(words) - {"of", "in", "the"})
             if name.core and (direction := _direction(match, words)):
                 concept = int(self._concepts[entry])
                 rank = not _DIRECTED.match(labels.names.get(concept)), names[concept]
@@ -158,8 +166,15 @@ class Quantities:
                 if match["centile"]:
                     self._centiles[concept] = min(int(match["centile"]), 100 - int(match["centile"]))
         self._add_other_names()
-        self._codes = self._code_words()
-        self.keys = np.unique(np.array([sum(map(_hash, core)) for core in self._table], np.int64))
+        for rivals in self._table.values():
+            rivals.sort(
+                key=lambda quantity: (len(quantity.needs), quantity.rank, -quantity.entry), reverse=True
+            )
+        hashes = {word: _hash(word) for word in frozenset().union(*self._table)}
+        self._codes = self._code_words(hashes)
+        self.keys = np.unique(
+            np.array([sum(map(hashes.__getitem__, core)) for core in self._table], np.int64)
+        )
         """The sum of the hashes of each name's words."""
 
     def _add_other_names(self) -> None:
@@ -178,50 +193,34 @@ class Quantities:
                     q._replace(needs=q.needs - n.extras | name.needs) for q, n in known
                 )
 
-    def _code_words(self) -> dict[str, int]:
-        named = frozenset().union(*self._table)
-        codes = {form: _hash(word) for form, word in self._forms.items() if word in named}
+    def _code_words(self, hashes: dict[str, int]) -> dict[str, int]:
+        codes = {form: hashes[word] for form, word in self._forms.items() if word in hashes}
         codes |= dict.fromkeys([*resources.words("function-words"), *_BREAKS], BREAK)
-        codes |= {form: PASSED for form, word in self._forms.items() if word in _IDLE}
-        return (
-            codes
-            | dict.fromkeys([*_QUALIFIERS, *SPECIMENS], PASSED)
-            | dict.fromkeys([*DIRECTIONS, *HINTS], HINT)
-        )
+        codes |= {form: PASSED for form, word in self._forms.items() if word in _IDLE or word in _QUALIFIERS}
+        codes |= dict.fromkeys(_EXTRAS, PASSED) | {word: BREAK | hints for word, hints in HINTS.items()}
+        codes |= {word: codes.get(word, 0) | SPECIMEN for word in (*SPECIMENS, *_OTHER_SPECIMENS)}
+        return codes | {"birth": PASSED | BIRTH}
 
     def codes_of(self, words: Strings) -> Array:
         """A participle or an adverb that is in no name breaks one."""
-        codes = self._codes
-        lowered = map(str.lower, words.tolist())
-        return np.array([codes.get(word) or int(word.endswith(("ed", "ly"))) for word in lowered], np.int64)
+        codes, lowered = self._codes, map(str.lower, words.tolist())
+        return np.array(
+            [codes.get(word) or BREAK * word.endswith(("ed", "ly")) for word in lowered], np.int64
+        )
 
-    def entry(
-        self, words: Sequence[str], before: str, place: str, direction: int, centile: float | None
-    ) -> int | None:
-        """The entry for a name's words, given the text `before` them and any specimen after them."""
-        name = Name.of(self._forms.get(word, word) for word in map(str.lower, words))
-        named = _CONTEXT.findall(before)[-1:]
-        specimen = (
-            SPECIMENS.get(place)
-            or name.specimen
-            or (SPECIMENS.get(named[0].lower(), ELSEWHERE) if named else BLOOD)
-        )
-        extras = name.extras | {place} | ({"birth"} if re.search(r"(?i)\bat birth\b", before) else set())
-        fitting = [
-            quantity
-            for quantity in self._table.get(name.core, ())
-            if (quantity.direction, quantity.specimen) == (direction, specimen) and quantity.needs <= extras
-        ]
-        if not fitting:
-            return None
-        entry = max(fitting, key=lambda quantity: (len(quantity.needs), quantity.rank, -quantity.entry)).entry
-        return (
-            entry
-            if centile is None or centile < self._centiles.get(int(self._concepts[entry]), CENTILE)
-            else None
-        )
+    def entry(self, words: Sequence[str], named: str, context: Context, verdict: Verdict) -> int | None:
+        """The entry for a name's words. If they name no specimen, the one last `named` holds."""
+        name = Name.of([self._forms.get(word, word) for word in map(str.lower, words)])
+        earlier = SPECIMENS.get(named.lower(), ELSEWHERE) if named else BLOOD
+        wanted = verdict.direction, SPECIMENS.get(context.specimen) or name.specimen or earlier
+        extras = name.extras | {context.specimen, "birth" * context.at_birth}
+        for quantity in self._table.get(name.core, ()):
+            if (quantity.direction, quantity.specimen) == wanted and quantity.needs <= extras:
+                limit = self._centiles.get(int(self._concepts[quantity.entry]), CENTILE)
+                return quantity.entry if verdict.centile is None or verdict.centile < limit else None
+        return None
 
 
 def _hash(word: str) -> int:
     """Small enough that a name's words add up without overflow."""
-    return xxhash.xxh64_intdigest(encode(word)) >> 12 | 4
+    return (xxhash.xxh64_intdigest(encode(word)) >> 20 | 1) * HASHED

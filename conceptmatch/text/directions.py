@@ -5,6 +5,7 @@ so a bare number is never judged.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 HIGH, NORMAL, LOW = 1, 0, -1
@@ -12,9 +13,12 @@ _HIGH_WORDS = "elevated raised increased high prolonged elevation elevations inc
 _LOW_WORDS = "low lowered decreased reduced diminished depressed shortened undetectable subnormal"
 _LOW_WORDS += " decrease decreases reduction reductions"
 DIRECTIONS = dict.fromkeys(_HIGH_WORDS.split(), HIGH) | dict.fromkeys(_LOW_WORDS.split(), LOW)
-# A sentence that has none of these words, no direction and no number in brackets gives no direction.
-_HINTS = "normal reference ref range nv nr rr n limit limits centile percentile ile sd sds z zscore"
-HINTS = f"{_HINTS} deviation deviations".split()
+# What stands near a name, and so which patterns are worth trying: a direction before it, one after it, a
+# range or a laboratory's flag, a centile or SD.
+SAID_BEFORE, SAID_AFTER, RANGED, SCALED = 1, 2, 4, 8
+HINTS = dict.fromkeys(DIRECTIONS, SAID_AFTER) | dict.fromkeys(["ref", "range", "nv", "nr", "rr", "n"], RANGED)
+HINTS |= dict.fromkeys(["normal", "reference", "limit", "limits"], SAID_AFTER | RANGED)
+HINTS |= dict.fromkeys(["centile", "percentile", "ile", "sd", "sds", "z", "deviation", "deviations"], SCALED)
 # How far from a name its direction is looked for, in characters.
 REACH = 200
 # The centile beyond which HPO calls a measure abnormal, unless a term names another, and the same in SD.
@@ -29,11 +33,7 @@ _MEASURE = r"(?:levels?|concentrations?|counts?|numbers?|values?|activity|amount
 _BE = r"(?:(?:(?:was|were)\s+[a-z]+ed\s+and\s+)?"
 _BE += r"(?:was|were|is|are|remained|remains|(?:has|have|had)(?:\s+[a-z]+ly)?\s+been)\s+" + _ADVERBS
 _BE += r"(?:(?:found|noted|shown|observed)\s+to\s+be\s+|(?:found|measured|recorded)\s+(?:at\s+|as\s+)?)?)"
-# A short form in brackets, and a specimen, may stand between a name and what is said of it.
-_ASIDE = rf"\)?(?:\s*\([a-zγα][^()\d]{{0,30}}\d?[a-z]?\))?(?:\s+{_MEASURE})?"
-_ASIDE += r"(?:\s+in\s+(?:the\s+)?(?P<place>blood|serum|plasma|urine|csf|cerebrospinal)(?:\s+fluid)?)?"
-_ASIDE += r"(?:\s+(?:on|at)\s+(?:admission|presentation|birth|diagnosis))?\s*"
-_NUMBER = r"(?:[1-9]\d{0,2}(?:[, \u00a0\u2009\u202f]\d{3})+(?!\d)|\d+(?:[.,·]\d+)?|\.\d+)"
+_NUMBER = r"(?>[1-9]\d{0,2}(?:[, \u00a0\u2009\u202f]\d{3})+(?!\d)|\d+(?:[.,·]\d+)?|\.\d+)"
 _UNIT = r"(?:\s*(?:[x×*]\s*10\s*\^?[\d⁰-⁹²³]+)?\s*(?:[a-zµμ°%]{0,7}(?:\s?/\s?(?:24\s?)?[a-zµμ]{1,6}[23²³]?)+"
 _UNIT += r"|%|(?:[kmcµμnp]?[gm]|fl|s|secs?|seconds|ms|bpm|mm\s?hg|iu|lbs?|inches)\b))?"
 _VALUE = rf"(?P<sign>[<>≤≥]|(?:above|below)\s)?\s*(?P<value>{_NUMBER})(?P<unit>{_UNIT})"
@@ -55,40 +55,51 @@ def _pattern(source: str) -> "re.Pattern[str]":
     return re.compile(source, re.IGNORECASE)
 
 
+# A short form in brackets, a specimen and a time may stand between a name and what is said of it.
+_ASIDE = _pattern(
+    rf"(?P<of>\s+of\s+(?!(?:only|about|approximately|more|less|up)\b)[a-z])?\)?"
+    rf"(?:\s*\((?![a-z ]*(?:{_ADJECTIVE}|normal)\b)[a-zγα][^()\d]{{0,30}}\d?[a-z]?\))?(?:\s+{_MEASURE})?"
+    r"(?:\s+in\s+(?:the\s+)?(?P<place>blood|serum|plasma|urine|csf|cerebrospinal)(?:\s+fluid)?)?"
+    r"(?:\s+(?:on|at)\s+(?:admission|presentation|(?P<birth>birth)|diagnosis))?[\s|]*"
+)
 _BEFORE = _pattern(
     rf"(?<![\w-])(?:(?P<word>{_ADJECTIVE}|normal)|(?P<noun>{_NOUN})\s+(?:in|of)(?:\s+(?:the|his|her|both))?)"
-    rf"\s+(?:{_MEASURE}\s+of\s+(?:the\s+)?)?$"
+    rf"[^\S\r\n]+(?:{_MEASURE}\s+of\s+(?:the\s+)?)?$"
 )
 _SAID = rf"{_ADVERBS}(?:(?P<word>{_ADJECTIVE}|elevations?)\b{_NO_STATE}"
 _SAID += (
     rf"|(?:(?P<up>{_UP})|{_DOWN})\s+(?:the\s+)?(?:(?:upper|lower)\s+(?:normal\s+)?limit|normal|reference)\b)"
 )
-_AFTER = _pattern(rf"{_ASIDE}(?P<verb>{_BE}|[:(]\s*|[-–—]\s+)?{_SAID}")
+_AFTER = _pattern(rf"(?P<verb>{_BE}|[:(]\s*|[-–—]\s+)?{_SAID}")
 _AFTER_LIST = _pattern(
-    rf"{_ASIDE}(?:,\s*{_ITEM}){{0,6}},?\s*(?P<joint>and)\s+{_ITEM}\s+(?=were|are)(?P<verb>{_BE}){_SAID}"
+    rf"(?:,\s*{_ITEM}){{0,6}},?\s*(?P<joint>and)\s+{_ITEM}\s+(?=were|are)(?P<verb>{_BE}){_SAID}"
 )
-_AFTER_VALUE = _pattern(
-    rf"{_ASIDE}{_LINK}{_VALUE}\s*(?:[(\[,]\s*(?:which\s+)?{_BE}?{_SAID}(?=\s*(?:[)\].;]|$))|[(\[]?(?P<flag>[↑↓])|[(\[](?P<letter>[HL])[)\]])"
+_MEASURED = _pattern(_LINK + _VALUE)
+_FLAGGED = _pattern(
+    rf"\s*(?:[(\[,]\s*(?:which\s+)?{_BE}?{_SAID}(?=\s*(?:[)\].;]|$))"
+    r"|[(\[]?(?P<flag>[↑↓])|[(\[](?P<letter>[HL])[)\]])"
 )
+# With no word such as "normal", a range must stand in brackets or in a column of its own.
 _RANGE = _pattern(
-    rf"{_ASIDE}{_LINK}{_VALUE}\s*(?:[(\[,;]\s*|with\s+an?\s+)?(?P<norm>{_NORM})?(?:(?:is|of|between)\s+)?"
+    r"(?:(?P<open>\s*[(\[]|\t|  | *\|)|\s*[,;]|\s+with\s+an?\b)?\s*"
+    rf"(?P<norm>{_NORM})?(?:(?:is|of|between)\s+)?"
     rf"(?:(?P<low>{_NUMBER})%?{_DASH}(?P<high>{_NUMBER})|(?:(?P<over>{_UP})|{_DOWN})\s*(?P<limit>{_NUMBER}))"
-    rf"(?![\d.,]*\s*(?:st|nd|rd|th|(?:per)?centile|sd|days?|weeks?|months?|years?)\b)(?P<own>{_UNIT})\s*(?P<close>[)\]])?"
+    r"(?!\s*(?:st|nd|rd|th|(?:per)?centile|sd|days?|weeks?|months?|years?)\b)"
+    rf"(?P<own>{_UNIT})(?P<close> *(?:[)\]]|(?=[\t|\r\n]|$)))?"
 )
 _RELATIVE = _pattern(
-    rf"{_ASIDE}{_LINK}(?:{_NUMBER}(?:/\d+)?{_UNIT}\s*)??(?:[(\[,;]\s*)?(?:which\s+)?{_BE}?{_ADVERBS}(?:(?:at|on|in)\s+)?"
+    rf"{_LINK}(?:{_NUMBER}(?:/\d+)?{_UNIT}\s*)??(?:[(\[,;]\s*)?(?:which\s+)?{_BE}?{_ADVERBS}(?:(?:at|on|in)\s+)?"
     rf"(?:(?P<up>{_UP})|(?P<down>{_DOWN}))?\s*(?:the\s+)?"
     rf"(?:(?P<centile>\d+(?:\.\d+)?|first|second|third)\s*(?:st|nd|rd|th)?[\s-]*(?:(?:per)?centile|%\s?ile)"
     rf"|(?:z[\s-]*(?:scores?)?|sds?(?:\s+score)?)\s*(?:[:=,]|of|was)?\s*(?P<z>[-–−+]\s?\d+(?:[.,]\d+)?)"
     rf"|(?P<size>[-–−+]?\s?\d+(?:[.,]\d+)?)\s*(?:sds?|standard\s+deviations?)\b(?:\s+(?P<side>below|above))?)"
 )
-_JOINT = _pattern(rf"{_ASIDE}(?:(?:of|at)\s+)?(?:{_VALUE}\s*)?(?:\([^()]{{1,60}}\)\s*)?(?:,\s*|,?\s*and\s+)")
-_OWN_VERB = _pattern(rf"{_ASIDE}(?:{_BE}|(?:of\s+|[:=]\s*)?\d|normal|within)")
-_OF = _pattern(r"\s+of\s+(?!(?:only|about|approximately|more|less|up)\b)[a-z]")
-_ENDS_PHRASE = _pattern(r"\s*(?:$|[^\sa-z]|(?:and|but|at|with|on|in|to|for|today|now|[a-z]+ly)\b)")
+_JOINT = _pattern(rf"(?:(?:of|at)\s+)?(?:{_VALUE}\s*)?(?:\([^()]{{1,60}}\)\s*)?(?:,\s*|,?\s*and\s+)")
+_OWN_VERB = _pattern(rf"(?:{_BE}|(?:of\s+|[:=]\s*)?\d|normal|within)")
+_ENDS_PHRASE = _pattern(r" *(?:$|[^ a-z]|(?:and|but|at|with|on|in|to|for|today|now|[a-z]+ly)\b)")
 _ENDS_CLAUSE = _pattern(r" *(?:$|[.,;(\r\n])")
 _STARTS_SUBJECT = _pattern(r"(?:^|[,:;\n]|\b(?:the|his|her|both|and|that|but|while|whereas))\s*$")
-_PLACE = _pattern(_ASIDE)
+_CHANGE = _pattern(r"(?:to|from|by|after|following)\b")
 
 
 class Verdict(NamedTuple):
@@ -102,21 +113,32 @@ class Verdict(NamedTuple):
     """How far from its own end of the scale a centile lies, which a term may set a limit to."""
 
 
+class Context(NamedTuple):
+    """What stands between a name and the words after it."""
+
+    specimen: str
+    at_birth: bool
+
+
 def _number(written: str) -> float:
+    if written.isdecimal():
+        return float(written)
     plain = re.sub(r"\s", "", written).replace("·", ".").replace("–", "-").replace("−", "-")
     return float(plain.replace(",", "" if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", plain) else "."))
 
 
+@lru_cache(256)
 def _unit(written: str) -> str:
     return re.sub(
         r"[\s^]|(?<![a-z])i(?=u)", "", written.lower().replace("μ", "u").replace("µ", "u").replace("×", "x")
     )
 
 
-def _against_range(found: "re.Match[str]") -> int | None:
+def _against_range(measured: "re.Match[str]", found: "re.Match[str]") -> int | None:
     """None if this is no range of normal values, or none that the value can be held against."""
-    unit, own, value = _unit(found["unit"]), _unit(found["own"]), _number(found["value"])
-    if not (found["norm"] or (found["close"] and found["low"])) or (unit and own and unit != own):
+    unit, own, value = _unit(measured["unit"]), _unit(found["own"]), _number(measured["value"])
+    stands_apart = found["open"] and found["low"] and found["close"] is not None
+    if not (found["norm"] or stands_apart) or (unit and own and unit != own):
         return None
     low, high = -1.0, float("inf")
     if found["low"]:
@@ -128,7 +150,7 @@ def _against_range(found: "re.Match[str]") -> int | None:
     # Cells are counted in ones and their range in thousands, as often as not.
     if low > high or (not own and unit.startswith(("/", "cells")) and value > 20 * high):
         return None
-    sign = (found["sign"] or "").strip().lower()
+    sign = (measured["sign"] or "").strip().lower()
     if sign in ("<", "≤", "below"):
         return LOW * (value <= low)
     return HIGH * (value >= high) if sign else (value > high) - (value < low)
@@ -157,55 +179,63 @@ def _said(found: "re.Match[str]") -> int:
     return DIRECTIONS[found["word"].lower()] if found["word"] else HIGH if found["up"] else LOW
 
 
-def _after(text: str, low: int, start: int, end: int, high: int) -> Verdict | None:
-    if (found := _RANGE.match(text, end, high)) and (direction := _against_range(found)) is not None:
-        return Verdict(direction, end, end + len(found[0].rstrip()))
-    if (found := _RELATIVE.match(text, end, high)) and (verdict := _relative(found)):
-        return verdict
-    if found := _AFTER_VALUE.match(text, end, high):
-        flag = (found["flag"] or found["letter"] or "").upper()
-        return Verdict((HIGH if flag in "↑H" else LOW) if flag else _said(found), *found.span())
-    if found := _AFTER.match(text, end, high):
+def _of_value(text: str, at: int, high: int, hints: int) -> Verdict | None:
+    if hints & (RANGED | SAID_AFTER) and (measured := _MEASURED.match(text, at, high)):
+        found = _RANGE.match(text, measured.end(), high)
+        if found and (direction := _against_range(measured, found)) is not None:
+            return Verdict(direction, at, found.start() + len(found[0].rstrip()))
+        if found := _FLAGGED.match(text, measured.end(), high):
+            flag = (found["flag"] or found["letter"] or "").upper()
+            return Verdict((HIGH if flag in "↑H" else LOW) if flag else _said(found), at, found.end())
+    return _relative(found) if hints & SCALED and (found := _RELATIVE.match(text, at, high)) else None
+
+
+def _in_words(text: str, low: int, start: int, at: int, high: int) -> Verdict | None:
+    if found := _AFTER.match(text, at, high):
+        word = (found["word"] or "").lower()
         # With no verb of its own, "creatinine decreased to" tells of a change.
-        changes = (found["word"] or "").lower() in ("decreased", "increased")
-        is_noun = (found["word"] or "").lower().startswith("elevation")
-        if (
-            found["verb"]
-            or is_noun
-            or (_ENDS_CLAUSE if changes else _ENDS_PHRASE).match(text, found.end(), high)
-        ):
+        ending = _ENDS_CLAUSE if word in ("decreased", "increased") else _ENDS_PHRASE
+        if found["verb"] or word.startswith("elevation") or ending.match(text, found.end(), high):
             return Verdict(_said(found), *found.span())
-    if (found := _AFTER_LIST.match(text, end, high)) and _STARTS_SUBJECT.search(text[low:start][-10:]):
+    if (found := _AFTER_LIST.match(text, at, high)) and _STARTS_SUBJECT.search(text[low:start][-10:]):
         return Verdict(_said(found), found.start("verb"), found.end(), listed=True)
     return None
 
 
-def direction_of(
-    text: str, sentence: tuple[int, int], name: tuple[int, int], last: tuple[int, Verdict] | None
-) -> Verdict | None:
-    """What a sentence says of the quantity that a span names.
+class Sentence:
+    """Reads what one sentence says of its quantities, which must be asked about from left to right."""
 
-    `last` is the end of the quantity before it and what was said of that, which may go on through a list.
-    """
-    start, end = name
-    low, high = max(sentence[0], start - REACH // 3), min(sentence[1], end + REACH)
-    if _OF.match(text, end, high):
-        return None  # The weight of something else.
-    if found := _BEFORE.search(text, low, start):
-        direction = DIRECTIONS.get((found["word"] or found["noun"]).lower(), NORMAL)
-        changed = found["noun"] and re.match(r"\s+(?:to|from|by|after|following)\b", text[end:high])
-        return None if changed else Verdict(direction, found.start(), start)
-    if verdict := _after(text, low, start, end, high):
-        is_open = text.count("(", end, verdict.end) > text.count(")", end, verdict.end)
-        return verdict._replace(end=verdict.end + (is_open and text.startswith(")", verdict.end)))
-    # Only what stood before a name in this sentence is said of the next one too.
-    if not (last and sentence[0] <= last[1].end <= last[0] and start - last[0] < REACH):
-        return None
-    goes_on = _JOINT.fullmatch(text, last[0], start) and not _OWN_VERB.match(text, end, high)
-    return last[1]._replace(listed=True) if goes_on else None
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self._text, self.start, self._end = text, start, end
+        # What stood before the last name, which may go on through a list, and where that name's aside ends.
+        self._leading: Verdict | None = None
+        self._after_name = self._used = start
 
-
-def place_after(text: str, end: int) -> str:
-    """The specimen in "protein in the urine", from the end of the name; or else nothing."""
-    found = _PLACE.match(text, end, end + REACH)
-    return (found["place"] or "").lower() if found else ""
+    def read(self, start: int, end: int, hints: int) -> tuple[Verdict, Context] | None:
+        """What is said of the quantity that a span names."""
+        text, leading, after_name = self._text, self._leading, self._after_name
+        low, high = max(self._used, start - REACH // 4), min(self._end, end + REACH)
+        self._leading = None
+        if not (hints or leading) or not (aside := _ASIDE.match(text, end, high)) or aside["of"]:
+            return None  # "The weight of" is that of something else.
+        at = self._after_name = aside.end()
+        verdict = _of_value(text, at, high, hints)
+        if not verdict and hints & SAID_AFTER:
+            verdict = _in_words(text, max(self.start, start - 10), start, at, high)
+        if hints & SAID_BEFORE and (found := _BEFORE.search(text, low, start)):
+            leading = Verdict(
+                DIRECTIONS.get((found["word"] or found["noun"]).lower(), NORMAL), found.start(), start
+            )
+            if (found["noun"] and _CHANGE.match(text, at, high)) or text.startswith("normal", at):
+                return None
+            if not verdict or verdict.direction == leading.direction:
+                verdict = self._leading = leading
+        elif verdict:
+            is_open = text.count("(", end, verdict.end) > text.count(")", end, verdict.end)
+            verdict = verdict._replace(end=verdict.end + (is_open and text.startswith(")", verdict.end)))
+            self._used = self._used if verdict.listed else verdict.end
+        elif leading and start - after_name < REACH and _JOINT.fullmatch(text, after_name, start):
+            verdict = self._leading = (
+                None if _OWN_VERB.match(text, at, high) else leading._replace(listed=True)
+            )
+        return verdict and (verdict, Context((aside["place"] or "").lower(), bool(aside["birth"])))

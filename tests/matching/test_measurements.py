@@ -84,6 +84,14 @@ Sodium was 140 mmol/L (normal 135-145). |
 Sodium was 135 mmol/L (normal 135-145). |
 Sodium was 121 mmol/L. |
 Sodium 121 (day 3-5) |
+(sodium 135-145) |
+Sodium low\\nPotassium 4.0 | hyponatremia
+Sodium: low potassium: high | hyponatremia hyperkalemia
+Sodium\\t121\\t135-145\\nPotassium  6.1 mmol/L  3.5-5.1 | hyponatremia hyperkalemia
+Sodium 121 3-5 days later |
+Potassium (low) | hypokalemia
+The cerebrospinal fluid had high protein. | csf-protein
+At birth, weight was at the 5th centile. | small-at-birth
 Hemoglobin 13 g/dL (normal 120-160 g/L) |
 Platelets 50,000/µL (150-400) |
 Head circumference < 3rd percentile. Height -3.2 SD. | microcephaly shortness
@@ -108,7 +116,7 @@ def annotator():
 
 @pytest.mark.parametrize("case", CASES.strip().split("\n"))
 def test_a_case(annotator, case):
-    text, _, expected = case.partition(" |")
+    text, _, expected = case.replace(r"\n", "\n").replace(r"\t", "\t").partition(" |")
     assert [a.id for a in annotator.annotate(text) if a.assertion.affirmed] == expected.split()
 
 
