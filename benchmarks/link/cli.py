@@ -1,10 +1,8 @@
-"""Link the text of each gold mention, given its document: the grounder beside gilda and trigram TF-IDF."""
+"""Link gold mentions in their documents, or curated labels: the grounder beside gilda and trigram TF-IDF."""
 
 import random
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
-from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
@@ -13,19 +11,17 @@ from typing import Any
 import click
 
 from benchmarks.corpora import CORPORA
-from benchmarks.link.linkers import LINKERS, TOP, Job, Outcome, measure
+from benchmarks.link.calibration import bands, firsts, with_concepts_removed
+from benchmarks.link.labels import Question, halves, read_labels
+from benchmarks.link.linkers import LINKERS, TOP, Job, measure
 from benchmarks.support import options
 from benchmarks.support.tasks import Task, tasks_of
 from conceptmatch import Document, Ontology
 from conceptmatch.grounding.entries import read_examples
 from conceptmatch.report.page import Listing, Section, Text, write_page
 
-_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _USUAL = ("ncbi-disease", "bc8")
 _MISSPELT = 1000
-
-# A mention's text, its document, and its ids.
-Question = tuple[str, str, set[str]]
 
 
 def questions(documents: list[Document]) -> list[Question]:
@@ -49,16 +45,6 @@ def misspelt(ontology: Ontology) -> list[Question]:
             at = rng.choice(letters)
             found.append((concept.name[:at] + concept.name[at + 1 :], "", {concept.id}))
     return found
-
-
-def bands(outcome: Outcome, asked: list[Question]) -> Iterator[dict[str, Any]]:
-    """How often the first candidate is right, by its score."""
-    firsts = [
-        (some[0][1], some[0][0] in ids) for some, (*_, ids) in zip(outcome.ranked, asked, strict=True) if some
-    ]
-    for low, high in reversed(list(pairwise(_BANDS))):
-        if rights := [right for score, right in firsts if low <= score < high or score == high == 1]:
-            yield {"score": f"{low} to {high}", "mentions": len(rights), "right": fmean(rights)}
 
 
 def _section(
@@ -91,7 +77,10 @@ def _section(
             }
         )
         if name == "grounder":
-            calibration += [{"given": given} | band for band in bands(outcome, asked)]
+            calibration += [{"given": given} | band for band in bands(firsts(outcome.ranked, asked))]
+    if "grounder" in systems and plain.documents is not None:
+        removed = bands(with_concepts_removed(plain, asked))
+        calibration += [{"given": "no gold, a third of the concepts removed"} | band for band in removed]
     about = (
         f"{len(asked):,} strings. Speed is the best CPU time of {rounds} over {len(plain.timed):,} distinct "
         f"strings, for {TOP} candidates each. Memory is the peak of a process that holds the vocabulary too."
@@ -114,6 +103,23 @@ def _of_task(task: Task, encoder: str | None, systems: list[str], rounds: int) -
     return _section(task.title, f"{corpus.name}-{task.name}", plain, asked, taught, systems, rounds)
 
 
+def _of_labels(
+    path: Path, ontology: Ontology, encoder: str | None, systems: list[str], rounds: int
+) -> list[Section]:
+    """The whole set, and then the half that nothing was developed on, with the other half as examples."""
+    labels, stem = read_labels(path, ontology), path.name.split(".")[0]
+    develop, report = halves(labels)
+    examples = [(text, id) for text, _, ids in develop for id in sorted(ids)]
+    timed, sections = sorted({text for text, *_ in labels}), []
+    for part, asked, given in ("all", labels, []), ("held-out", report, examples):
+        plain = Job(ontology, (), [], None, [text for text, *_ in asked], [""] * len(asked), timed)
+        taught = plain._replace(examples=given, encoder=encoder if given else None)
+        sections.append(
+            _section(f"{stem}, {part} labels", f"{stem}-{part}", plain, asked, taught, systems, rounds)
+        )
+    return sections
+
+
 @click.command("benchmarks.link", help=__doc__)
 @click.option(
     "--corpus",
@@ -121,6 +127,15 @@ def _of_task(task: Task, encoder: str | None, systems: list[str], rounds: int) -
     multiple=True,
     type=click.Choice([name for name in CORPORA if name != "craft-2012"], case_sensitive=False),
     help=f"Repeatable. Of CRAFT and the sample, GO is taken.  [default: {', '.join(_USUAL)}]",
+)
+@click.option(
+    "--labels",
+    "label_sets",
+    multiple=True,
+    nargs=2,
+    type=click.Path(exists=True, path_type=Path),
+    metavar="TABLE VOCABULARY",
+    help="A table with the columns label and gold, and the vocabulary of its ids. Repeatable.",
 )
 @click.option(
     "--vocabulary",
@@ -145,6 +160,7 @@ def _of_task(task: Task, encoder: str | None, systems: list[str], rounds: int) -
 @options.out("results/link")
 def command(
     corpora: tuple[str, ...],
+    label_sets: tuple[tuple[Path, Path], ...],
     vocabularies: tuple[str, ...],
     systems: tuple[str, ...],
     encoder: str | None,
@@ -153,13 +169,15 @@ def command(
     out: Path,
 ) -> None:
     sections = []
-    for name in corpora or (() if vocabularies else _USUAL):
+    for name in corpora or (() if vocabularies or label_sets else _USUAL):
         own = CORPORA[name].ontologies
         mine = tuple(
             d for d in dictionaries if len(own) > 1 or "=" not in d or d.upper().startswith(own[0][:2])
         )
         (task,) = tasks_of(name, list(own) if len(own) == 1 else ["GO"], mine)
         sections.append(_of_task(task, encoder, list(systems), rounds))
+    for table, vocabulary in label_sets:
+        sections += _of_labels(table, Ontology(vocabulary), encoder, list(systems), rounds)
     for path in vocabularies:
         ontology = Ontology(path)
         asked = misspelt(ontology)

@@ -195,10 +195,13 @@ class Grounder:
             for pair, hits in zip(
                 batch, self._ranker.rank([t for t, _ in batch], contexts, top), strict=True
             ):
-                yield pair, [make(Candidate, (ids[c], names[c], texts[e], score)) for score, c, e in hits]
+                if ":" in (id := pair[0].strip()) and id in self._names:
+                    yield pair, [Candidate(id, self._names[id], id, 1.0)]
+                else:
+                    yield pair, [make(Candidate, (ids[c], names[c], texts[e], score)) for score, c, e in hits]
 
     def _scope_of(self, candidate: Candidate) -> str:
-        """That of its synonym, or "" if only a curator gave it."""
+        """That of its synonym, or "" if it was found by its id or by a curator."""
         ranker, entries = self._ranker, self._ranker.entries
         (equals,) = ranker.index.equals(Phrases.of([candidate.synonym]))
         found = (e for e in equals if (entries.ids[entries.concepts[e]], entries.texts[e]) == candidate[::2])

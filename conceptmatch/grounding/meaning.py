@@ -14,13 +14,16 @@ from conceptmatch.text import english
 
 # These deny the next word, the word before, and all that follows.
 _DENY_NEXT, _DENY_LAST = {"non", "un"}, {"negative", "free"}
-_DENY_REST = {"no", "not", "never", "without", "except", "excluding"}
+_DENY_REST = {"no", "not", "never", "without", "except", "excluding", "denies", "denied", "deny"}
+# "Headache: no"
+_ANSWERED_NO = re.compile(r"[:=?] ?(?:no|negative)\W?$", re.IGNORECASE).search
 _ABSENT = {"absent", "absence", "lack", "missing", "loss", "agenesis", "aplasia", "inability", "unable"}
 # With one of these a string may say what a negation does: "impaired tolerance", "absent speech".
 _LESSENING = _ABSENT | {"impaired", "poor", "defective", "atresia"}
 _DENYING_PREFIXES = ("non", "un", "ab", "an", "in", "im", "ir", "a")
 # The two sides of these cannot change places.
 _DIRECTED = {"to", "into", "from", "by"}
+_ORDERING = _DIRECTED | {"ratio", "prime"}
 # These can rule a pair out though only one string has them.
 _ONE_SIDED = _DENY_NEXT | _DENY_LAST | _DENY_REST | _ABSENT | {"ratio", "prime"}
 # An acronym that would be taken for a plural or for an idle word.
@@ -46,6 +49,7 @@ def _opposites() -> tuple[dict[str, list[Value]], re.Pattern[str]]:
     return values, re.compile(f"({prefixes})(?:[a-z]{{{_SHORTEST_BASE},}})?$")
 
 
+@lru_cache(2**16)
 def _values(word: str) -> list[Value]:
     if word.isdigit():
         return [(_NUMBERS, word.lstrip("0"))]
@@ -71,8 +75,9 @@ def marks_of(texts: Sequence[str], phrases: Phrases, others: Container[str] = ()
     """
 
     def bits(word: str) -> int:
-        twins = (*_bases(word), *(prefix + word for prefix in _DENYING_PREFIXES)) if others else ()
-        always = word in _ONE_SIDED or word.startswith("non") or any(twin in others for twin in twins)
+        paired = others and len(word) >= _SHORTEST_BASE
+        twins = [*_bases(word), *[prefix + word for prefix in _DENYING_PREFIXES]] if paired else []
+        always = word in _ONE_SIDED or word.startswith("non") or any(map(others.__contains__, twins))
         scales = sum({1 << scale for scale, _ in _values(word)})
         return scales | _ORDERED * (word in _DIRECTED) | _ALWAYS * always
 
@@ -105,13 +110,17 @@ class Meaning:
     def __init__(self, text: str, words: list[str], name: str = "") -> None:
         self.text, self.words = text, words
         self.acronyms = [word for word in _ACRONYMS(text) if _is_acronym(word, text, name)]
+        self.says_absent = not _ABSENT.isdisjoint(words)
+        self.has_order = not _ORDERING.isdisjoint(words) or sum(map(str.isdigit, words)) > 1
         self.affirmed: set[str] = set()
         self.denied: set[str] = set()
         self.prefixed: set[str] = set()
         self.values: dict[str, list[Value]] = {}
-        denying = False
+        denying, is_nitric_oxide = bool(_ANSWERED_NO(text)), "NO" in text and not text.isupper()
         for last, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
-            if word in _DENY_REST:
+            if word == "no" and is_nitric_oxide:
+                continue
+            if word in _DENY_REST or (word, following) == ("negative", "for"):
                 denying = last != "or"  # "with or without"
             elif word == "with":
                 denying = False
@@ -153,8 +162,8 @@ def _denies(one: Meaning, others: Sequence[Meaning]) -> bool:
 def _is_absence(one: Meaning, other: Meaning) -> bool:
     """ "absent reflexes", where the other is no more than "reflexes"."""
     return (
-        not _ABSENT.isdisjoint(one.words)
-        and _ABSENT.isdisjoint(other.words)
+        one.says_absent
+        and not other.says_absent
         and not other.denied
         and other.affirmed == one.affirmed - set(map(root_of, _ABSENT))
     )
@@ -170,7 +179,7 @@ def _by_scale(values: Iterable[list[Value]]) -> dict[int, set[int | str]]:
 
 def _opposes(one: dict[str, list[Value]], other: dict[str, list[Value]]) -> bool:
     """Whether the words that only one has, and those that only the other has, differ on some scale."""
-    if not (one and other):
+    if one.keys() <= other.keys() or other.keys() <= one.keys():
         return False
     ours = _by_scale(one[word] for word in one.keys() - other.keys())
     theirs = _by_scale(other[word] for word in other.keys() - one.keys())
@@ -178,8 +187,6 @@ def _opposes(one: dict[str, list[Value]], other: dict[str, list[Value]]) -> bool
 
 
 def _primes_differ(one: Meaning, other: Meaning) -> bool:
-    if "prime" not in one.words and "prime" not in other.words:
-        return False
     ours, theirs = ({(word, primes) for word, _, primes in each.numbers} for each in (one, other))
     shared = {word for word, _ in ours} & {word for word, _ in theirs}
     return any(word in shared for word, _ in ours ^ theirs)
@@ -222,16 +229,17 @@ def _lacks_acronym(one: Meaning, other: Meaning) -> bool:
 
 def differ(asked: Meaning, entry: Meaning, name: Meaning | None = None) -> bool:
     """Whether a string cannot mean what an entry does. The concept's `name` adds what the entry omits."""
-    known = [entry, name] if name else [entry]
-    return (
-        _opposes(asked.values, entry.values)
-        or (name is not None and _opposes(asked.values, name.values | entry.values))
-        or _denies(asked, known)
-        or any(_denies(one, [asked]) for one in known)
-        or _is_absence(asked, entry)
-        or _is_absence(entry, asked)
-        or _primes_differ(asked, entry)
-        or _is_inverse(asked, entry)
-        or _lacks_acronym(asked, entry)
-        or _lacks_acronym(entry, asked)
+    known = [entry, name] if name and name is not entry else [entry]
+    if asked.values and (
+        _opposes(asked.values, entry.values) or _opposes(asked.values, known[-1].values | entry.values)
+    ):
+        return True
+    if _denies(asked, known) or _denies(entry, [asked]) or _denies(known[-1], [asked]):
+        return True
+    if (asked.has_order or entry.has_order) and (_primes_differ(asked, entry) or _is_inverse(asked, entry)):
+        return True
+    if asked.says_absent != entry.says_absent and (_is_absence(asked, entry) or _is_absence(entry, asked)):
+        return True
+    return bool(asked.acronyms or entry.acronyms) and (
+        _lacks_acronym(asked, entry) or _lacks_acronym(entry, asked)
     )

@@ -69,6 +69,7 @@ _RULES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
         ),
         (r"\++", _plus),
         (r"w/o\b", "without"),
+        (r"o\.(?<=\b[Nn]o\.) ?(?=of\b|\d)", "umber "),  # "No. of children"
         (r"[:/]", _colon),
         (r"[IVXivx](?<![^\W_].)[IVXivx]{0,3}(?=[a-hA-H]\b)", _numeral),
     )

@@ -127,12 +127,13 @@ class Ranker:
         lowered = text.casefold()
         best: dict[int, tuple[float, int]] = {}
         votes: dict[int, int] = {}
+        asked = None
         for entry in equals:
-            if texts[entry] != text and differ(Meaning(text, words), self._meaning(entry)):
-                continue
             if texts[entry].casefold() == lowered:
                 # Case tells symbols apart, but not phrases.
                 closeness = 3 if " " in text or texts[entry][1:] == text[1:] else 2
+            elif differ(asked := asked or Meaning(text, words), self._meaning(entry)):
+                continue
             else:
                 closeness = self.index.phrases.words_at(entry) == words
             concept, merit = concepts.item(entry), 0.02 * closeness + 0.01 * self.priors.item(entry)

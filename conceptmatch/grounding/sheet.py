@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io import cells, names
 from conceptmatch.io.files import open_text
-from conceptmatch.io.spreadsheets import from_text, heading, open_table
+from conceptmatch.io.spreadsheets import Table, from_text, heading, open_table
 
 _NUMBERS = (bool, int, float)
 _JSONL = (".jsonl", ".ndjson")
@@ -112,6 +112,12 @@ def has_column(path: Path, column: str, encoding: str) -> bool:
         return table.has([column])
 
 
+def _below_a_title(table: Table) -> list[str]:
+    """The headings, if lines of one cell stand above them."""
+    rows = [[cell for cell in row if heading(cell)] for row in table.top()]
+    return next((row for row in rows if len(row) > 1), []) if rows and len(rows[0]) == 1 else []
+
+
 def read_sheet(path: Path, columns: Sequence[str], encoding: str) -> Sheet:
     """`columns` are those that must be there. Without any, a `.txt` file is a list of strings."""
     suffix = names.suffix(path)
@@ -123,7 +129,7 @@ def read_sheet(path: Path, columns: Sequence[str], encoding: str) -> Sheet:
         return Sheet(["text"], list(listed.values()), list(listed))
     with open_table(path, encoding) as table:
         rows: dict[int, list[Any]] = {}
-        for row in table.cells(columns):
+        for row in table.cells(columns or _below_a_title(table)):
             if isinstance(row, ConceptMatchError):
                 raise row
             rows[row[0]] = [(from_text(cell) if suffix == ".csv" else cell) or None for cell in row[1]]

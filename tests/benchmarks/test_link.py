@@ -2,7 +2,7 @@ import csv
 
 from click.testing import CliRunner
 
-from benchmarks.link import cli, linkers
+from benchmarks.link import calibration, cli, labels, linkers
 from conceptmatch import Document, Mention, Ontology
 
 
@@ -28,3 +28,13 @@ def test_the_benchmark_reports_accuracy_speed_memory_and_bands(tmp_path):
     assert 0.5 < float(plain["right first"]) <= float(taught["right first"])
     assert int(plain["strings/s"]) > 0 < int(plain["peak MB"])
     assert "0.9 to 1" in done.stdout
+
+
+def test_labels_are_scored_in_halves_and_without_their_concepts(tmp_path):
+    (tmp_path / "terms.csv").write_text("id,name\nD:1,renal cyst\nD:2,liver cyst\nD:3,gout\n")
+    (tmp_path / "set.tsv").write_text("label\tgold\ngout\tD:3\nGout\tD:3\nkidney cyst\tD:2|D:1\nsore\tD:3\n")
+    ontology = Ontology(tmp_path / "terms.csv")
+    develop, report = labels.halves(asked := labels.read_labels(tmp_path / "set.tsv", ontology))
+    assert (develop, len(report)) == ([("kidney cyst", "", {"D:1", "D:2"})], 3)
+    job = linkers.Job(ontology, (), [], None, ["gout"], [""], [])
+    assert calibration.with_concepts_removed(job, asked[:1]) == [(1, True)] * 2

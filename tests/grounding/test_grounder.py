@@ -89,6 +89,7 @@ def test_like_words_score_lower(grounder, text, id, synonym):
 
 def test_a_name_scores_one_and_nothing_alike_gives_nothing(grounder):
     assert grounder.ground("Renal cyst", 1) == [("D:6", "Renal cyst", "Renal cyst", 1.0)]
+    assert grounder.ground("D:6") == [("D:6", "Renal cyst", "D:6", 1.0)]
     nothing = ["", " ", "?!", "and", "salt and pepper", "東京", "\ud800", None, float("nan")]
     assert grounder.ground_many(nothing) == [[]] * len(nothing)
     assert [grounder.ground(text) for text in nothing] == [[]] * len(nothing)

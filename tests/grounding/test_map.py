@@ -96,6 +96,7 @@ def test_a_far_fetched_candidate_is_given_only_on_request(mapped):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ([], "Say with --column which of traits.xlsx to map: id, Trait name"),
         (["--column", "label"], "label"),
         (["--column", "note"], "wo columns are note"),
         (["--column", "id", "-o", "traits.xlsx"], "also an input"),
