@@ -18,6 +18,8 @@ from conceptmatch.neural.network import Encoded
 from conceptmatch.neural.tags import Sentence
 
 _LEAST_CHANCE = 0.05
+# The power of the grounder's score. That allows for strings with no concept, and a marked mention has one.
+_TRUST = 0.3
 
 
 def _clash(one: Prediction, other: Prediction, nests: bool) -> bool:
@@ -96,7 +98,7 @@ class LinkingModel(Model):
         texts = [_text(given[at][1], tokens, given[at][0]) for at, tokens, _ in spans]
         named = self.grounder.ground_many(texts, 1, [given[at][0] for at, *_ in spans])
         candidates = [
-            (at, Prediction(best.id, [tokens], chance * best.score**0.5, None, best.name))
+            (at, Prediction(best.id, [tokens], chance * best.score**_TRUST, None, best.name))
             for (at, tokens, chance), some_named in zip(spans, named, strict=True)
             for best in some_named
         ]
