@@ -21,7 +21,7 @@ from conceptmatch.matching.arrays import FATE, NO_ENTRY, STOP, UNKNOWN
 from conceptmatch.matching.fates import REASONS
 from conceptmatch.matching.select import REPEATED
 from conceptmatch.matching.words import Words, normaliser_of
-from conceptmatch.ontology import Concept, Ontology, Source, Synonym, as_ontology
+from conceptmatch.ontology import Concept, Ontology, Source, Synonym
 from conceptmatch.ontology.concept import Release
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.settings.parameters import Settings, spell
@@ -306,8 +306,8 @@ def explain(
             ontology if isinstance(ontology, Annotator) else load(ontology, preset=preset, **parameters)
         )
     else:
-        source = as_ontology(ontology)
-        annotator = Annotator(source, preset=preset, **parameters)
+        annotator = Annotator(ontology, preset=preset, **parameters)
+        source = annotator.ontology
     if not isinstance(annotator, Annotator):
         raise ConceptMatchError(f"{ontology} is a neural model, which has no entries to explain.")
     return "\n".join(_Explainer(annotator, source, text).lines(id))

@@ -83,14 +83,15 @@ def load(
     cls = getattr(conceptmatch, CLASSES[settings.system])
     if cls is conceptmatch.Annotator:
         # It is given the paths, since it may find their index in the cache.
-        read = [_with_encoding(part, encoding) for part in sources]
+        read = [with_encoding(part, encoding) for part in sources]
         built: System = cls(read, preset=preset, **parameters, assertions=assertions)
         return built
     ontology = Ontology(sources, encoding=encoding, language=language)
     return _asserting(cls(ontology, preset=preset, **parameters), assertions)
 
 
-def _with_encoding(source: Source, encoding: str) -> Source:
+def with_encoding(source: Source, encoding: str) -> Source:
+    """A source that says itself how it is encoded."""
     if encoding == ENCODING or not isinstance(source, str | PathLike):
         return source
     file = source if isinstance(source, VocabularyFile) else VocabularyFile(str(source), {})
