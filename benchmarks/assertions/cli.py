@@ -149,13 +149,16 @@ def _drain(annotator: Annotator, texts: list[str]) -> None:
 
 
 def _overhead(name: str, ontology: Any, texts: list[str], **settings: Any) -> list[Any]:
-    texts = texts * max(1, 10**7 // sum(map(len, texts)))
+    texts = texts * max(1, 4 * 10**6 // sum(map(len, texts)))
     annotators = [Annotator(ontology, assertions=asserting, **settings) for asserting in (False, True)]
+    if annotators[0].settings["measurements"]:
+        annotators.append(Annotator(ontology, assertions=False, measurements=False, **settings))
     timers = [partial(_seconds, partial(_drain, a, texts)) for a in annotators]
-    plain, asserting = best_in_turn(timers, ROUNDS + 1)
+    plain, asserting, *unmeasured = best_in_turn(timers, ROUNDS + 1)
     size = sum(map(len, texts))
     speeds = (f"{size / seconds / 1e6:.0f}" for seconds in (plain, asserting))
-    return [name, f"{size / len(texts):,.0f}", *speeds, f"{asserting / plain - 1:.0%}"]
+    measuring = f"{plain / unmeasured[0] - 1:.0%}" if unmeasured else ""
+    return [name, f"{size / len(texts):,.0f}", *speeds, f"{asserting / plain - 1:.0%}", measuring]
 
 
 @click.command()
@@ -202,4 +205,8 @@ def command(
             _overhead("CRAFT's paragraphs, CL", cells, paragraphs),
             _overhead("CRAFT's articles, CL", cells, articles),
         ]
-        _show("annotate_many", ["Texts", "Characters each", "MB/s", "With assertions", "Added"], rows)
+        if case_reports:
+            cases = gold_of(case_reports, None, ENCODING).documents
+            rows.append(_overhead("Case reports, HPO", hpo, [case.text for case in cases]))
+        added = "Assertions add", "Measurements add"
+        _show("annotate_many", ["Texts", "Characters each", "MB/s", "With assertions", *added], rows)

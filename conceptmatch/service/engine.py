@@ -28,9 +28,14 @@ class Lookup(NamedTuple):
     nested: bool = False
     assertions: bool = False
 
+    @property
+    def asserts(self) -> bool:
+        """Cues of another language would pass every mention for a finding."""
+        return self.assertions and all(one.has_cues for one in self.vocabularies)
+
 
 def _found(lookup: Lookup, texts: list[str]) -> list[Found]:
-    each = [one.annotate(texts, lookup.nested, lookup.assertions) for one in lookup.vocabularies]
+    each = [one.annotate(texts, lookup.nested, lookup.asserts) for one in lookup.vocabularies]
     return list(zip(*each, strict=True))
 
 
@@ -39,7 +44,7 @@ def _judged(lookup: Lookup, text: str, found: Found, corrections: Corrections) -
     every = [a for one, own in zip(lookup.vocabularies, found, strict=True) for a in one.sourced(own)]
     names = [one.name for one in lookup.vocabularies]
     judged = [one for one in corrections.judge(text, every) if one.annotation.source in names]
-    if lookup.assertions:
+    if lookup.asserts:
         judged = asserted(text, judged, lookup.vocabularies[0].detector)
     return sorted(judged, key=lambda one: (one.annotation.start, one.annotation.end, one.annotation.id))
 

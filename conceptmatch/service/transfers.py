@@ -121,7 +121,7 @@ def written(results: Sequence[Result], format: str) -> Response:
     with scratch_folder() as folder:
         path = Path(folder, "annotations" + ("" if format == "brat" else SUFFIXES[format]))
         if format in tables.FORMATS:
-            shape = Shape(sources=True, assertions=True)
+            shape = Shape(sources=True, assertions=all(found.asserted for _, found in results if found))
             tables.write_rows(path, shape.types(), _rows(results, shape), format)
         else:
             write_annotations(results, path, format=format)

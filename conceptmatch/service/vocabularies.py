@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.assertions.cues import Cues
-from conceptmatch.assertions.detector import Detector
+from conceptmatch.assertions.detector import Detector, language_of
 from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.explanation import _Explainer
 from conceptmatch.errors import ConceptMatchError, unknown
@@ -32,6 +32,7 @@ class Vocabulary:
             cues or True
         )
         self.asserts = bool(cues or getattr(system, "assertions", False))
+        self.has_cues = self.asserts or language_of(system) == "en"
         self.is_quick = isinstance(system, Annotator) and not system.learned.classifier
         self.nested = _nested(system) if isinstance(system, Annotator) and self.is_quick else system
         self._fitted: Corrections | None = getattr(system, "_corrections", None)
