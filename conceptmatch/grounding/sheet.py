@@ -113,9 +113,9 @@ def has_column(path: Path, column: str, encoding: str) -> bool:
 
 
 def _below_a_title(table: Table) -> list[str]:
-    """The headings, if lines of one cell stand above them."""
+    """The first heading, if lines of one cell stand above them."""
     rows = [[cell for cell in row if heading(cell)] for row in table.top()]
-    return next((row for row in rows if len(row) > 1), []) if rows and len(rows[0]) == 1 else []
+    return next((row[:1] for row in rows if len(row) > 1), []) if rows and len(rows[0]) == 1 else []
 
 
 def read_sheet(path: Path, columns: Sequence[str], encoding: str) -> Sheet:
