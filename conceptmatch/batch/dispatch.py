@@ -1,5 +1,6 @@
 """Where a run's work is done: in this process, on as many others as the job is worth, or on a cluster."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -28,6 +29,11 @@ class Resources(NamedTuple):
     """An index that holds just the run's system, if any does."""
 
 
+def _visible_cores() -> int:
+    """A container's quota may allow fewer. That takes longer to find, so it waits until the reader runs."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _perform_whole(job: Job, task: list[Step]) -> list[Event]:
     return list(with_warnings(perform(job, task)))
 
@@ -40,7 +46,7 @@ def dispatched(
     jobs, scheduler, index = resources
     sizes = list(map(size_of, files))
     if jobs is None and sum(sizes) >= 2 * _SHARE:
-        workers: int | None = min(count_workers(-1), sum(sizes) // _SHARE)
+        workers: int | None = min(_visible_cores(), sum(sizes) // _SHARE)
     else:
         workers = jobs and count_workers(jobs)
     with ExitStack() as stack:

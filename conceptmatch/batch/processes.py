@@ -64,14 +64,16 @@ def on_processes(
         patience = math.inf if "torch" in sys.modules else 0.5 if _forks() else 3
         deadline = math.inf
         for task in tasks:
-            if time.process_time() > deadline and (workers := workers or count_workers(-1)) > 1:
+            if time.process_time() > deadline:
                 tasks = chain([task], tasks)
                 break
             yield perform(job, task)
             deadline = min(deadline, time.process_time() + patience)  # The first task loads the kernels too.
         else:
             return
-    yield from _pooled(job, tasks, workers or 1, index)
+    if not (asked and workers):
+        workers = min(allowed := count_workers(-1), workers or allowed)
+    yield from _pooled(job, tasks, workers, index) if workers > 1 else (perform(job, task) for task in tasks)
 
 
 def _pooled(

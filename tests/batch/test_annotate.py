@@ -237,8 +237,8 @@ def test_workers_start_by_themselves_but_not_for_a_small_job(monkeypatch):
     started, pooled = [], processes._pooled
     monkeypatch.delitem(sys.modules, "torch", raising=False)
     monkeypatch.setattr(processes, "_pooled", lambda *given: started.append(given[2]) or pooled(*given))
-    for module in dispatch, processes:
-        monkeypatch.setattr(module, "count_workers", lambda jobs: 2 if jobs == -1 else jobs)
+    monkeypatch.setattr(dispatch, "_visible_cores", lambda: 8)
+    monkeypatch.setattr(processes, "count_workers", lambda jobs: 2)
     Path("d.jsonl").write_text(records(range(300)) + '{"id"\n' + records(range(290, 400), 2))
 
     def run(*arguments, **how):
