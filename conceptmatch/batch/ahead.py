@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -36,7 +37,9 @@ def _read(tasks: Tasks, scratch: Path, room: Any, ready: Any, pipe: Connection) 
 def reading_ahead(tasks: Tasks, scratch: Path) -> Iterator[Iterator[list[Step]]]:
     """Fork a reader at once, and yield its tasks. Their documents never pass through this process."""
     context = multiprocessing.get_context("fork")
-    room, ready, (inlet, outlet) = context.Semaphore(_HEAD_START), context.Event(), context.Pipe(False)
+    # A task takes about a megabyte, and the temporary folder may be small.
+    head_start = min(_HEAD_START, 1 + shutil.disk_usage(scratch).free // 2**23)
+    room, ready, (inlet, outlet) = context.Semaphore(head_start), context.Event(), context.Pipe(False)
 
     def received() -> Iterator[list[Step]]:
         ready.set()
@@ -49,7 +52,7 @@ def reading_ahead(tasks: Tasks, scratch: Path) -> Iterator[Iterator[list[Step]]]
                 return
             if isinstance(message, Exception):
                 raise message
-            if number >= _HEAD_START - _LEAD:
+            if number >= head_start - _LEAD:
                 room.release()
             yield [Spooled(message)]
 
