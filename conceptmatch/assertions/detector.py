@@ -158,13 +158,18 @@ class Asserting(System, AnnotatesFrames):
         """Annotate one text. With `sentences`, only those spans are read, each as one sentence."""
         spans = check_input(text, sentences)
         found = self.system.annotate(text, None if spans is None else spans.tolist())
-        return self._detector.mark([found], spans)[0]
+        return self._marked([found], spans)[0]
+
+    def _marked(self, results: list[Annotations], sentences: Array | None = None) -> list[Annotations]:
+        results = self._detector.mark(results, sentences)
+        # The statuses that a curator gave have just been overwritten.
+        if (corrections := getattr(self.system, "_corrections", None)) and corrections.has_statuses:
+            return [corrections.apply(found, sentences, self._detector) for found in results]
+        return results
 
     def annotate_many(self, texts: Iterable[str], jobs: int = 1) -> Iterator[Annotations]:
         """One result per text, in order, on `jobs` threads. `texts` is read a batch ahead of the results."""
-        return in_batches(
-            lambda batch: self._detector.mark(list(self.system.annotate_many(batch))), texts, jobs
-        )
+        return in_batches(lambda batch: self._marked(list(self.system.annotate_many(batch))), texts, jobs)
 
 
 def _span(given: Any, size: int) -> Span:

@@ -31,21 +31,7 @@ from conceptmatch.cli.remarks import mention_remarks
     "[default: by the suffix of -o, or tsv]",
 )
 @options.preset
-@click.option(
-    "--input-format",
-    metavar="NAME",
-    cls=Rare,
-    help="text, docx, pdf, html, jsonl, csv, bioc-xml, bioc-json, pubtator, pubmed or jats.  "
-    "[default: by each file's suffix and first lines]",
-)
-@click.option(
-    "--text-column",
-    multiple=True,
-    metavar="NAME",
-    help="The text's column in a table, or its field in JSONL. Repeatable.  "
-    "[default: text, or title and abstract]",
-)
-@click.option("--id-column", metavar="NAME", help="The same for the document's id.  [default: id or pmid]")
+@options.documents
 @click.option(
     "--columns",
     multiple=True,

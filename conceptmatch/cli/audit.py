@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from conceptmatch.cli import options
-from conceptmatch.cli.help import Command, Rare
+from conceptmatch.cli.help import Command
 from conceptmatch.cli.remarks import mention_remarks
 
 
@@ -22,9 +22,7 @@ from conceptmatch.cli.remarks import mention_remarks
     help="An .xlsx, .csv or .tsv file.  [default: standard output]",
 )
 @options.preset
-@click.option("--input-format", metavar="NAME", cls=Rare, help="As for annotate.")
-@click.option("--text-column", multiple=True, metavar="NAME", help="As for annotate.")
-@click.option("--id-column", metavar="NAME", help="As for annotate.")
+@options.documents
 @click.option("--independent", is_flag=True, help="Let each -d find what it would alone.")
 @options.corrections
 @options.encoding

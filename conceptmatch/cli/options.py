@@ -77,6 +77,32 @@ system = click.option(
 )
 
 
+def documents(function: F) -> F:
+    """The flags that say how to read documents."""
+    flags = (
+        click.option(
+            "--input-format",
+            metavar="NAME",
+            cls=Rare,
+            help="text, docx, pdf, html, jsonl, csv, bioc-xml, bioc-json, pubtator, pubmed or jats.  "
+            "[default: by each file's suffix and first lines]",
+        ),
+        click.option(
+            "--text-column",
+            multiple=True,
+            metavar="NAME",
+            help="The text's column in a table, or its field in JSONL. Repeatable.  "
+            "[default: text, or title and abstract]",
+        ),
+        click.option(
+            "--id-column", metavar="NAME", help="The same for the document's id.  [default: id or pmid]"
+        ),
+    )
+    for flag in reversed(flags):
+        function = flag(function)
+    return function
+
+
 def jobs(default: int) -> Callable[[F], F]:
     return click.option(
         "-j", "--jobs", default=default, show_default=True, metavar="N", help="Workers; -1 for one per core."

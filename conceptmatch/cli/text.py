@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from conceptmatch.cli import options
-from conceptmatch.cli.help import Command, Rare
+from conceptmatch.cli.help import Command
 from conceptmatch.io.guard import Kind
 
 _TEXT = Kind("text of a document")
@@ -21,9 +21,7 @@ _TEXT = Kind("text of a document")
     metavar="PATH",
     help="A folder for each document's ID.txt, or a .txt file for one document.  [default: standard output]",
 )
-@click.option("--input-format", metavar="NAME", cls=Rare, help="As for annotate.")
-@click.option("--text-column", multiple=True, metavar="NAME", help="As for annotate.")
-@click.option("--id-column", metavar="NAME", help="As for annotate.")
+@options.documents
 @options.encoding
 def command(
     inputs: tuple[str, ...],

@@ -42,6 +42,7 @@ class Corrections:
 
     def __init__(self, rows: Iterable[Sequence[Any]]) -> None:
         self.rows = [Correction(*row) for row in rows]
+        self.has_statuses = any(one.status for one in self.rows)
         self._everywhere: dict[str, dict[str, Correction]] = {}
         self._added: dict[str, dict[str, Correction]] = {}
         self._statuses: dict[str, str] = {}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from conceptmatch.annotations import Annotation, Annotations
 from conceptmatch.annotator import Annotator
 from conceptmatch.assertions.cues import Cues
-from conceptmatch.assertions.detector import Detector, language_of
+from conceptmatch.assertions.detector import Asserting, Detector, language_of
 from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.explanation import _Explainer
 from conceptmatch.errors import ConceptMatchError, unknown
@@ -35,7 +35,6 @@ class Vocabulary:
         self.has_cues = self.asserts or language_of(system) == "en"
         self.is_quick = isinstance(system, Annotator) and not system.learned.classifier
         self.nested = _nested(system) if isinstance(system, Annotator) and self.is_quick else system
-        self._fitted: Corrections | None = getattr(system, "_corrections", None)
         self._made: dict[str, Any] = {}
         self._making = threading.Lock()
         ontology.resolve("")  # Reads its notes, once for all workers.
@@ -71,7 +70,7 @@ class Vocabulary:
         found = self._once(
             "literal", lambda: NcboAnnotator(self.ontology, whole_word_only=False, **self._selection)
         ).annotate(text)
-        for some in filter(None, (self._fitted, corrections)):
+        for some in filter(None, (getattr(self.system, "_corrections", None), corrections)):
             found = some.apply(found)
         return [a for a in found if a.source in ("", self.name)]
 
@@ -79,13 +78,10 @@ class Vocabulary:
         self, texts: Sequence[str], nested: bool = False, assertions: bool = False
     ) -> list[Annotations]:
         system = self.nested if nested else self.system
+        if assertions and getattr(system, "_detector", None) is not self.detector:
+            system = Asserting(system, self.detector)
         results = [system.annotate(texts[0])] if len(texts) == 1 else list(system.annotate_many(texts))
-        if assertions and results:
-            results = self.detector.mark(results)
-            if self._fitted and any(one.status for one in self._fitted.rows):
-                return [self._fitted.apply(found, None, self.detector) for found in results]
-            return results
-        for found in results:
+        for found in () if assertions else results:
             found.asserted = None
         return results
 

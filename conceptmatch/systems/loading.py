@@ -50,7 +50,11 @@ def load(
         from conceptmatch.curation.sheets import read_corrections
 
         decided = read_corrections(corrections)
-        if assertions is None and any(one.status for one in decided):
+        if (
+            assertions is None
+            and any(one.status for one in decided)
+            and not getattr(source, "assertions", False)
+        ):
             assertions = True
         how: dict[str, Any] = {"system": system, "preset": preset, "encoding": encoding, **parameters}
         return Corrected.of(load(source, assertions=assertions, independent=independent, **how), decided)

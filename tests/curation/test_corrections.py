@@ -258,7 +258,11 @@ def test_a_flag_edited_in_a_review_sheet_is_a_status(tmp_path, monkeypatch):
 def test_the_stored_table_of_statuses_and_boundaries_holds_in_an_index_too(tmp_path):
     stored, gold = STORED / "corrections-2.csv", [Document("a", "A neuron.", (Mention("X:2", ((2, 8),)),))]
     fit(TERMS, gold, corrections=stored).save(tmp_path / "x.index")
-    for system in load(TERMS, corrections=stored), load(tmp_path / "x.index", assertions=True):
+    systems = [
+        load(TERMS, corrections=stored),
+        load([tmp_path / "x.index"], independent=True, assertions=True),
+    ]
+    for system in *systems, load(STORED / "corrected-2.index", assertions=True):
         assert [(a.text, a.id, a.assertion.affirmed) for a in system.annotate(TEXT)] == [
             ("cell", "X:4", False),
             ("cell", "X:4", True),

@@ -113,6 +113,7 @@ function verdicts(target, choices, { vocabularies, decide }, ...further) {
 }
 
 function statuses(mention, decide) {
+  if (!mention.assertion) return [heading("Status"), note("There are no cues for this language. Start the server with --cues FILE.")];
   const tags = tagsOf(mention);
   const cue = kind => mention.assertion[`${kind}_cue`] === "corrected" ? "a curator" : `“${mention.assertion[`${kind}_cue`]}”`;
   const toggle = kind => event => {
