@@ -1,4 +1,4 @@
-"""F1 with no gold: the presets, and then each option switched off in turn."""
+"""Accuracy with no gold: the presets, each option switched off in turn, and each rule's precision."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,39 +6,35 @@ from typing import Any
 
 import click
 
+from benchmarks.ablation.rules import Tally
 from benchmarks.corpora import CORPORA, Corpus
 from benchmarks.support import options
-from conceptmatch import Annotator
+from conceptmatch import Annotator, Ontology
+from conceptmatch.entries.plan import plan
 from conceptmatch.evaluation.evaluate import evaluate
 from conceptmatch.evaluation.ids import resolve_ids
 from conceptmatch.report.page import Listing, Section, write_page
 from conceptmatch.runtime.progress import progress_bar
 from conceptmatch.settings import AnnotatorSettings, presets
-from conceptmatch.settings.parameters import spell
+from conceptmatch.settings.parameters import Settings, spell
 from conceptmatch.version import __version__
 
+_DEFAULT = "default"
 _PRESETS = ("conceptmapper", "general", "high-precision", "high-recall")
 
 
 def _variants(
-    source: Corpus, name: str, only: tuple[str, ...], ablated: str | None
+    source: Corpus, ontology: Ontology, only: tuple[str, ...], preset: str | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Options are switched off in the preset `ablated`, or else in the corpus's own or the default."""
-    for preset in dict.fromkeys(map(presets.shipped_name, _PRESETS)):
-        yield str(preset), {"preset": preset}
-    label = base = str(presets.shipped_name(ablated or source.preset or presets.DEFAULT))
-    label += "".join(f", {key}={spell(value)}" for key, value in source.conventions.items())
-    start = {"preset": base, **source.conventions}
-    if len(source.ontologies) > 1:
-        yield "the ontology's preset", {"preset": name}
-    elif source.preset or source.conventions:
-        yield label, start
+    """Options are switched off in `preset`, or else in the one that the default takes."""
+    label, start = preset or _DEFAULT, {"preset": preset, **source.conventions}
+    yield label, start
+    yield from ((name, start | {"preset": name}) for name in _PRESETS if name != preset)
     plain = presets.resolve(AnnotatorSettings, "conceptmapper", {}).to_dict()
-    chosen = presets.resolve(AnnotatorSettings, base, source.conventions).to_dict()
+    chosen = plan(ontology, preset, source.conventions).settings.to_dict()
+    switchable = plain.keys() - Settings.parameters().keys() - {"match_obsolete", "classifier", "findings"}
     for parameter, value in plain.items():
-        if chosen[parameter] != value and parameter in (
-            only or set(plain) - {"match_obsolete", "classifier"}
-        ):
+        if chosen[parameter] != value and parameter in (only or switchable):
             yield f"{label} with {parameter}={spell(value)}", start | {parameter: value}
 
 
@@ -54,8 +50,13 @@ def _variants(
     metavar="NAME|none",
     help="Switch off only this one. Repeatable.",
 )
+@click.option("--preset", metavar="NAME|FILE", help="Take this in place of the default.")
 @click.option(
-    "--preset", type=click.Choice(presets.names()), metavar="NAME", help="Switch options off in this."
+    "--pool",
+    multiple=True,
+    metavar="CORPUS[=FILE]",
+    help="Count this corpus's documents to develop on in the rules' precision too. FILE stands in for its "
+    "vocabulary. Repeatable.",
 )
 @click.option("--metric", type=click.Choice(["strict", "document"]), default="strict", show_default=True)
 @options.dictionary
@@ -66,27 +67,30 @@ def command(
     splits: tuple[str, ...],
     only: tuple[str, ...],
     preset: str | None,
+    pool: tuple[str, ...],
     metric: str,
     dictionaries: tuple[str, ...],
     out: Path,
 ) -> None:
-    source, stand_ins = CORPORA[corpus], options.stand_ins(dictionaries, ontologies)
+    source, stand_ins, tally = CORPORA[corpus], options.stand_ins(dictionaries, ontologies), Tally()
+    pooled = [_pooled(given) for given in pool]
     scores: dict[str, dict[str, Any]] = {}
     for name in ontologies:
         ontology = source.ontology(name, stand_ins.get(name))
         gold = resolve_ids(source.documents(name, *splits), ontology).documents
-        selection = source.selection(name, ontology)
-        for label, parameters in progress_bar(list(_variants(source, name, only, preset)), desc=name):
-            own = presets.resolve(AnnotatorSettings, parameters.get("preset"), {})
-            chosen: dict[str, Any] = selection | {
-                "exclude_ids": [*selection["exclude_ids"], *own.exclude_ids]
-            }
-            if corpus == "sample":
-                chosen["id_prefix"] = ()  # Its ids are invented.
-            annotator = Annotator(ontology, **chosen | parameters)
+        selection = {key: value for key, value in source.selection(name, ontology).items() if value}
+        for label, parameters in progress_bar(list(_variants(source, ontology, only, preset)), desc=name):
+            annotator = Annotator(ontology, assertions=False, **selection | parameters)
             found = {document.id: annotator.annotate(document.text) for document in gold}
+            if label == (preset or _DEFAULT):
+                tally.add(gold, found)
             result = evaluate(gold, found, metric=metric)
             scores.setdefault(label, {})[name + " (stand-in)" * (name in stand_ins)] = result
+    for other, file in pooled:
+        ontology = other.ontology(other.ontologies[0], file)
+        gold = resolve_ids(other.documents(other.ontologies[0]), ontology).documents
+        annotator = Annotator(ontology, preset=preset, assertions=False, **other.conventions)
+        tally.add(gold, {document.id: annotator.annotate(document.text) for document in gold})
     rows = [
         {"settings": label}
         | {name: result.f1 for name, result in results.items()}
@@ -96,11 +100,21 @@ def command(
         }
         for label, results in scores.items()
     ]
-    title, table = " ".join([f"{metric.title()} F1 on", corpus, *splits]), Listing(rows, "ablation.csv")
-    click.echo(f"{title}\n{table}")
+    names = ", ".join([corpus, *(other.name for other, _ in pooled)])
+    sections = [
+        Section(" ".join([f"{metric.title()} F1 on", corpus, *splits]), [Listing(rows, "ablation.csv")]),
+        Section(f"Precision of each rule on {names}", [Listing(tally.rows(), "rules.csv")]),
+    ]
+    click.echo("\n\n".join(f"{section.title}\n{section.blocks[0]}" for section in sections))
+    notices = [one.notice() for one in (source, *(other for other, _ in pooled))]
     write_page(
-        out / "report.html",
-        "Presets and options",
-        [Section(title, [table])],
-        [source.notice(), f"conceptmatch {__version__}"],
+        out / "report.html", "Presets and options", sections, [*notices, f"conceptmatch {__version__}"]
     )
+
+
+def _pooled(given: str) -> tuple[Corpus, Path | None]:
+    name, _, file = given.partition("=")
+    single = [name for name, corpus in CORPORA.items() if len(corpus.ontologies) == 1 and corpus.develop]
+    if name not in single:
+        raise click.BadParameter(f"Choose from: {', '.join(single)}.", param_hint="--pool")
+    return CORPORA[name], Path(file) if file else None

@@ -17,8 +17,8 @@ from conceptmatch.settings import SYNONYM_SCOPES, AnnotatorSettings
 from conceptmatch.settings.parameters import Settings
 
 SCOPES = ("name", *SYNONYM_SCOPES, "learned")
-# The rule of an entry that counts only where the document names its concept in another way too.
-UNSURE_RULE = "acronym_support"
+# The rules of an entry that counts only where the document names its concept in another way too.
+UNSURE_RULES = ("acronym_support", "ambiguous")
 
 
 class Entry(NamedTuple):

@@ -33,6 +33,8 @@ class Plan(NamedTuple):
     """Those of the index. Where the sources differ, it has every rule that any of them has."""
     shares: list[Share]
     recognised: bool
+    given: frozenset[str]
+    """The parameters by which the user chose concepts."""
 
     def _concepts(self) -> list[list[Concept]]:
         """Per share, those that take part. A concept that stands in several sources belongs to the first."""
@@ -64,8 +66,9 @@ class Plan(NamedTuple):
         """Say which presets were recognised, and what they leave out."""
         said = []
         for part, preset, settings in self.shares:
+            own = settings.replace(**dict.fromkeys(self.given, ()))
             if self.recognised and preset != presets.DEFAULT:
-                kept = {concept.id for concept in select(self.ontology, settings)}
+                kept = {concept.id for concept in select(self.ontology, own)}
                 lost = [c.name for id in part.ids if id not in kept and not (c := self.ontology[id]).obsolete]
                 examples = ", ".join(map(repr, lost[1 :: len(lost) // 2 + 1] or lost))
                 loss = f", without {len(lost):,} of its concepts, such as {examples}" if lost else ""
@@ -86,7 +89,7 @@ def recognise(ontology: Ontology, part: Part) -> str:
 
 
 def _has_branch(ontology: Ontology, root: str) -> bool:
-    if ":" in root or root in ontology:
+    if ":" in root or root.isdigit() or root in ontology:
         return root in ontology
     try:
         return bool(ontology.branch(root))  # A tree number of MeSH.
@@ -119,16 +122,22 @@ def plan(ontology: Ontology, preset: StrPath | None, parameters: Mapping[str, An
     """With no `preset`, each source gets the one that it is recognised by. `parameters` hold for all."""
     shares = []
     for part in ontology.parts:
-        chosen, adapt = preset or recognise(ontology, part), partial(_adapted, ontology, part, parameters)
-        settings = presets.resolve(AnnotatorSettings, chosen, parameters, adapt)
+        fit = presets.Fit(recognise(ontology, part), partial(_adapted, ontology, part, parameters))
+        settings = presets.resolve(AnnotatorSettings, preset, parameters, fit)
         if preset is None:  # Who excludes one more word has not asked for the others back.
-            own = presets.resolve(AnnotatorSettings, chosen, {"root": settings.root}, adapt)
+            own = presets.resolve(AnnotatorSettings, None, {}, fit)
             settings = settings.replace(**{n: getattr(own, n) + getattr(settings, n) for n in _EXCLUSIONS})
-        shares.append(Share(part, chosen, settings))
+        shares.append(Share(part, preset or fit.preset, settings))
     distinct = list(dict.fromkeys(share.settings for share in shares))
     if len(distinct) != 1:
-        distinct = [_union(presets.resolve(AnnotatorSettings, preset, parameters, _unselective), distinct)]
-    return Plan(ontology, distinct[0], shares, preset is None)
+        distinct = [
+            _union(
+                presets.resolve(AnnotatorSettings, preset, parameters, presets.Fit(adapt=_unselective)),
+                distinct,
+            )
+        ]
+    given = frozenset(name for name in Settings.parameters() if parameters.get(name) and name != "relations")
+    return Plan(ontology, distinct[0], shares, preset is None, given)
 
 
 def _unselective(values: dict[str, Any]) -> dict[str, Any]:

@@ -10,9 +10,19 @@ from conceptmatch.entries.entries import Entry
 from conceptmatch.entries.variants import Rule, Stock, rule
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
-from conceptmatch.text.derivations import adjectives, is_action, medical_adjectives, verbs
+from conceptmatch.text.derivations import (
+    adjectives,
+    has_rival_noun,
+    is_action,
+    is_everyday_verb,
+    is_listed,
+    medical_adjectives,
+    verbs,
+)
+from conceptmatch.text.frequency import per_million
 
 _TAG = re.compile(r" (?:\((?:sensu [^()]*|disease|disorder|finding)\)|<[^<>]+>$)")
+_OURS = re.compile(r"\(sensu [^()]*(?:Eukary|Metazoa|Animalia|Deuterostom|Vertebrat|Tetrapod|Mammal)").search
 _BINOMIAL = re.compile(r"([A-Z])[a-z]{2,} ([a-z]{3,})").fullmatch
 # A symbol is a stem, then up to three numbers, Greek letters or single letters, joined in any way.
 _PIECE = r"\d+(?!\d)[+]?|alpha|beta|gamma|delta|epsilon|kappa|zeta|(?<![A-Za-z])[A-Za-z](?![A-Za-z])"
@@ -20,11 +30,18 @@ _SYMBOL = re.compile(rf"([A-Za-z]{{2,}}?)((?:[- (.]?(?:{_PIECE})\)?){{1,3}})").f
 _PIECES = re.compile(_PIECE).findall
 # The most species that may share one abbreviated name.
 _NAMESAKES = 3
+# From how many times in a million words an adjective is everyday, and in how many names a vocabulary uses it.
+_EVERYDAY, _USES = 3.0, 2
 
 
 @rule
 def drop_tags(stock: Stock) -> Rule:
-    return lambda text: (_TAG.sub("", text),) if text[-1] in ")>" or "(sensu" in text else ()
+    """A term for another taxon keeps its tag: a text's "photoreceptor development" is seldom a fly's."""
+
+    def apply(text: str) -> tuple[str, ...]:
+        return (_TAG.sub("", text),) if (_OURS(text) if "(sensu" in text else text[-1] in ")>") else ()
+
+    return apply
 
 
 @rule
@@ -44,6 +61,17 @@ def optional_modifiers(stock: Stock) -> Rule:
     return apply
 
 
+def _is_trusted(noun: str, adjective: str, stock: Stock) -> bool:
+    """An ending may make the adjective of another word: "radial" is not of radium, nor "ironic" of iron.
+
+    So one that has such a rival, or is an everyday word, must be listed for its noun or used by the
+    vocabulary.
+    """
+    if is_listed(noun) or not (per_million(adjective) >= _EVERYDAY or has_rival_noun(adjective, noun)):
+        return True
+    return stock.uses[adjective] >= _USES
+
+
 @rule
 def derivations(stock: Stock) -> Rule:
     with_verbs = stock.settings.derivations == "all"
@@ -60,7 +88,9 @@ def derivations(stock: Stock) -> Rule:
         head = head if head[1:].isupper() else head.lower()
         if not rest and head in resources.words("everyday-actions"):
             return []
-        words = adjectives(head) + (verbs(head) if with_verbs else ())
+        words = [word for word in adjectives(head) if rest or _is_trusted(head, word, stock)]
+        if with_verbs and (rest or not is_everyday_verb(verbs(head))):
+            words += verbs(head)
         return [rest + space + word for word in words]
 
     return apply
@@ -84,7 +114,11 @@ def adjective_forms(stock: Stock) -> Rule:
     def apply(text: str) -> list[str]:
         if not (text.isalpha() and text[1:].islower()):
             return []
-        return [*medical_adjectives(text.lower()), *nouns.get(text, ())]
+        noun = text.lower()
+        return [
+            *(word for word in medical_adjectives(noun) if not has_rival_noun(word, noun)),
+            *nouns.get(text, ()),
+        ]
 
     return apply
 

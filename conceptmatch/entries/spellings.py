@@ -1,15 +1,19 @@
 """Rules for the ways in which vocabularies and writers put the same words down."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from conceptmatch.entries.variants import Rule, Stock, rule
 from conceptmatch.runtime import resources
+from conceptmatch.text import english
 from conceptmatch.text.abbreviations import definitions_in
+from conceptmatch.text.frequency import per_million
 from conceptmatch.text.languages import language
 
 _FEW_WORDS = 4
+# Times in a million words.
+_EVERYDAY = 1.5
 _LETTERS = re.compile(r"[^\W\d_]+")
 # "Not otherwise specified", as classifications abbreviate it in English, Spanish, French, German and the
 # rest; behaviour that is left open; and SNOMED CT's tags.
@@ -22,10 +26,13 @@ _UNSPECIFIED = re.compile(
     r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
 )
 _MAY_BE_QUALIFIED = re.compile(r"[,(\[]| (?:[NS][A-Z]|o\.|[Nn]ot |un[ck]|benig)").search
+_EPONYM = re.compile(r"([A-Z][a-z]+(?:-[A-Z][a-z]+)+) (?i:syndrome|disease)").fullmatch
 _BARE = (" NOS", " SAI", " SOE", " NAS", " NNO")
 _BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
 _COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
-_ROMAN = re.compile(rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))")
+_ROMAN = re.compile(
+    rf"(?:\b(?i:{_COUNTED})[ -](?=[IVX])|(?<=[a-z] )(?<!^protein )(?=I))([IVX])(?=[A-Ca-c]?(?:$|[ ,]))"
+)
 _ARABIC = re.compile(rf"\b(?i:{_COUNTED})[ -](1|5|10)(?=[A-Ca-c]?(?:$|[ ,]))")
 _LABEL = r"((?i:type|grade|stage|class) (?:[IVX]+|[A-Z]?[0-9]{1,2}|[A-Z])[A-Da-d]?)"
 _LABEL_FIRST = re.compile(rf"{_LABEL} ((?:[^ ,]+ ){{0,3}}[^ ,]+)").fullmatch
@@ -40,7 +47,19 @@ def drop_qualifiers(stock: Stock) -> Rule:
     symbols = {
         e.text for e in stock.entries if e.scope != "name" and e.text[-4:] in _BARE and e.text[-5:-4] != ","
     }
-    return lambda text: _unqualified(text) if _MAY_BE_QUALIFIED(text) and text not in symbols else ()
+
+    def apply(text: str) -> Iterable[str]:
+        if _MAY_BE_QUALIFIED(text):
+            return () if text in symbols else _unqualified(text)
+        return _eponym(text) if "-" in text else ()
+
+    return apply
+
+
+def _eponym(text: str) -> list[str]:
+    """Two surnames are enough for what is called after them: "Prader-Willi"."""
+    named = _EPONYM(text)
+    return [named[1]] if named and english.known_words().isdisjoint(named[1].lower().split("-")[:2]) else []
 
 
 def _unqualified(text: str) -> Iterator[str]:
@@ -92,7 +111,9 @@ def capitals(stock: Stock) -> Rule:
 
     def lowered(word: str, alone: bool) -> str:
         if word.lower() in known:
-            ordinary = len(word) > 1 and (habit or not alone or len(word) > 7)
+            # Alone, an everyday word in capitals is a symbol or a scrap of a longer string: "INCLUDED".
+            technical = len(word) > 7 and per_million(word) < _EVERYDAY
+            ordinary = len(word) > 1 and (habit or not alone or technical)
         else:
             ordinary = len(word) > 4 + alone and len(re.findall("[AEIOUY]", word)) > 1
         return word.lower() if ordinary else word
@@ -117,7 +138,7 @@ def hyphens(stock: Stock) -> Rule:
         for at in range(2, len(word) - 3):
             first = lower[:at]
             if lower[at:] in known and len(word) - at > 3 + (at < 3):
-                if first in prefixes or (at > 3 and (first[-1] == "o" or first in known)):
+                if first in prefixes or (at > 3 and first[-1] == "o") or (at > 2 and first in known):
                     places.append(at)
             elif first in prefixes and (first == "non" or (at > 2 and lower not in known)):
                 places.append(at)
@@ -136,7 +157,7 @@ def hyphens(stock: Stock) -> Rule:
             before, after = piece[: word.start()], piece[word.end() :]
             found += [before + form + after for form in split(word[0])]
             joins = word[0].lower() in prefixes or (len(word[0]) > 3 and word[0][-1] == "o")
-            whole = not before and word[0].lower() in known and after[1:] in known
+            whole = not before and len(word[0]) > 1 and word[0].lower() in known and after[1:] in known
             if (joins or whole) and after[:1] == "-" and after[1:4].isalpha():
                 found.append(before + word[0] + after[1:])
         return found

@@ -1,22 +1,31 @@
 """Rules that give an entry's other strings: how one is declared, and how they are applied in turn."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, groupby, islice
 from operator import attrgetter
 from sys import intern
-from typing import NamedTuple
 
 from conceptmatch.entries.entries import Entry
 from conceptmatch.ontology import Ontology
 from conceptmatch.settings import AnnotatorSettings
 
 
-class Stock(NamedTuple):
+@dataclass
+class Stock:
     """What a rule may consult."""
 
     ontology: Ontology
     entries: Sequence[Entry]
     settings: AnnotatorSettings
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How often each word, in lower case, stands in a name of several words."""
+        names = (entry.text for entry in self.entries if entry.scope == "name" and " " in entry.text)
+        return Counter(" ".join(names).replace("-", " ").lower().split())
 
 
 Rule = Callable[[str], Iterable[str]]

@@ -98,10 +98,10 @@ def encode(
         known = _row(english.known, other, size)
         traits = _shape(word, size, english.elements, english.bits[known] & bits.KNOWN > 0)
         traits |= english.bits[known] & ~(0 if traits & bits.LOWER_WORD else bits.CONJUNCTION)
-        if size > 4 and longest_ending(english.modifiers, other, size)[0]:
-            traits |= bits.MODIFIER
-        if size > 4 and longest_ending(english.states, other, size)[0]:
-            traits |= bits.STATE
+        if size > 4:
+            traits |= bits.MODIFIER * (longest_ending(english.modifiers, other, size)[0] > 0)
+            traits |= bits.STATE * (longest_ending(english.states, other, size)[0] > 0)
+            traits |= bits.PROCESS * (longest_ending(english.processes, other, size)[0] > 0)
         forms[n, TRAITS], lower = traits, size
         for k in range(size):
             word[k] = other[k]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Entry, labels_of
+from conceptmatch.entries.entries import SCOPES, UNSURE_RULES, Entry, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, kin, kinship, skip_any, trie, unordered
@@ -261,7 +261,9 @@ class Dictionary:
         if checks:
             related = self.labels.codes[self.labels.codes[:, 2] == SCOPES.index("related"), 0]
             terms[:, arrays.FLAGS] = arrays.RELATED * np.isin(terms[:, arrays.CONCEPT], related)
-            terms[:, arrays.FLAGS] |= arrays.UNSURE * by_rule(self.labels, UNSURE_RULE)
+            terms[:, arrays.FLAGS] |= arrays.UNSURE * by_rule(self.labels, *UNSURE_RULES)
+            # An adjective has no plural: "kinetics" is not "kinetic".
+            terms[:, arrays.FLAGS] |= arrays.UNINFLECTED * by_rule(self.labels, "derivations")
             terms[:, arrays.FLAGS] |= self._switched_off(settings)
         if settings.prefer_closest:
             terms[:, arrays.RANK] += _looseness(self.labels) + 1024 * terms[:, arrays.HIDDEN]

@@ -11,7 +11,7 @@ from conceptmatch.matching.kin import LINKING, LONGEST, Loose, insert
 from conceptmatch.matching.runs import distinct, random_hashes, row_of_token, run_sums
 from conceptmatch.matching.signs import ANY_SIGN
 from conceptmatch.matching.trie import empty_edges
-from conceptmatch.text.bits import ACRONYM, CAPITALS, FUNCTION, HOMOGRAPH, LINK, SYMBOL, TINY
+from conceptmatch.text.bits import ACRONYM, CAPITALS, FUNCTION, HOMOGRAPH, LINK, QUALIFIER, SYMBOL, TINY
 
 # Two words are synonyms if so many concepts have names that differ in just these, and if that is at least
 # this share of the places where they differ at all. "Left" and "right" take each other's place too, in other
@@ -84,6 +84,7 @@ def build(lexicon: Lexicon, roots: Array, usable: Array, pairs: list[tuple[int, 
     # Order is meaning where an entry has two numbers or a direction, as in "regulation of X by Y".
     ordered = (traits & (SYMBOL | ACRONYM) == SYMBOL).view(np.uint8)
     ordered[(traits & (FUNCTION | LINK) == FUNCTION) | (lexicon.forms[:, SIGN] & ANY_SIGN > 0)] = 2
+    ordered[traits & (LINK | QUALIFIER) == LINK | QUALIFIER] = 2  # "Mildly raised" is not just "raised".
     # A single letter or a number is no word: "G protein" is not "protein G".
     whole = counted & (
         (traits & (SYMBOL | TINY | HOMOGRAPH) == 0) | (traits & (SYMBOL | CAPITALS) == SYMBOL | CAPITALS)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_LOOSE_LINK, BY_WORD_SYNONYM
+from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_ANY_ORDER, BY_LOOSE_WORDING, BY_WORD_SYNONYM
 from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, record, tolerance
@@ -14,7 +14,7 @@ from conceptmatch.matching.neighbours import traits_at
 from conceptmatch.matching.reading import seek
 from conceptmatch.matching.signs import PAUSE
 from conceptmatch.matching.trie import mix, slot_of
-from conceptmatch.text.bits import FUNCTION, LINK, LOOSE_LINK, MODIFIER, PARTICIPLE, STATE
+from conceptmatch.text.bits import FUNCTION, LINK, LOOSE_LINK, MODIFIER, PARTICIPLE, PROCESS, QUALIFIER, STATE
 
 # The most linking words in a row.
 _LINKS = 3
@@ -41,7 +41,15 @@ def goes_on(tokens: Tokens, last: int, stop: int) -> bool:
     """Whether a token belongs to the next, as in "small nasal bridge", which is no small nose."""
     if last + 1 == stop or not traits_at(tokens, last) & MODIFIER:
         return False
-    return not traits_at(tokens, last + 1) & (FUNCTION | LINK) and _joined(tokens, last, last + 1)
+    return not traits_at(tokens, last + 1) & (FUNCTION | LINK | QUALIFIER) and _joined(tokens, last, last + 1)
+
+
+@inlined
+def _modifies_next(tokens: Tokens, at: int) -> bool:
+    """Whether a noun of the vocabulary follows a token, as in "prominent front teeth"."""
+    if at + 1 == len(tokens.ids) or tokens.forms[tokens.words[at + 1], KIN] <= 0:
+        return False
+    return not traits_at(tokens, at + 1) & (FUNCTION | MODIFIER | QUALIFIER) and _joined(tokens, at, at + 1)
 
 
 @inlined
@@ -55,13 +63,14 @@ def _links(lexicon: Lexicon, tokens: Tokens, entry: int, path: Array) -> int:
         for at in range(path[place - 1] + 1, path[place]):
             traits, shared = traits_at(tokens, at), False
             if not traits & LINK:
-                continue  # A conjunct in the gap.
+                via |= BY_LOOSE_WORDING * (traits & QUALIFIER > 0)
+                continue  # Or else a conjunct in the gap.
             for k in range(offset, stop):
                 shared |= lexicon.ids[k] == tokens.ids[at]
             linked, shared_loose = True, shared_loose or (shared and traits & LOOSE_LINK > 0)
             if offset + at - path[0] >= stop or tokens.ids[at] != lexicon.ids[offset + at - path[0]]:
-                via |= BY_ANY_ORDER | BY_LOOSE_LINK * (traits & LOOSE_LINK > 0 and not shared)
-    return via | BY_LOOSE_LINK * (linked and own_loose and not shared_loose)
+                via |= BY_ANY_ORDER | BY_LOOSE_WORDING * (traits & LOOSE_LINK > 0 and not shared)
+    return via | BY_LOOSE_WORDING * (linked and own_loose and not shared_loose)
 
 
 @inlined
@@ -86,10 +95,11 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
     via = taken = words = 0
     # The places of the entry's head in the text, and of the text's head in the entry.
     head = other_head = 0
-    nouns = False
+    nouns = past_link = verbal = literal = False
     for k in range(offset, stop):
         linked |= loose.roots[k] == LINKING or lexicon.forms[k, SIGN] & PAUSE > 0
         if loose.roots[k] == LINKING:
+            past_link = True
             continue
         place = 0
         while place < length and (
@@ -110,6 +120,11 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
             via |= BY_ADJECTIVE if same_root else BY_WORD_SYNONYM
             # "Cell fate" is no "fat cell", though behind a link "shortening of" stands for "short".
             nouns |= same_root and not (wanted[TRAITS] | found[TRAITS]) & MODIFIER
+        literal |= tokens.ids[at] == lexicon.ids[k]
+        if not past_link:
+            verbal = wanted[TRAITS] & PROCESS > 0 and same_root and tokens.ids[at] != lexicon.ids[k]
+        if place == length - 1 and not same_root and _modifies_next(tokens, at):
+            return REJECTED
         head, other_head = at, k if place == length - 1 else other_head
     wanted_head, found_head = i64(lexicon.forms[stop - 1, TRAITS]), traits_at(tokens, path[length - 1])
     # A thing is not what its verb does: "cells plated" holds no "cell plate".
@@ -120,7 +135,10 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
     )
     if not linked and (nouns or moved):
         return REJECTED
-    via |= _links(lexicon, tokens, entry, path)
+    # In an article, "active cells" are no "cell activation". In a note, a "deviated toe" is its deviation.
+    # Nor do an article's "cells form" a "cellular anabolism", with a synonym and no word of the entry's own.
+    reworded = via & BY_WORD_SYNONYM > 0 and not literal
+    via |= _links(lexicon, tokens, entry, path) | BY_LOOSE_WORDING * (verbal or reworded)
     # With no difference, the direct lookup has passed this entry over for a reason.
     return via if via and words == length else REJECTED
 
@@ -162,6 +180,44 @@ def report_node(
     return count
 
 
+@inner
+def _windows(
+    lexicon: Lexicon,
+    loose: Loose,
+    tokens: Tokens,
+    place: tuple[int, int, int],
+    allowed: int,
+    path: Array,
+    out: Array,
+    count: int,
+) -> tuple[int, bool]:
+    """Record the windows from one token on. Returns the new count, and whether a qualifier was met.
+
+    `place` is that token, its sentence's stop, and the traits of the words to pass over beside links.
+    """
+    first, stop, passed = place
+    head, length, last, qualified = tokens.forms[tokens.words[first], KIN], i64(1), first, False
+    path[0] = first
+    for at in range(first + 1, stop):
+        word = tokens.forms[tokens.words[u64(at)]]
+        if at - last > _LINKS + 1 or length == LONGEST:
+            break
+        if word[KIN] == LINKING or word[TRAITS] & passed:
+            qualified |= word[KIN] != LINKING
+            continue
+        qualified |= word[TRAITS] & QUALIFIER > 0
+        if not share_an_entry(loose, head, word[KIN]):
+            break
+        path[length], length, last = at, length + 1, at
+        node = node_of(loose, tokens, path, length) if qualified or not passed else 0
+        if node and _joined(tokens, first, last) and not goes_on(tokens, last, stop):
+            linked = False
+            for between in range(first, last):
+                linked |= tokens.forms[tokens.words[between], KIN] == LINKING
+            count = report_node(lexicon, loose, tokens, node, path[:length], linked, allowed, out, count)
+    return count, qualified
+
+
 @kernel
 def propose(
     lexicon: Lexicon, loose: Loose, tokens: Tokens, starts: Array, allowed: int, path: Array, out: Array
@@ -171,21 +227,11 @@ def propose(
     for sentence in range(len(tokens.sentences)):
         number, stop = seek(starts, number, tokens.sentences[sentence, 0]), tokens.sentences[sentence, 1]
         while number < len(starts) and starts[number] < stop:
-            first = last = path[0] = i64(starts[number])
-            head, length, number = tokens.forms[tokens.words[first], KIN], i64(1), number + 1
-            for at in range(first + 1, stop):
-                kin = tokens.forms[tokens.words[u64(at)], KIN]
-                if at - last > _LINKS + 1 or length == LONGEST:
-                    break
-                if kin == LINKING:
-                    continue
-                if not share_an_entry(loose, head, kin):
-                    break
-                path[length], length, last = at, length + 1, at
-                node = node_of(loose, tokens, path, length)
-                if node and _joined(tokens, first, last) and not goes_on(tokens, last, stop):
-                    linked = last - first >= length
-                    count = report_node(
-                        lexicon, loose, tokens, node, path[:length], linked, allowed, out, count
-                    )
+            first, number, before = i64(starts[number]), number + 1, count
+            count, qualified = _windows(
+                lexicon, loose, tokens, (first, stop, i64(0)), allowed, path, out, count
+            )
+            if qualified and allowed & BY_LOOSE_WORDING and count == before:
+                place = first, stop, i64(QUALIFIER)
+                count, _ = _windows(lexicon, loose, tokens, place, allowed, path, out, count)
     return count

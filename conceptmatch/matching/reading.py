@@ -8,7 +8,7 @@ from conceptmatch.matching.arrays import KIN, STOP, TRAITS, UNKNOWN, Places, Tok
 from conceptmatch.matching.kin import LINKING, hashed, pair_bit
 from conceptmatch.matching.signs import possessive_end
 from conceptmatch.text.abbreviations import opens_a_bracket
-from conceptmatch.text.bits import CONJUNCTION, KNOWN, LOWER_WORD
+from conceptmatch.text.bits import CONJUNCTION, KNOWN, LOWER_WORD, QUALIFIER
 from conceptmatch.text.scan import Scan
 from conceptmatch.text.sentences import token_ranges
 
@@ -66,7 +66,7 @@ def _find_places(tokens: Tokens, seconds: Array, pairs: Array, out: Array) -> tu
         traits, kin = tokens.forms[tokens.words[at], TRAITS], tokens.forms[tokens.words[at], KIN]
         own = hashed(kin) * u64(kin > 0)
         out[1, loose], out[2, conjunctions], out[3, brackets], out[4, symbols] = before, at, at, at
-        loose += pair_bit(pairs, head, own) & head & own
+        loose += (pair_bit(pairs, head, own) & own | u64(traits & QUALIFIER > 0)) & head
         head, before = head if kin == LINKING else own, before if kin == LINKING else at
         conjunctions += u64(traits & CONJUNCTION > 0)
         brackets += u64(opens_a_bracket(tokens.data, i64(tokens.spans[at, 0])))

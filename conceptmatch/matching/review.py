@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.entries.entries import SCOPES, UNSURE_RULE, Exclusions
+from conceptmatch.entries.entries import SCOPES, Exclusions
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FLAGS, PER_ENTRY, RELATED, TRAITS
 from conceptmatch.matching.index import Index, by_rule
@@ -14,6 +14,8 @@ from conceptmatch.matching.runs import distinct
 from conceptmatch.ontology import Concept
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text.bits import ACRONYM, COMPOUND, HOMOGRAPH
+
+_SUPPORTED = "matched only beside another name of their concept"
 
 
 class Remark(NamedTuple):
@@ -53,11 +55,15 @@ def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept
         _pairs(index, (np.diff(index.lexicon.offsets) > 0) & own_strings),
         Exclusions(settings.exclude),
     )
-    unsure, recased = (
-        _strings(index, _pairs(index, by_rule(index.labels, r))) for r in (UNSURE_RULE, "capitals")
+    unsure, ambiguous, recased = (
+        _strings(index, _pairs(index, by_rule(index.labels, rule)))
+        for rule in ("acronym_support", "ambiguous", "capitals")
     )
     exact = _strings(index, _pairs(index, _exact_in_case(index))) - recased
-    strict, numbers = {id for id, _ in unsure | exact}, dict(zip(index.labels.ids.tolist(), count()))
+    strict, numbers = (
+        {id for id, _ in unsure | ambiguous | exact},
+        dict(zip(index.labels.ids.tolist(), count())),
+    )
     bounds = np.searchsorted(live >> 32, np.arange(len(numbers) + 2)).tolist()
     for concept in concepts:
         number = numbers.get(concept.id, len(numbers))
@@ -72,7 +78,9 @@ def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept
             key = concept.id, text
             if key in unsure:
                 remedy = f"--acronym-support none --min-length {min(settings.min_length, 2)}"
-                yield Remark(*key, "matched only beside another name of their concept", "acronyms", remedy)
+                yield Remark(*key, _SUPPORTED, "acronyms", remedy)
+            elif key in ambiguous and text.isalpha():
+                yield Remark(*key, _SUPPORTED, "they have an everyday sense", "--preset general")
             elif key in exact:
                 yield Remark(*key, "case-sensitive", "they look like symbols", "--case-match ignore")
             elif key in kept or not text or text in excluded:
@@ -85,6 +93,8 @@ def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept
                 yield Remark(
                     *key, "dropped", f"they have under {settings.min_length} characters", "--min-length 1"
                 )
+            elif settings.acronym_support == "all" and text.isupper():
+                yield Remark(*key, "dropped", "they may be symbols of genes", "--acronym-support short")
             elif (concept.id, text.replace("_", " ")) not in kept:
                 remedy = "--common-words keep --stop-words none"
                 yield Remark(*key, "dropped", "they are everyday words, numbers or signs", remedy)

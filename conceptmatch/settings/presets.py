@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from conceptmatch.errors import ConceptMatchError, unknown
 from conceptmatch.io.files import StrPath, open_text
@@ -19,8 +19,18 @@ DEFAULT, FAITHFUL = "general", "conceptmapper"
 _FOLDER = resources.FOLDER / "presets"
 
 S = TypeVar("S", bound=Settings)
-# Changes the values of a shipped preset, before a user's own go on top.
-Adapt = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+class Fit(NamedTuple):
+    """What is known of the vocabulary that settings are for."""
+
+    preset: str = DEFAULT
+    """The one that it is recognised by, which `extends = "default"` means."""
+    adapt: Callable[[dict[str, Any]], dict[str, Any]] = dict
+    """Changes the values of a shipped preset, before a user's own go on top."""
+
+
+_UNKNOWN = Fit()
 
 
 def names() -> list[str]:
@@ -40,11 +50,11 @@ def shipped(name: str) -> dict[str, Any]:
     return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def resolve(cls: type[S], preset: StrPath | None, overrides: Mapping[str, Any], adapt: Adapt = dict) -> S:
-    """The settings of a preset, or else the system's general ones, with `overrides` on top."""
+def resolve(cls: type[S], preset: StrPath | None, overrides: Mapping[str, Any], fit: Fit = _UNKNOWN) -> S:
+    """The settings of a preset, or else the system's default ones, with `overrides` on top."""
     if preset is None and cls is AnnotatorSettings:
-        preset = DEFAULT
-    return _changed(cls() if preset is None else _load(cls, preset, adapt), overrides)
+        preset = fit.preset
+    return _changed(cls() if preset is None else _load(cls, preset, fit), overrides)
 
 
 def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,7 +63,7 @@ def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
     if values.get("common_words") == "guard":
         values["common_words"] = "wary"
     if "more_definitions" in stored and values.get("any_order"):
-        values.setdefault("loose_links", True)
+        values.setdefault("loose_wording", True)
     if values.pop("swap_of", False):
         values["any_order"] = True
     return values
@@ -77,7 +87,7 @@ def _read(path: Path) -> dict[str, Any]:
     return values
 
 
-def _load(cls: type[S], preset: StrPath, adapt: Adapt) -> S:
+def _load(cls: type[S], preset: StrPath, fit: Fit) -> S:
     name = shipped_name(preset) if isinstance(preset, str) else None
     if not name and not Path(preset).is_file():
         raise unknown("preset", str(preset), [*names(), "or the path of a TOML file"])
@@ -89,10 +99,11 @@ def _load(cls: type[S], preset: StrPath, adapt: Adapt) -> S:
         # A file that sets all of ConceptMapper's parameters, as one from `tune` does, is complete in itself.
         complete = name == DEFAULT or shipped(FAITHFUL).keys() - values.keys() == {"format_version"}
         base = values.pop("extends", None if complete or cls is not AnnotatorSettings else DEFAULT)
+        base = fit.preset if base == "default" else base
         if base is not None and not shipped_name(str(base)):
             raise unknown("preset to extend", base, names())
-        start = cls() if base is None else _load(cls, base, adapt)
-        return _changed(start, adapt(values) if name else migrated(values))
+        start = cls() if base is None else _load(cls, base, fit)
+        return _changed(start, fit.adapt(values) if name else migrated(values))
     except (tomllib.TOMLDecodeError, ConceptMatchError) as error:
         raise ConceptMatchError(f"{name or preset}: {error}") from None
 

@@ -113,7 +113,8 @@ class AnnotatorSettings(Settings):
     )
     drop_qualifiers: bool = parameter(
         False,
-        'Also match an entry without ", NOS" and its kin, or without its own abbreviation in brackets.',
+        'Also match an entry without ", NOS" and its kin, or its own abbreviation in brackets, and '
+        '"Prader-Willi" without "syndrome".',
         loosest=True,
     )
     drop_tags: bool = parameter(
@@ -124,10 +125,12 @@ class AnnotatorSettings(Settings):
         'Match an entry\'s words in any order, with or without "of" and "the" between them.',
         loosest=True,
     )
-    loose_links: bool = parameter(
+    loose_wording: bool = parameter(
         False,
-        'With any_order, let other words link them too: "pain in the chest", "the testes are undescended". '
-        "These are mostly right in clinical notes, and mostly wrong in articles.",
+        'With any_order, allow the wording of clinical notes: other links ("pain in the chest", "testes are '
+        'undescended"), a side or degree inside a term ("swelling of the right foot"), and a verb for its '
+        "noun. "
+        "In articles these are mostly wrong.",
         stage="lookup",
         loosest=True,
     )
@@ -244,12 +247,20 @@ class AnnotatorSettings(Settings):
     acronym_support: str = parameter(
         "none",
         "Which acronyms count only in a document that also names their concept in another way: those of two "
-        "letters, which min_length would drop (short), or all.",
-        choices=("none", "short", "all"),
+        "letters, which min_length would drop (short); of up to three; or all. A name, and an acronym that "
+        "the vocabulary uses in its names, need no support. all also drops those that have a digit or "
+        "abbreviate no name, since they are mostly symbols of genes.",
+        choices=("none", "short", "three-letter", "all"),
         loosest="none",
     )
     sure_acronyms: tuple[str, ...] = parameter(
         (), "The acronyms that have no other common sense, and so need no such support.", collection=True
+    )
+    ambiguous: tuple[str, ...] = parameter(
+        (),
+        'Strings with an everyday sense, such as "lead", which need such support too.',
+        collection=True,
+        loosest=(),
     )
     prefer_closest: bool = parameter(
         False,

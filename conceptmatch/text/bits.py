@@ -19,4 +19,6 @@ MODIFIER = 32768  # Ends as an adjective or adverb does.
 KNOWN = 1 << 16  # A word of the language, in whatever case.
 LOOSE_LINK = 1 << 17  # A link that may relate two words in any way, as "in" and "were" do and "of" does not.
 STATE = 1 << 18  # Ends as the noun for a state or a process does: "hypoplasia", "division".
-GREEK = 1 << 19  # The name of a Greek letter.
+PROCESS = 1 << 19  # A state that a verb names too, as "division" is.
+QUALIFIER = 1 << 20  # Says which side or how much.
+GREEK = 1 << 21  # The name of a Greek letter.

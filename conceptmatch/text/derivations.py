@@ -8,8 +8,11 @@ from functools import cache, lru_cache
 
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
+from conceptmatch.text.frequency import per_million
 
 _LONGEST_ENDING = 12
+# Times in a million words.
+_IN_USE, _EVERYDAY = 0.05, 1.0
 
 
 @cache
@@ -76,6 +79,16 @@ def verbs(noun: str) -> tuple[str, ...]:
     return ()
 
 
+def is_listed(noun: str) -> bool:
+    """Whether a noun's adjectives are listed for it, and do not just follow from its ending."""
+    return noun in _rules("adjective-endings")
+
+
+def is_everyday_verb(forms: tuple[str, ...]) -> bool:
+    """Whether a verb with these forms mostly has no technical sense, as "age" and "reproduce" have none."""
+    return sum(map(per_million, forms)) >= _EVERYDAY and resources.words("technical-verbs").isdisjoint(forms)
+
+
 def conjugations(word: str) -> tuple[str, ...]:
     """Every form of the verbs that a word is a form of."""
     lemmas = english.lexicon().verb.get(word, "").split("/")
@@ -98,6 +111,16 @@ def _underived(word: str, name: str) -> list[str]:
     return inverse.get(word, []) + [
         word[:cut] + end[1:] for cut in cuts for end in inverse.get("-" + word[cut:], ())
     ]
+
+
+def has_rival_noun(adjective: str, noun: str) -> bool:
+    """Whether an adjective is in use, and may as well be that of another noun that is."""
+    stem = adjective.removesuffix("ic")
+    rivals = _underived(adjective, "adjective-endings") + [f"{stem}y", f"{stem}ics"] * (
+        adjective != stem != noun[:-1]
+    )
+    others = (rival for rival in rivals if noun not in (rival, english.singular(rival)))
+    return per_million(adjective) >= _IN_USE and any(per_million(other) >= _IN_USE for other in others)
 
 
 def nouns_of_adjective(word: str) -> tuple[str, ...]:

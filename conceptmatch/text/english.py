@@ -116,3 +116,11 @@ def singular(token: str) -> str:
     else:
         base = _classical_singular(word) or _regular_singular(word)
     return token if base == word else base if token == word else _in_case_of(token, base)
+
+
+def is_adjective(word: str) -> bool:
+    """Whether a word in lower case is mostly one, by its comparative or ending, or as it is no noun."""
+    words = lexicon()
+    if word not in words.adj:
+        return word not in words.noun and word.endswith(("ic", "al", "ous", "ed"))
+    return word not in words.noun or f"{word}er" in words.adj or word.endswith(("ic", "al"))

@@ -9,11 +9,20 @@ from conceptmatch.kernels.cache import stored_arrays
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.runtime import resources
 from conceptmatch.text import english
-from conceptmatch.text.bits import CONJUNCTION, FUNCTION, GREEK, KNOWN, LINK, LOOSE_LINK, PARTICIPLE
+from conceptmatch.text.bits import (
+    CONJUNCTION,
+    FUNCTION,
+    GREEK,
+    KNOWN,
+    LINK,
+    LOOSE_LINK,
+    PARTICIPLE,
+    QUALIFIER,
+)
 from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import language
 from conceptmatch.text.rewriting import Rules, endings_of, listed, listed_rules
-from conceptmatch.text.traits import MODIFIER_ENDINGS, STATE_ENDINGS, traits
+from conceptmatch.text.traits import ENDINGS, traits
 from conceptmatch.text.wordtable import Interner, Table
 
 
@@ -27,17 +36,20 @@ class English(NamedTuple):
     endings: Rules
     modifiers: Rules
     states: Rules
+    processes: Rules
     elements: Array
     """Per capital and next letter, or 0 for none: whether they are the symbol of an element."""
 
 
 def _arrays() -> list[Array]:
     words = sorted(
-        word for word in english.known_words() | GREEK_NAMES if word.isascii() and word == word.lower()
+        word
+        for word in english.known_words() | GREEK_NAMES | resources.words("qualifiers")
+        if word.isascii() and word == word.lower()
     )
     interner, tongue = Interner(len(words) + 1), language("en")
     interner.add_words(words)
-    listed_traits = FUNCTION | CONJUNCTION | PARTICIPLE | LINK | LOOSE_LINK | KNOWN | GREEK
+    listed_traits = FUNCTION | CONJUNCTION | PARTICIPLE | LINK | LOOSE_LINK | KNOWN | GREEK | QUALIFIER
     bits = [0, *(traits(word, tongue) & listed_traits for word in words)]
     elements = np.zeros((128, 128), bool)
     for symbol in resources.words("elements"):
@@ -49,8 +61,7 @@ def _arrays() -> list[Array]:
         *endings_of(english.plural_rules()),
         *listed_rules("spellings"),
         *endings_of(listed("word-endings")),
-        *endings_of((f"{ending}$", "") for ending in MODIFIER_ENDINGS),
-        *endings_of((f"{ending}$", "") for ending in STATE_ENDINGS),
+        *(array for some in ENDINGS.values() for array in endings_of((f"{end}$", "") for end in some)),
         elements,
     ]
 

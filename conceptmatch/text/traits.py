@@ -20,6 +20,8 @@ from conceptmatch.text.bits import (
     LOWER_WORD,
     MODIFIER,
     PARTICIPLE,
+    PROCESS,
+    QUALIFIER,
     SHOUTED,
     STATE,
     SYMBOL,
@@ -28,11 +30,14 @@ from conceptmatch.text.bits import (
 from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import Language
 
-MODIFIER_ENDINGS = ("al", "ic", "lar", "ous", "ary", "ive", "ed", "ior", "lly", "ely", "upper", "lower")
-STATE_ENDINGS = (
-    *("ia", "sis", "itis", "ism", "ity", "ness", "ion", "ment", "ence", "ance", "ncy", "ing", "ure", "age"),
-    *("phy", "thy", "aly", "yly", "agy", "ogy", "oma", "ema", "cele", "ival", "wth", "death"),
+_MODIFIERS = ("al", "ic", "lar", "ous", "ary", "ive", "ed", "ior", "lly", "ely", "upper", "lower")
+_PROCESSES = ("ion", "ment", "ing", "ure", "age", "ival", "wth", "death", "genesis", "thesis")
+_STATES = (
+    *("ia", "sis", "itis", "ism", "ity", "ness", "ence", "ance", "ncy", "phy", "thy", "aly", "yly", "agy"),
+    *("ogy", "oma", "ema", "cele"),
 )
+# The traits of an English word of five letters or more that has one of these endings.
+ENDINGS = {MODIFIER: _MODIFIERS, STATE: _STATES + _PROCESSES, PROCESS: _PROCESSES}
 _TIGHT_LINKS = ("of", "the", "its", "their", "his", "her")
 _ELEMENT = "|".join(sorted(resources.words("elements"), key=lambda symbol: (-len(symbol), symbol)))
 _FORMULA = re.compile(f"(?:(?:{_ELEMENT})\\d*)+").fullmatch
@@ -45,8 +50,9 @@ def traits(word: str, language: Language) -> int:
     bits = FUNCTION * (lower in language.function_words) | CONJUNCTION * (word in language.conjunctions)
     bits |= PARTICIPLE * (language.is_english and lower.endswith("ed") and lower in english.lexicon().verb)
     bits |= LINK * (lower in language.links) | CAPITALS * word.isupper()
-    bits |= MODIFIER * (language.is_english and len(lower) > 4 and lower.endswith(MODIFIER_ENDINGS))
-    bits |= STATE * (language.is_english and len(lower) > 4 and lower.endswith(STATE_ENDINGS))
+    if language.is_english:
+        bits |= sum(trait for trait, endings in ENDINGS.items() if len(lower) > 4 and lower.endswith(endings))
+        bits |= QUALIFIER * (lower in resources.words("qualifiers"))
     bits |= KNOWN * (lower in language.known_words) | GREEK * (lower in GREEK_NAMES)
     bits |= LOOSE_LINK * (language.is_english and lower in language.links and lower not in _TIGHT_LINKS)
     if word == lower:

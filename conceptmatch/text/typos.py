@@ -1,16 +1,13 @@
 """Reading a word with one typing error as the vocabulary's word."""
 
-import gzip
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.runtime import resources
+from conceptmatch.text.frequency import counts
 from conceptmatch.text.languages import Language
 
 # In a shorter word, one letter too often makes another word.
@@ -20,13 +17,10 @@ SHORTEST = 6
 @cache
 def real_words(language: Language) -> frozenset[str]:
     """pyspellchecker's list, which is far longer than that of the words which symbols are told from."""
-    spec = find_spec("spellchecker")
-    folder = Path(spec.origin if spec and spec.origin else "").with_name("resources")
-    if not (path := folder / f"{language.code}.json.gz").is_file():
+    if not (listed := counts(language.code)):
         raise ConceptMatchError(
             f"typos needs a list of words, and there is none for language={language.code}. Set typos=0."
         )
-    listed = json.loads(gzip.decompress(path.read_bytes()))
     return language.known_words.union(word if word.isascii() else language.fold(word) for word in listed)
 
 
@@ -51,28 +45,42 @@ def _contrast(one: str, other: str) -> bool:
     return False
 
 
+def _may_be_a_word(one: str, other: str) -> bool:
+    """Whether two words one edit apart differ as real ones do: "peliosis", "poliosis"; "cystic", "cystis".
+
+    Such pairs differ in one letter of their first syllable, in their ending, or in parts such as "micro".
+    """
+    changed = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
+    if len(one) == len(other) and len(changed) == 1 and changed[0] in (1, 2, len(one) - 1):
+        return True
+    return _contrast(one, other)
+
+
 def _places(word: str, size: int) -> Iterator[tuple[str, str, int]]:
     """One error after the first letter leaves the first three or the last two as they were."""
     yield from ((word[:3], "", size), (word[0], word[-2:], size))
 
 
 class Speller:
-    def __init__(self, words: Mapping[str, int], known: Iterable[str], language: Language) -> None:
+    def __init__(
+        self, words: Mapping[str, int], known: Iterable[str], language: Language, shortest: int = SHORTEST
+    ) -> None:
         """`words` has the token id of each of the vocabulary's words, in lower case and in normal form.
 
         `known` has those that rules derived too, which are never altered either.
         """
         self._ids, self._known, self._real = words, frozenset(known), real_words(language)
+        self._shortest = shortest
         self._near = defaultdict(list)
         for word in words:
-            if len(word) >= SHORTEST and word.isalpha():
+            if len(word) >= shortest and word.isalpha():
                 for place in _places(word, len(word)):
                     self._near[place].append(word)
 
     def correct(self, word: str, normal: str) -> str | None:
         """The word that was meant, if this is no word or symbol, and only one is near."""
         lower = word.lower()
-        if len(word) < SHORTEST or not word.isalpha() or word[1:] != lower[1:]:
+        if len(word) < self._shortest or not word.isalpha() or word[1:] != lower[1:]:
             return None
         if any(form in self._known or form in self._real for form in (lower, normal)):
             return None
@@ -85,6 +93,6 @@ class Speller:
                 if one_edit_apart(form, other)
             }
             if near:
-                sure = len({self._ids[other] for other in near}) == 1 and not _contrast(form, min(near))
+                sure = len({self._ids[other] for other in near}) == 1 and not _may_be_a_word(form, min(near))
                 return word[0] + min(near)[1:] if sure else None
         return None

@@ -130,7 +130,7 @@ def test_every_acronym_can_need_support():
 
 def test_other_links_than_of_need_asking_for():
     assert found("high palate", "the palate is high") == []
-    assert found("high palate", "the palate is high", loose_links=True) == ["palate is high"]
+    assert found("high palate", "the palate is high", loose_wording=True) == ["palate is high"]
     assert found("response to cells", "the response of cells, a cell response") == ["cell response"]
 
 
