@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from conceptmatch.analysis.mentions import Mentions
-from conceptmatch.analysis.tallies import packed, unpacked
+from conceptmatch.analysis.tallies import BLOCK, packed, runs, unpacked
 from conceptmatch.kernels.strings import Array
 
 _SHOWN = 3
@@ -19,15 +19,26 @@ class Evidence:
         self._texts, self._text_of = np.unique(np.array(mentions.words, object), return_inverse=True)
         self._range = -1, -1
 
+    def _wordings(self, first: int, last: int) -> tuple[Array, Array, Array]:
+        """Each group and wording, `packed`, with its first row and its count."""
+        mentions, parts = self._mentions, []
+        start, stop = np.searchsorted(mentions.groups, [first, last + 1])
+        groups, bounds = mentions.groups[start:stop], mentions.bounds[start : stop + 1]
+        for low, high in runs(bounds, BLOCK):
+            owners = np.repeat(groups[low:high], np.diff(bounds[low : high + 1]))
+            keys = packed(owners, mentions.wordings[bounds[low] : bounds[high]])
+            keys, rows, counts = np.unique(keys, return_index=True, return_counts=True)
+            parts.append((keys, rows + bounds[low], counts))
+        keys, rows, counts = map(np.concatenate, zip(*parts, strict=True))
+        keys, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        return keys, rows[firsts], np.bincount(places, counts)
+
     def _rank(self, first: int, last: int) -> None:
         """Rank the words of each target in a range of groups."""
         if self._range == (first, last):
             return
-        mentions, self._range = self._mentions, (first, last)
-        low, high = np.searchsorted(mentions.groups, [first, last + 1])
-        groups = np.repeat(mentions.groups[low:high], np.diff(mentions.bounds[low : high + 1]))
-        keys = packed(groups, mentions.wordings[mentions.bounds[low] : mentions.bounds[high]])
-        keys, rows, counts = np.unique(keys, return_index=True, return_counts=True)
+        self._range = first, last
+        keys, rows, counts = self._wordings(first, last)
         groups, wordings = unpacked(keys)
         reached = self._targets[wordings].tocoo()
         self._keys, owners = np.unique(packed(groups[reached.row], reached.col), return_inverse=True)
@@ -37,7 +48,7 @@ class Evidence:
         counts, rows = np.bincount(places, counts[reached.row]).astype(np.int64), rows[reached.row[firsts]]
         owners, texts = unpacked(keys)
         order = np.lexsort((rows, -counts, owners))
-        self._ranked = texts[order], counts[order], rows[order] + mentions.bounds[low]
+        self._ranked = texts[order], counts[order], rows[order]
         self._bounds = np.searchsorted(owners, np.arange(len(self._keys) + 1))
 
     def _places(self, groups: Array, targets: Array) -> Array:

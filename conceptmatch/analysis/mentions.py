@@ -20,6 +20,8 @@ from conceptmatch.kernels.strings import Array, Strings
 REPEATED = "repeated"
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0", ""), False)
+# So many rows are numbered at a time, which spares whole copies of a column.
+_AT_ONCE = 2**18
 # Any large odd number makes one hash of two.
 _MIX = np.int64(0x1E3779B97F4A7C15)
 
@@ -84,16 +86,17 @@ class _Distinct(NamedTuple):
 
 def _numbered(hashes: Array) -> tuple[Array, Array]:
     """A number for each hash, in order of first appearance, and the row where each first appears."""
-    order = np.argsort(hashes, kind="stable")
-    hashes.sort()
-    new = np.ones(len(hashes), bool)
-    new[1:] = hashes[1:] != hashes[:-1]
-    is_first = np.zeros(len(hashes), bool)
-    is_first[order[new]] = True
-    ranks = np.cumsum(is_first, dtype=np.int32)[order[new]] - 1
-    numbers = np.empty(len(hashes), np.int32)
-    numbers[order] = ranks[np.cumsum(new, dtype=np.int32) - 1]
-    return numbers, np.flatnonzero(is_first)
+    distinct = np.sort(hashes)
+    distinct = distinct[_changes([distinct])]
+    numbers, firsts = np.empty(len(hashes), np.int32), np.full(len(distinct), len(hashes))
+    pieces = [slice(low, low + _AT_ONCE) for low in range(0, len(hashes), _AT_ONCE)]
+    for piece in pieces:
+        numbers[piece] = np.searchsorted(distinct, hashes[piece])
+        np.minimum.at(firsts, numbers[piece], piece.start + np.arange(len(numbers[piece])))
+    ranks = np.argsort(np.argsort(firsts))
+    for piece in pieces:
+        numbers[piece] = ranks[numbers[piece]]
+    return numbers, np.sort(firsts)
 
 
 class _Values:
@@ -234,9 +237,9 @@ class _Gatherer:
         concept_of = {id: number for number, id in enumerate(self.names)}
         concepts = np.array([concept_of[id] for id, _ in self.wordings], np.int32)
 
-        rows["concepts"] = concepts[rows["wordings"]]
+        rows["concepts"] = concepts.astype(np.min_scalar_type(len(concept_of)))[rows["wordings"]]
         keys = "groups", "units", "documents", "starts", "ends", "concepts"
-        order = np.lexsort([rows[key] for key in reversed(keys)])
+        order = np.lexsort([rows[key] for key in reversed(keys)]).astype(np.int32)
         # Two sources, two tables or two copies of a document may give one mention twice.
         new = (rows["starts"] < 0)[order] | _changes(rows[key][order] for key in keys)
         self.left_out[REPEATED] = int((~new).sum())
@@ -274,7 +277,7 @@ def _changes(columns: Iterable[Array]) -> Array:
     """Whether each row differs from the one before, in any of the columns."""
     changed: Array = np.zeros(1, bool)
     for column in columns:
-        changed = changed | (np.diff(column, prepend=column[:1] - 1) != 0)
+        changed = changed | np.append(np.ones(len(column[:1]), bool), column[1:] != column[:-1])
     return changed
 
 
