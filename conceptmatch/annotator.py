@@ -230,7 +230,7 @@ class Annotator(System, AnnotatesFrames):
         return matches, Coded(detector.phrases, codes)
 
     def _annotate_batch(self, texts: list[str]) -> list[Annotations]:
-        results = self._ranker.annotate_batch(texts) if self._ranker else self._look_up(texts)
+        results = self._ranker.annotate(texts) if self._ranker else self._look_up(texts)
         if self._detector and not self._shares_scan:
             results = self._detector.mark(results)
         if self._corrections:

@@ -17,7 +17,6 @@ matching
 formats curation.sheets
 assertions curation.wordings curation.naming
 systems.independent curation.corrections
-fitting.classifier
 annotator
 systems
 batch
@@ -25,6 +24,7 @@ evaluation analysis
 neural.extra
 neural.sentences
 grounding
+fitting.classifier
 curation
 fitting neural
 tuning service spacy_component
@@ -34,6 +34,8 @@ __main__
 RANK = {name: rank for rank, line in enumerate(LAYERS.split("\n")) for name in line.split()}
 # Review sheets are written as tables of annotations, and read by the readers of those.
 MUTUAL = {"formats", "curation.sheets"}
+# A fitted annotator loads its classifier, which grounds spans, at first use.
+LAZY = "annotator", "fitting.classifier"
 
 
 def part_of(names):
@@ -56,7 +58,8 @@ def imports():
 def test_no_stage_imports_a_later_one():
     for part, (top, *rest) in imports():
         if top == "conceptmatch" and (other := part_of(rest)):
-            assert other == part or RANK[other] < RANK[part] or {part, other} == MUTUAL, (part, other)
+            allowed = other == part or {part, other} == MUTUAL or (part, other) == LAZY
+            assert allowed or RANK[other] < RANK[part], (part, other)
         elif top == "conceptmatch":
             # The package's own names are lazy. Only what opens any kind of system may go through them.
             assert part in ("systems", "spacy_component", "cli"), (part, rest)

@@ -44,7 +44,6 @@ def command(
     """
     from conceptmatch import Ontology, fit
     from conceptmatch.entries.lessons import LESSONS
-    from conceptmatch.fitting.classifier.model import Model
     from conceptmatch.fitting.training import LEAST_MENTIONS
     from conceptmatch.formats.classifiers import CLASSIFIER, beside
     from conceptmatch.io.container import INDEX
@@ -66,11 +65,14 @@ def command(
         f"Saved the index as {output}, and the table as {table}.",
         err=True,
     )
-    if classifier := annotator.learned.classifier:
-        alone, together = Model.unpack(classifier).scores
+    if scores := annotator.learned.scores:
+        steps = {"start": "before fitting", "table": "with the table", "classifier": "with the classifier"}
+        said = ", ".join(f"{score:.3f} {steps[step]}" for step, score in scores.items())
+        click.echo(f"F1 on unseen documents, by cross-validation: {said}.", err=True)
+    if annotator.learned.classifier:
         click.echo(
-            f"A classifier raises F1 by cross-validation from {alone:.3f} to {together:.3f}. It is in the "
-            f"index and in {beside(table)}. With --no-classifier, the index annotates much faster.",
+            f"The classifier is in the index and in {beside(table)}. With --no-classifier, the index "
+            "annotates faster.",
             err=True,
         )
     elif annotator.settings["classifier"]:

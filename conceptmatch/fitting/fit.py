@@ -1,25 +1,59 @@
 """Fitting a dictionary to gold."""
 
+import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from conceptmatch.annotator import Annotator
 from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.naming import named
 from conceptmatch.curation.sheets import read_corrections
+from conceptmatch.documents import Document
+from conceptmatch.entries.entries import Entry
+from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.entries.lessons import LESSONS, write_lessons
 from conceptmatch.entries.plan import plan
-from conceptmatch.errors import ConceptMatchError
+from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.evaluation.checks import concept_ids
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
 from conceptmatch.evaluation.ids import resolve_gold
+from conceptmatch.fitting.folds import dictionary_scores, folds_of
 from conceptmatch.fitting.learning import Teacher
-from conceptmatch.fitting.training import train
+from conceptmatch.fitting.training import has_enough, train
 from conceptmatch.formats.classifiers import Learned, write_classifier
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.io.guard import check_replaceable, forcing
 from conceptmatch.kernels.layout import laid_out
-from conceptmatch.ontology import Source, as_ontology
+from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.settings import AnnotatorSettings, presets
+
+
+def _learn(teacher: Teacher, documents: list[Document], entries: list[Entry], source: Ontology) -> Learned:
+    """The lessons, with a classifier or without, or nothing: whichever is best in cross-validation."""
+    entries_of = partial(learned_entries, ontology=source, settings=teacher.settings)
+    folds, lessons = folds_of(teacher, documents, entries, entries_of), teacher.lessons()
+    plain, taught = dictionary_scores(teacher, folds)
+    model = None
+    if teacher.settings.classifier and has_enough(folds):
+        allowed = [
+            entry.concept.id for entry in entries_of([Lesson(id, id) for id in concept_ids(documents)])
+        ]
+        model = train(teacher, folds, allowed, lessons, max(plain, taught))
+    if not model and taught < plain:
+        warnings.warn(
+            f"Nothing was kept: on documents that it had not seen, what was learned lowered F1 from "
+            f"{plain:.3f} to {taught:.3f}. More gold, or more consistent gold, may help.",
+            ConceptMatchWarning,
+            stacklevel=3,
+        )
+        lessons = []
+    learned = Learned.of(lessons, model.pack() if model else None)
+    if len(folds) > 1:
+        learned.scores = {"start": plain, "table": taught} | (
+            {"classifier": model.scores[1]} if model else {}
+        )
+    return learned
 
 
 def fit(
@@ -37,11 +71,12 @@ def fit(
 ) -> Annotator:
     """An `Annotator` that has learned from `gold`, and still finds the concepts that the gold lacks.
 
-    What it learned is its `learned`. With `table`, that is also written as a CSV file, which a curator can
-    edit and pass to `Annotator(ontology, learned=...)`. With the setting `classifier` and enough gold, a
-    classifier chooses among the matches and looser ones; see docs/fit.md. `corrections` amend the gold,
-    and the annotator and its saved index obey them; see docs/corrections.md. A `table` that somebody has
-    edited is replaced only with `force`.
+    It starts from the preset that the default takes, unless you name one, and keeps only what does no harm
+    in cross-validation. What it learned is its `learned`. With `table`, that is also written as a CSV file,
+    which a curator can edit and pass to `Annotator(ontology, learned=...)`. With the setting `classifier` and
+    enough gold, a classifier chooses among the matches and looser ones; see docs/fit.md. `corrections` amend
+    the gold, and the annotator and its saved index obey them; see docs/corrections.md. A `table` that
+    somebody has edited is replaced only with `force`.
     """
     if table is not None and not force:
         check_replaceable(table, LESSONS)
@@ -57,14 +92,13 @@ def fit(
     planned = plan(source, preset, parameters)
     entries, settings = planned.entries(), planned.settings
     teacher = Teacher(entries, settings, documents)
-    lessons = teacher.lessons()
-    model = train(source, entries, teacher, documents, lessons) if settings.classifier else None
+    learned = _learn(teacher, documents, entries, source)
     del entries, teacher  # Their memory is needed for the index.
-    learned = Learned.of(lessons, model.pack() if model else None)
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     annotator._corrections = decided if decided.rows else None
+    annotator.learned.scores = learned.scores
     if table is not None:
         with forcing(force):
             note = write_classifier(table, learned.classifier) if learned.classifier else ""
-            write_lessons(table, lessons, source, note)
+            write_lessons(table, learned, source, note)
     return annotator

@@ -5,33 +5,29 @@ true. So the gold is cut into folds, and the trees learn from what each fold get
 """
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from itertools import pairwise, product
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.documents import Document, Mention
-from conceptmatch.entries.entries import Entry
-from conceptmatch.entries.learned import Lesson, learned_entries
-from conceptmatch.evaluation.checks import concept_ids
+from conceptmatch.entries.learned import Lesson
 from conceptmatch.fitting.classifier import chain, memory
 from conceptmatch.fitting.classifier.candidates import Pool
-from conceptmatch.fitting.classifier.forest import Forest, choose
+from conceptmatch.fitting.classifier.forest import Forest, Scorer
 from conceptmatch.fitting.classifier.linking import Vocabulary
-from conceptmatch.fitting.classifier.lookups import Lookups
+from conceptmatch.fitting.classifier.lookups import REJECTED, STANDING, Lookups
 from conceptmatch.fitting.classifier.memory import Memory
 from conceptmatch.fitting.classifier.model import Model
-from conceptmatch.fitting.classifier.pages import Match, Page
-from conceptmatch.fitting.classifier.sites import Spans
-from conceptmatch.fitting.learning import Teacher, trimmed
+from conceptmatch.fitting.classifier.pages import Page, Reader
+from conceptmatch.fitting.classifier.rivals import choose
+from conceptmatch.fitting.classifier.tables import MIX, find
+from conceptmatch.fitting.folds import FOLDS, Fold, f1
+from conceptmatch.fitting.learning import Teacher
+from conceptmatch.grounding.context import spelled_out
 from conceptmatch.grounding.words import hashes_of
+from conceptmatch.kernels.columns import GAP_START, START
 from conceptmatch.kernels.strings import Array, Strings
-from conceptmatch.matching.index import Dictionary
-from conceptmatch.ontology import Ontology
 
-T = TypeVar("T")
-FOLDS = 5
 # A classifier takes this much gold, and is kept for this gain in F1, since it makes annotation slower.
 LEAST_MENTIONS, LEAST_GAIN = 300, 0.005
 _THRESHOLDS = list(product((0.25, 0.3, 0.35, 0.4), (0.4, 0.6, 2.0)))
@@ -50,41 +46,57 @@ TREES = {
 
 
 class _Example(NamedTuple):
-    """A document with all that any fold needs of it."""
+    """A page with all that any fold needs of it."""
 
-    gold: set[Mention]
     page: Page
     tags: list[Array]
     runs: Array
     keys: Array
-    """A key for each thing that is counted of its mentions."""
+    """A key for each thing that is counted of its mentions, above the document's number."""
     strings: Array
     """The key of each mention's string."""
     windows: Array
-    """The key of each run of tokens that is a mention or a match in any document."""
+    """As `keys`, each run of tokens that is a mention or a match in any document."""
     mentions: set[tuple[str, str]]
 
 
-def _example(gold: set[Mention], page: Page, counted: Array) -> _Example:
-    whole = [page.tokens(m.spans[0]) for m in gold if len(m.spans) == 1]
-    halves = [[page.tokens(m.spans[k]) for m in gold if len(m.spans) == 2] for k in (0, 1)]
-    tags = [chain.tags_of(len(page.starts), spans) for spans in (whole, *halves)]
+def _on(page: Page, rows: Array) -> Array:
+    return np.flatnonzero((rows[:, START] >= page.starts[0]) & (rows[:, START] < page.ends[-1]))
+
+
+def _example(fold: Fold, page: Page, counted: Array) -> _Example:
+    own, size = _on(page, fold.gold), len(page.starts)
+    gold, ids = fold.gold[own], [fold.ids[number] for number in own.tolist()]
+    gapped, (firsts, stops) = gold[:, GAP_START] > 0, page.tokens(gold)
+    tags = [
+        chain.tags_of(size, list(zip(firsts[k, some].tolist(), stops[k, some].tolist(), strict=True)))
+        for k, some in ((0, ~gapped), (0, gapped), (1, gapped))
+    ]
     free = np.flatnonzero(np.isin(tags, (chain.LAST, chain.ALONE, chain.OUTSIDE)).all(axis=0)) + 1
-    cuts = free[np.unique(free // _RUN, return_index=True)[1][1:]]
-    runs = np.array(list(pairwise([0, *cuts, len(page.starts)])))
+    cuts = np.union1d(free[np.unique(free // _RUN, return_index=True)[1]], page.bounds)
 
-    windows = np.concatenate([page.sums[n:] - page.sums[:-n] for n in range(1, _LONGEST_COUNTED + 1)])
-    windows = windows[counted[np.minimum(counted.searchsorted(windows), len(counted) - 1)] == windows]
-    strings, ids = np.array([page.key(m.spans) for m in gold], np.uint64), hashes_of([m.id for m in gold])
-    headings = np.append(page.headings, np.uint64(0))[[page.tokens(m.spans[-1])[0] for m in gold]]
-    keys = np.concatenate([memory.keys_of(kind, strings, ids, headings) for kind in memory.KINDS[1:]])
-    texts = ((m.id, " ".join(page.text[start:end] for start, end in m.spans)) for m in gold)
-    mentions = {(id, page.context.expand(text) or text) for id, text in texts}
-    return _Example(gold, page, tags, runs, keys, strings, windows, mentions)
+    documents = page.documents[page.pieces(np.arange(size))].astype(np.uint64)
+    windows = []
+    for length in range(1, min(_LONGEST_COUNTED, size) + 1):
+        sums, owners = page.sums[length:] - page.sums[:-length], documents[length - 1 :]
+        windows.append(
+            np.stack([sums, owners])[:, (find(counted, sums) >= 0) & (owners == documents[: len(sums)])]
+        )
+    strings, owners = page.keys(gold), documents[firsts[0]]
+    facts = strings, hashes_of(ids), page.headings[firsts[1]]
+    keys = np.hstack([np.stack([memory.keys_of(kind, *facts), owners]) for kind in memory.KINDS[1:]])
+    mentions = set()
+    for id, (start, end, _, gap, resume, *_), document in zip(
+        ids, gold.tolist(), owners.tolist(), strict=True
+    ):
+        text = f"{page.text[start:gap]} {page.text[resume:end]}" if gap else page.text[start:end]
+        mentions.add((id, spelled_out(text, page.definitions.get(document, {})) or text))
+    return _Example(page, tags, np.array(list(pairwise(cuts))), keys, strings, np.hstack(windows), mentions)
 
 
-def _remember(examples: Sequence[_Example], known: Array, chains: int) -> Memory:
+def _remember(folds: Sequence[list[_Example]], known: Array, chains: int) -> Memory:
     """`known` are the keys of the strings that the plain dictionary finds."""
+    examples = [example for fold in folds for example in fold]
     offsets = np.cumsum([0, *(len(example.page.starts) for example in examples)])
     features = np.concatenate([example.page.features for example in examples])
     runs = np.concatenate([example.runs + offset for example, offset in zip(examples, offsets, strict=False)])
@@ -93,15 +105,17 @@ def _remember(examples: Sequence[_Example], known: Array, chains: int) -> Memory
     ]
 
     # That a string is counted at all must not betray the gold of another fold.
-    counted = np.concatenate([known, *(example.strings for example in examples)])
-    windows = np.concatenate([example.windows for example in examples])
-    kept = np.split(np.isin(windows, counted), np.cumsum([len(e.windows) for e in examples])[:-1])
-    every = [
-        np.append(example.keys, memory.keys_of(memory.OCCURRENCES, *[example.windows[some]] * 3))
-        for example, some in zip(examples, kept, strict=True)
-    ]
+    counted = np.unique(np.concatenate([known, *(example.strings for example in examples)]))
+    every, once = [], []
+    for fold in folds:
+        windows = np.hstack([example.windows for example in fold])
+        windows = windows[:, find(counted, windows[0]) >= 0]
+        windows[0] = memory.keys_of(memory.OCCURRENCES, *[windows[0]] * 3)
+        own, owners = np.hstack([windows, *(example.keys for example in fold)])
+        every.append(own)
+        once.append(own[np.unique(own * MIX + owners, return_index=True)[1]])
     keys, places = np.unique(np.concatenate(every), return_counts=True)
-    _, documents = np.unique(np.concatenate(list(map(np.unique, every))), return_counts=True)
+    _, documents = np.unique(np.concatenate(once), return_counts=True)
     mentions = sorted({mention for example in examples for mention in example.mentions})
     columns = (Strings.of([mention[k] for mention in mentions]) for k in (1, 0))
     return Memory(np.stack(weights), keys, np.column_stack([places, documents]).astype(np.int32), *columns)
@@ -122,97 +136,63 @@ def _grow(rows: Array, right: Array) -> Forest:
     return Forest(roots.astype(np.int32), (links * ~leaves[:, None]).astype(np.int32), values)
 
 
-def _f1(examples: Sequence[_Example], found: Iterable[Iterable[tuple[str, Spans]]]) -> float:
-    right = both = 0
-    for example, mentions in zip(examples, map(set, found), strict=True):
-        right, both = right + len(mentions & example.gold), both + len(mentions) + len(example.gold)
-    return 2 * right / both
-
-
-def _held_out_matches(ontology: Ontology, entries: list[Entry], teacher: Teacher) -> list[list[Match]]:
-    """What the dictionary finds in each document, with the lessons of the other folds."""
-    matches: list[list[Match]] = [[] for _ in teacher.texts]
-    settings = teacher.settings
-    for fold in range(FOLDS):
-        lessons = teacher.lessons(range(fold, len(matches), FOLDS))
-        dictionary = Dictionary(entries + learned_entries(lessons, ontology, settings), settings.tokenizer)
-        lookups = Lookups(dictionary.index(settings), settings)
-        matches[fold::FOLDS] = [lookups.matches(text) for text in teacher.texts[fold::FOLDS]]
-    return matches
-
-
-def _without(items: Sequence[T], fold: int) -> list[T]:
-    return [item for k, item in enumerate(items) if k % FOLDS != fold]
-
-
 def _examples(
-    ontology: Ontology, entries: list[Entry], teacher: Teacher, documents: Sequence[Document]
-) -> tuple[list[_Example], Vocabulary, Array]:
+    teacher: Teacher, folds: Sequence[Fold], vocabulary: Vocabulary
+) -> tuple[list[list[_Example]], Array]:
     """Also the keys of the strings that the plain dictionary finds."""
-    index, settings = teacher.index, teacher.settings
-    plain, ids = Lookups(index, settings), concept_ids(documents)
-    found = [plain.matches(document.text) for document in documents]
-    # Each fold needs an index of its own, which is quickly made of the concepts that occur.
-    matched = {match.found.id for matches in found for match in matches}
-    held_out = _held_out_matches(ontology, [e for e in entries if e.concept.id in matched], teacher)
-    vocabulary = Vocabulary(index, ids)
-    vocabulary.admit(
-        entry.concept.id for entry in learned_entries([Lesson(id, id) for id in ids], ontology, settings)
-    )
-    pages = [vocabulary.reader.read(d.text, matches) for d, matches in zip(documents, held_out, strict=True)]
-    known = np.array(
-        [p.key(m.found.spans) for p, some in zip(pages, found, strict=True) for m in some], np.uint64
-    )
-    gold = [set(map(partial(trimmed, d.text), d.mentions)) for d in documents]
-    own = np.array([p.key(m.spans) for p, some in zip(pages, gold, strict=True) for m in some], np.uint64)
-    return (
-        list(map(partial(_example, counted=np.union1d(known, own)), gold, pages)),
-        vocabulary,
-        np.unique(known),
-    )
+    pages, known, own = [], [], []
+    for fold in folds:
+        numbers = np.array([vocabulary.numbers.get(id, -1) for id in fold.index.labels.ids.tolist()])
+        reader = Reader(vocabulary.usage, Lookups(fold.index, teacher.settings, numbers))
+        pages.append(list(reader.pages(fold.layout)))
+        plain = fold.plain[fold.plain[:, STANDING] != REJECTED]
+        known += [page.keys(plain[_on(page, plain)]) for page in pages[-1]]
+        own += [page.keys(fold.gold[_on(page, fold.gold)]) for page in pages[-1]]
+    counted = np.unique(np.concatenate([*known, *own]))
+    examples = [
+        [_example(fold, page, counted) for page in some] for fold, some in zip(folds, pages, strict=True)
+    ]
+    return examples, np.unique(np.concatenate(known))
+
+
+def has_enough(folds: Sequence[Fold]) -> bool:
+    sizes = [len(fold.gold) for fold in folds]
+    return len(sizes) == FOLDS and all(sizes) and sum(sizes) >= LEAST_MENTIONS
 
 
 def train(
-    ontology: Ontology,
-    entries: list[Entry],
-    teacher: Teacher,
-    documents: Sequence[Document],
-    lessons: list[Lesson],
+    teacher: Teacher, folds: Sequence[Fold], learnable: Iterable[str], lessons: list[Lesson], to_beat: float
 ) -> Model | None:
-    """The classifier for a dictionary with these lessons, if there is enough gold and it helps."""
-    sizes = [len(document.mentions) for document in documents]
-    if sum(sizes) < LEAST_MENTIONS or not all(sum(sizes[fold::FOLDS]) for fold in range(FOLDS)):
-        return None
-    examples, vocabulary, known = _examples(ontology, entries, teacher, documents)
-    gaps = sum(len(mention.spans) == 2 for example in examples for mention in example.gold)
-    chains = 3 if gaps >= max(_LEAST_GAPS, sum(sizes) / 50) else 1
-    ordered, pooled, parts = [], [], []
-    for fold in range(FOLDS):
-        pool = Pool(vocabulary, _remember(_without(examples, fold), known, chains))
-        candidates, rows = pool.gather([example.page for example in examples[fold::FOLDS]])
-        ordered += examples[fold::FOLDS]
-        pooled += candidates
-        parts.append(rows)
-    right = np.array(
-        [(c.id, c.spans) in e.gold for e, some in zip(ordered, pooled, strict=True) for c in some]
-    )
-    halves = np.repeat(np.arange(FOLDS) % 2 == 0, list(map(len, parts)))
-    if any(len(set(right[half])) < 2 for half in (halves, ~halves)):
+    """The classifier for a dictionary with these lessons, if it clearly beats the F1 `to_beat`.
+
+    `learnable` are the gold's ids that the settings allow.
+    """
+    vocabulary = Vocabulary(teacher.index, learnable)
+    examples, known = _examples(teacher, folds, vocabulary)
+    gaps = sum(int((fold.gold[:, GAP_START] > 0).sum()) for fold in folds)
+    chains = 3 if gaps >= max(_LEAST_GAPS, sum(fold.size for fold in folds) / 50) else 1
+    tables, parts, rights = [], [], []
+    for number, fold in enumerate(folds):
+        pool = Pool(vocabulary, _remember(examples[:number] + examples[number + 1 :], known, chains))
+        gathered = [pool.gather(example.page) for example in examples[number]]
+        tables.append(np.vstack([candidates.rows for candidates in gathered]))
+        parts.append(np.hstack([candidates.evidence for candidates in gathered]))
+        rights.append(fold.is_right(tables[-1], vocabulary.numbers))
+    evidence, right, sizes = np.hstack(parts), np.concatenate(rights), list(map(len, tables))
+    halves = np.repeat(np.arange(FOLDS) % 2 == 0, sizes)
+    if any(len(np.unique(right[half])) < 2 for half in (halves, ~halves)):
         return None  # The pool is all right or all wrong, so there is nothing to tell apart.
 
-    rows, chances = np.vstack([part for part in parts if len(part)]), np.empty(len(right))
+    chances = np.empty(len(right))
     for half in halves, ~halves:
-        chances[half] = _grow(rows[~half], right[~half]).chances(rows[half])
-    by_page = list(zip(pooled, np.split(chances, np.cumsum(list(map(len, pooled)))[:-1]), strict=True))
+        chances[half] = Scorer(_grow(evidence[:, ~half].T, right[~half])).chances(evidence[:, half])
+    scored = list(zip(tables, np.split(chances, np.cumsum(sizes)[:-1]), rights, strict=True))
     scores = {
-        thresholds: _f1(
-            ordered,
-            ([(some[k].id, some[k].spans) for k in choose(some, own, *thresholds)] for some, own in by_page),
-        )
+        thresholds: f1([some[choose(rows, own, *thresholds)] for rows, own, some in scored], folds)
         for thresholds in _THRESHOLDS
     }
     best = max(scores, key=scores.__getitem__)
-    alone = _f1(ordered, ([(m.found.id, m.found.spans) for m in e.page.matches if m.chosen] for e in ordered))
-    if scores[best] < alone + LEAST_GAIN:
+    if scores[best] < to_beat + LEAST_GAIN:
         return None
-    return Model(_remember(examples, known, chains), _grow(rows, right), best, lessons, (alone, scores[best]))
+    forest = _grow(evidence.T, right)
+    return Model(_remember(examples, known, chains), forest, best, lessons, (to_beat, scores[best]))

@@ -3,9 +3,10 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from conceptmatch.io.container import Contents, Section
 from conceptmatch.io.files import StrPath, open_bytes, replacing
 from conceptmatch.io.guard import marked
 
-SECTION, FORMAT_VERSION = "classifier", 1
+SECTION, FORMAT_VERSION = "classifier", 2
 SUFFIX = ".classifier.npz"
 CLASSIFIER = marked("classifier", rb"(?s)\APK.{28}version\.npy", editable=False)
 _TITLE = re.compile(rf"learned table\W+format \d+(?:\W+with (.+?{re.escape(SUFFIX)}))?")
@@ -26,6 +27,8 @@ class Learned(tuple[Lesson, ...]):
     """Lessons, and the classifier that goes with them, if any."""
 
     classifier: Section | None = None
+    scores: Mapping[str, float] = MappingProxyType({})
+    """Straight after `fit`, F1 by cross-validation: at the `start`, of the `table` and `classifier`."""
 
     @classmethod
     def of(cls, lessons: Iterable[Lesson], classifier: Section | None) -> "Learned":

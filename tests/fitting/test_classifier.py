@@ -24,7 +24,9 @@ from conceptmatch import (
 from conceptmatch.cli import commands
 from conceptmatch.documents import Text
 from conceptmatch.fitting import training
-from conceptmatch.fitting.classifier import chain
+from conceptmatch.fitting.classifier import chain, pages, rivals
+from conceptmatch.fitting.classifier.forest import Scorer
+from conceptmatch.fitting.classifier.lookups import CONCEPT
 
 PARTS = "ear nose chin thumb toe finger tongue nail neck heel wrist ankle elbow knee palm skull".split()  # noqa: SIM905
 KINDS = "broad short long small narrow flat bent swollen pale stiff".split()  # noqa: SIM905
@@ -82,6 +84,67 @@ def test_it_finds_loose_and_discontinuous_mentions_that_the_table_cannot(fitted)
     (a,) = fitted.annotate("Heel: quite pale.")
     assert (a.id, a.name, a.spans, a.rule) == ("X:pale-heel", "pale heel", ((0, 4), (12, 16)), "classifier")
     assert 0.5 < a.score <= 1
+
+
+def test_the_reported_score_predicts_the_real_one(fitted):
+    scores = fitted.learned.scores
+    assert scores["start"] < scores["classifier"] == pytest.approx(evaluate(NEW, fitted).f1, abs=0.04)
+
+
+def test_concepts_that_the_gold_lacks_are_found(fitted):
+    more = Annotator(TERMS | {"X:pale-lip": "pale lip"}, learned=fitted.learned)
+    assert [id for _, id in found(more, "A pale lip was noted.\nWe saw a pale upper lip today.")] == [
+        "X:pale-lip"
+    ] * 2
+
+
+@pytest.mark.parametrize("between", ["", "Café — naïve β.\n"])
+def test_a_long_document_is_read_in_pieces(fitted, monkeypatch, between):
+    text = between.join(document.text for document in NEW)
+    whole = fitted.annotate(text).mentions()
+    monkeypatch.setattr(pages, "PIECE", 300)
+    assert fitted.annotate(text).mentions() == whole and len(whole) > 80
+    texts = [text, "é" * 900, "-" * 900, " " * 900, "pale " * 300, "", text[:700]]
+    assert list(fitted.annotate_many(texts)) == list(map(fitted.annotate, texts))
+
+
+def test_any_text_gives_the_same_alone_and_in_a_batch(fitted):
+    source = random.Random(0)
+    bits = [
+        *KINDS[:3],
+        *PARTS[:3],
+        "Ear",
+        "PE",
+        "(PE)",
+        "(",
+        "left",
+        ":",
+        ".",
+        "\n",
+        "\r\n",
+        "—",
+        "é",
+        "\0",
+        "\xad",
+    ]
+    texts = [
+        "".join(b + source.choice(["", " ", " "]) for b in source.choices(bits, k=n % 40)) for n in range(80)
+    ]
+    assert list(fitted.annotate_many(texts)) == list(map(fitted.annotate, texts))
+
+
+def test_the_choice_is_greedy_by_chance():
+    source = np.random.default_rng(0)
+    rows, chances = np.zeros((200, CONCEPT + 1), np.int64), source.random(200)
+    rows[:, 0], rows[:, CONCEPT] = np.sort(source.integers(1, 400, 200)), source.integers(0, 3, 200)
+    rows[:, 1] = rows[:, 0] + source.integers(4, 12, 200)
+    rows[::3, 3], rows[::3, 4] = rows[::3, 0] + 1, rows[::3, 1] - 1
+    covered, wanted = [set(range(a, b)) - set(range(c, d)) for a, b, _, c, d, *_ in rows], []
+    for k in sorted(np.flatnonzero(chances >= 0.3), key=lambda k: -chances[k]):
+        others = {rows[other, CONCEPT] for other in wanted if covered[k] & covered[other]}
+        if not others or (chances[k] >= 0.7 and rows[k, CONCEPT] not in others):
+            wanted.append(k)
+    assert rivals.choose(rows, chances, 0.3, 0.7).tolist() == sorted(wanted)
 
 
 def test_every_copy_gives_the_same(fitted, folder):
@@ -192,7 +255,8 @@ def test_the_trees_score_as_scikit_learn_does(monkeypatch):
     rows = np.random.default_rng(0).integers(0, 9, (400, 5)).astype(np.float32)
     right = rows[:, 0] * rows[:, 1] > 20
     model = HistGradientBoostingClassifier(**training.TREES, random_state=0).fit(rows, right)
-    assert training._grow(rows, right).chances(rows) == pytest.approx(model.predict_proba(rows)[:, 1])
+    chances = Scorer(training._grow(rows, right)).chances(rows.T)
+    assert chances == pytest.approx(model.predict_proba(rows)[:, 1])
 
 
 def test_a_spans_chance_is_its_share_of_all_taggings():
@@ -212,5 +276,5 @@ def test_a_spans_chance_is_its_share_of_all_taggings():
 
     total = sum(map(weight, taggings(0)))
     wanted = [sum(weight(tagging) for tagging in taggings(0) if span in tagging) / total for span in spans]
-    chances = chain.Chances(np.arange(size, dtype=np.int32).reshape(-1, 1), weights)
+    chances = chain.Chances(np.arange(size, dtype=np.int32).reshape(-1, 1), np.array([0, size]), weights)
     assert chances.of(*np.array(spans).T) == pytest.approx(wanted, rel=1e-4)

@@ -118,3 +118,20 @@ def test_fit_and_build_on_the_command_line(run, tmp_path):
     assert (tmp_path / "a.index").read_bytes() == (tmp_path / "b.index").read_bytes()
     assert "a.learned-2.csv" in run("fit", "-d", "terms.tsv", "--gold", "gold", "-o", "a.index").stderr
     assert "also an input" in run("build", "-d", "terms.tsv", "-o", "terms.tsv", ok=False).stderr
+
+
+def test_lessons_that_harm_unseen_documents_are_not_kept(tmp_path):
+    # Each document has its own habit, which is wrong for all the others.
+    words = ["liver", "spleen", "regulation"]
+    marked = "[liver|X:5]", "[spleen|X:7]", "[regulation|X:6]"
+    lines = [[(words[k] + ", ") * 40 if k == n else marked[k] for k in range(3)] for n in range(3)]
+    with pytest.warns(ConceptMatchWarning, match="Nothing was kept"):
+        fitted = fit(TERMS, [document(str(n), "; ".join(line)) for n, line in enumerate(lines)])
+    assert fitted.learned == () and fitted.learned.scores["table"] < fitted.learned.scores["start"]
+
+
+def test_each_joined_source_starts_from_its_own_preset():
+    terms = [{"HP:0001250": "Seizure", "HP:0000252": "Microcephaly"}, {"X:1": "photoreceptor cell"}]
+    fitted = fit(terms, [document("a", "[Rods|X:1] and [seizures|HP:0001250].")])
+    text = "Rods, microcephalyy and a photorecepttor cell."
+    assert [a.text for a in fitted.annotate(text)] == ["Rods", "microcephalyy"]

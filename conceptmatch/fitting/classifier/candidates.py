@@ -1,22 +1,24 @@
-"""The pool: every site with its likely concepts, and the evidence for each."""
+"""The pool: every site with its likely concepts, and the evidence for each.
 
-from collections.abc import Collection, Sequence
+Stored trees know the evidence by its place, so new evidence goes at the end.
+"""
+
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.entries.entries import SCOPES
-from conceptmatch.fitting.classifier import memory
-from conceptmatch.fitting.classifier.linking import Linker, Vocabulary
+from conceptmatch.fitting.classifier import lookups, memory
+from conceptmatch.fitting.classifier.linking import LINKS, MEASURES, Linker, Vocabulary
+from conceptmatch.fitting.classifier.lookups import CONCEPT, FATE, PLAIN_FATE, REJECTED, STANDING
 from conceptmatch.fitting.classifier.memory import Memory
-from conceptmatch.fitting.classifier.pages import Match, Page
+from conceptmatch.fitting.classifier.pages import Page
 from conceptmatch.fitting.classifier.rivals import rivalry
-from conceptmatch.fitting.classifier.sites import Sites, Spans, sites_of
-from conceptmatch.grounding.words import hashes_of
+from conceptmatch.fitting.classifier.sites import Sites, sites_of
+from conceptmatch.fitting.classifier.tables import MIX, find, runs, totals
+from conceptmatch.kernels.columns import BY_SIGN, BY_TYPO, COST, ENTRY, GAP_END, VIA
 from conceptmatch.kernels.strings import Array
 
-# So many concepts are looked at for a span, and those this far behind the best are left out.
-_LINKS, _BEHIND, _LEAST_LIKENESS = 4, 0.2, 0.3
 # A span of less than this chance needs to be this much like a string of its concept.
 _UNLIKELY, _CLOSE = 0.01, 0.7
 _SHARES = (
@@ -27,128 +29,101 @@ _SHARES = (
 )
 
 
-class Candidate(NamedTuple):
-    spans: Spans
-    id: str
-    match: Match | None
-    nearest: str
-    """The string of the ontology or the gold that is most like it."""
+class Candidates(NamedTuple):
+    rows: Array
+    """As the page's matches, in order. One that is none of those has -1 for its fate, and a nearest string's
+    number for its entry."""
+    evidence: Array
+    """A row per measure."""
 
 
-class _Link(NamedTuple):
-    concept: int
-    nearest: str
-    measures: list[float]
-    """The first is how alike the two strings are."""
+def _known(page: Page, sites: Sites) -> Array:
+    """Per site, the dictionary's best few concepts, or -1."""
+    at, matches = sites.of_matches[sites.of_matches >= 0], page.matches[sites.of_matches >= 0]
+    worth = matches[:, CONCEPT], matches[:, COST], matches[:, PLAIN_FATE] != 0, -matches[:, STANDING]
+    order = np.lexsort((*worth, at))
+    at, concepts = at[order], matches[order, CONCEPT]
+    ranks, known = np.arange(len(at)) - at.searchsorted(at), np.full((len(sites.spans), LINKS), -1)
+    known[at[ranks < LINKS], ranks[ranks < LINKS]] = concepts[ranks < LINKS]
+    return known
 
 
-def _how(match: Match | None) -> list[float]:
-    if match is None:
-        return [0, -1, -1, -1, -1]
-    return [1 + match.chosen, SCOPES.index(match.found.scope), bool(match.found.rule), match.cost, match.via]
+def _how(rows: Array) -> list[Array]:
+    """What the dictionary made of each candidate."""
+    # Stored trees know a sign as 3, and no flag above that of typos.
+    via = rows[:, VIA] % (2 * BY_TYPO) | 3 * (rows[:, VIA] & BY_SIGN > 0)
+    facts = rows[:, lookups.SCOPE], rows[:, lookups.RULED], rows[:, COST], via
+    return [rows[:, STANDING], *(np.where(rows[:, FATE] < 0, -1, column) for column in facts)]
 
 
 class Pool:
     """Gathers candidates. Mentions whose text is among `forgotten`, in lower case, are not linked to."""
 
     def __init__(self, vocabulary: Vocabulary, kept: Memory, forgotten: Collection[str] = ()) -> None:
-        self._ids, self._numbers, self._memory = vocabulary.ids, vocabulary.numbers, kept
-        pairs = zip(kept.ids.tolist(), kept.texts.tolist(), strict=True)
-        mentions = [
-            (self._numbers[id], text)
-            for id, text in pairs
-            if id in self._numbers and text.lower() not in forgotten
-        ]
-        seen = {number for number, _ in mentions}
-        self._vocabulary = vocabulary.linker
-        self._mentions = Linker([*mentions, *(pair for pair in vocabulary.strings if pair[0] in seen)])
+        self._vocabulary, self._memory = vocabulary, kept
+        self.linker = Linker(vocabulary, kept, forgotten)
 
-    def _link(self, asked: list[tuple[str, tuple[int, ...]]]) -> list[list[_Link]]:
-        """For each query and the dictionary's concepts for it: those, and the likely others.
+    def _linked(self, page: Page, sites: Sites) -> tuple[Array, Array, Array]:
+        """Each candidate's site, row and measures of likeness."""
+        known, keys = _known(page, sites), sites.asks.astype(np.uint64)
+        for column in known.T.astype(np.uint64):
+            keys = keys * MIX + column
+        _, distinct, asks = np.unique(keys, return_index=True, return_inverse=True)
+        queries = map(sites.queries.__getitem__, sites.asks[distinct].tolist())
+        offsets, links = self.linker.links(list(zip(queries, *known[distinct].T.tolist(), strict=True)))
+        owners, places = runs(offsets[asks], offsets[asks + 1])
+        (concepts, nearest), measures = links[places, :2].view(np.int32).T, links[places, 2:]
 
-        A query is compared with the gold's mentions and with the ontology's strings, each on their own.
-        """
-        queries = [query for query, _ in asked]
-        concepts = np.array([[*known, *[-1] * _LINKS][:_LINKS] for _, known in asked])
-        sides = []
-        for linker in self._mentions, self._vocabulary:
-            sides.append(linker.link(queries, _LINKS, concepts))
-            concepts = _joined(sides[-1][0], concepts)
-        aligned = [_aligned(concepts, *side) for side in sides]
-        (own_texts, own), (its_texts, its) = aligned
-        likeness = np.maximum(own[:, :, 0], its[:, :, 0])
-        order = np.argsort(-likeness, axis=1, kind="stable")
-        ranks, tops = order.argsort(axis=1), np.take_along_axis(likeness, order[:, :2], 1)
-        lead = likeness - np.where(ranks == 0, tops[:, 1:], tops[:, :1])
-        behind = [side[:, :, 0] - side[:, :, 0].max(axis=1, keepdims=True) for side in (own, its)]
-        measures = np.dstack([likeness, lead, ranks, own, its, *behind])
-        likely = (ranks < _LINKS) & (likeness >= np.maximum(tops[:, :1] - _BEHIND, _LEAST_LIKENESS))
-        links = []
-        for row, (_, known) in enumerate(asked):
-            found = []
-            slots = {concept: slot for slot, concept in enumerate(concepts[row].tolist())}
-            for concept in dict.fromkeys([*known, *concepts[row, likely[row]].tolist()]):
-                if (slot := slots.get(concept)) is None:  # The dictionary gives it very many readings.
-                    found.append(_Link(concept, "", [0.0] * measures.shape[2]))
-                    continue
-                linker, texts = (
-                    (self._mentions, own_texts)
-                    if own[row, slot, 0] > its[row, slot, 0]
-                    else (self._vocabulary, its_texts)
-                )
-                found.append(_Link(concept, linker.texts[texts[row, slot]], measures[row, slot].tolist()))
-            links.append(found)
-        return links
+        # The dictionary may give a span more readings than are linked.
+        at, matches = sites.of_matches, page.matches
+        readings = at << 32 | matches[:, CONCEPT]
+        order = readings.argsort()
+        matched = np.append(order, -1)[find(readings[order], owners << 32 | concepts)]
+        unlinked = np.append((matches[:, STANDING] != REJECTED) | (matches[:, PLAIN_FATE] == 0), False)
+        unlinked[matched] = False
+        rows = np.zeros((len(owners), matches.shape[1]), np.int64)
+        rows[:, : GAP_END + 1], rows[:, [FATE, PLAIN_FATE]] = sites.spans[owners], -1
+        rows[:, ENTRY], rows[:, CONCEPT] = nearest, concepts
+        rows[matched >= 0] = matches[matched[matched >= 0]]
+        kept = (matched >= 0) | (sites.evidence[0, owners] >= _UNLIKELY) | (measures[:, 0] >= _CLOSE)
+        owners, rows = (
+            np.append(owners[kept], at[unlinked[:-1]]),
+            np.vstack([rows[kept], matches[unlinked[:-1]]]),
+        )
+        measures = np.vstack([measures[kept], np.zeros((unlinked.sum(), MEASURES), np.float32)])
+        order = np.lexsort((rows[:, CONCEPT], owners))
+        return owners[order], rows[order], measures[order].T
 
-    def _questions(self, sites: Sites) -> list[tuple[str, tuple[int, ...]]]:
-        known = (tuple(self._numbers[match.found.id] for match in some) for some in sites.matches)
-        return list(zip(sites.queries, known, strict=True))
-
-    def _counts(self, strings: Array, headings: Array, ids: list[str]) -> list[Array]:
-        concepts = hashes_of(ids)
-        counts = [self._memory.tally(kind, strings, concepts, headings) for kind in memory.KINDS]
+    def _counts(self, strings: Array, headings: Array, concepts: Array) -> list[Array]:
+        hashes = self._vocabulary.hashes[concepts]
+        counts = [self._memory.tally(kind, strings, hashes, headings).T for kind in memory.KINDS]
         return [*counts, *((counts[part] + 0.1) / (counts[whole] + 0.3) for part, whole in _SHARES)]
 
-    def gather(self, pages: Sequence[Page]) -> tuple[list[list[Candidate]], Array]:
-        """Each page's candidates, and a row of evidence for every one of them."""
-        every = [sites_of(page, self._memory.chains) for page in pages]
-        asked = list(dict.fromkeys(one for sites in every if sites for one in self._questions(sites)))
-        links = dict(zip(asked, self._link(asked) if asked else (), strict=True))
-        pooled: list[list[Candidate]] = [[] for _ in pages]
-        parts = []
-        for candidates, sites in zip(pooled, every, strict=True):
-            if sites is None:
-                continue
-            rows, places, owners = [], [], []
-            for k, question in enumerate(self._questions(sites)):
-                spans, matches = sites.spans[k], {match.found.id: match for match in sites.matches[k]}
-                least = _CLOSE if sites.evidence[k, 0] < _UNLIKELY else 0
-                for concept, nearest, measures in links[question]:
-                    if (match := matches.get(id := self._ids[concept])) or measures[0] >= least:
-                        candidates.append(Candidate(spans, id, match, nearest))
-                        rows.append(measures + _how(match))
-                        places.append((spans[0][0], spans[-1][1], concept))
-                        owners.append(k)
-            if candidates:
-                own, evidence = np.array(rows), sites.evidence[owners]
-                standing = rivalry(np.array(places), evidence[:, 0] ** 0.5 * own[:, 0] ** 3)
-                parts.append(
-                    (np.hstack([evidence, own, standing]), sites.keys[owners], sites.headings[owners])
-                )
-        if not parts:
-            return pooled, np.zeros((0, 0), np.float32)
-        evidence, strings, headings = map(np.concatenate, zip(*parts, strict=True))
-        counts = self._counts(strings, headings, [candidate.id for some in pooled for candidate in some])
-        return pooled, np.hstack([evidence, *counts], dtype=np.float32)
+    def _support(self, sites: Sites, owners: Array, rows: Array, strengths: Array) -> list[Array]:
+        """What the dictionary's checks, the concept's other strings and its other readings say."""
+        concepts = sites.pieces[owners] << 32 | rows[:, CONCEPT]
+        strings = concepts.astype(np.uint64) * MIX + sites.keys[owners]
+        plain, matched = rows[:, PLAIN_FATE] == 0, rows[:, FATE] >= 0
+        otherwise = [totals(concepts, some) - totals(strings, some) for some in (plain, strengths)]
+        at_site = [np.bincount(owners, some)[owners] - some for some in (plain, matched, *otherwise)]
+        return [
+            rows[:, FATE],
+            rows[:, PLAIN_FATE],
+            *otherwise,
+            *at_site,
+            self._vocabulary.sizes[rows[:, CONCEPT]],
+        ]
 
-
-def _joined(found: Array, given: Array) -> Array:
-    """Each row's concepts from both, once."""
-    return np.hstack([found, np.where((given[:, :, None] == found[:, None]).any(axis=2), -1, given)])
-
-
-def _aligned(wanted: Array, concepts: Array, texts: Array, measures: Array) -> tuple[Array, Array]:
-    """A linker's texts and measures in the slots of `wanted`, with zeros for a concept that it lacks."""
-    equal = (wanted[:, :, None] == concepts[:, None]) & (wanted >= 0)[:, :, None]
-    rows, slots = np.arange(len(wanted))[:, None], equal.argmax(axis=2)
-    return texts[rows, slots], measures[rows, slots] * equal.any(axis=2)[:, :, None]
+    def gather(self, page: Page) -> Candidates:
+        sites = sites_of(page, self._memory.chains)
+        owners, rows, measures = self._linked(page, sites)
+        strengths = sites.evidence[0, owners] ** 0.5 * measures[0].astype(float) ** 3
+        parts = [
+            sites.evidence[:, owners],
+            measures,
+            *_how(rows),
+            *rivalry(rows, sites.pieces[owners], strengths),
+        ]
+        parts += self._counts(sites.keys[owners], sites.headings[owners], rows[:, CONCEPT])
+        parts += self._support(sites, owners, rows, strengths)
+        return Candidates(rows, np.vstack(parts, dtype=np.float32, casting="unsafe"))

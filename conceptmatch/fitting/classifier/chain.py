@@ -47,8 +47,9 @@ def _infer(features: Array, weights: Array, forward: Array, out: Array) -> None:
 
 
 @kernel
-def _chances(features: Array, weights: Array, forward: Array, out: Array) -> None:
-    _infer(features, weights, forward, out)
+def _chances(features: Array, bounds: Array, weights: Array, forward: Array, out: Array) -> None:
+    for piece in range(len(bounds) - 1):
+        _infer(features[bounds[piece] : bounds[piece + 1]], weights, forward, out[bounds[piece] :])
 
 
 @kernel
@@ -108,11 +109,11 @@ def tags_of(size: int, spans: list[tuple[int, int]]) -> Array:
 
 
 class Chances:
-    """What the chain makes of one text."""
+    """What the chain makes of some texts, whose tokens lie between `bounds`."""
 
-    def __init__(self, features: Array, weights: Array) -> None:
+    def __init__(self, features: Array, bounds: Array, weights: Array) -> None:
         self.tags = tags = np.empty((len(features), OUTSIDE))
-        _chances(features, weights, np.empty(len(features)), tags)
+        _chances(features, bounds, weights, np.empty(len(features)), tags)
         within = tags[:, INSIDE] + tags[:, LAST] + 1e-12
         self._ending = tags[:, LAST] / within
         self._going = np.append(0, np.cumsum(np.log(tags[:, INSIDE] / within + 1e-12)))
@@ -125,12 +126,10 @@ class Chances:
         chances: Array = np.where(firsts == lasts, self.tags[firsts, ALONE], longer)
         return chances
 
-    def likely(self, least: float) -> list[tuple[int, int, float]]:
-        """Every span of at least this chance."""
+    def likely(self, least: float) -> tuple[Array, Array, Array]:
+        """The first token, the stop and the chance of every span of at least this chance, in order."""
         openings = np.flatnonzero(self.tags[:, BEGIN] + self.tags[:, ALONE] >= least)
         stops = (openings[:, None] + np.arange(1, _LONGEST + 1)).ravel()
         firsts, stops = np.repeat(openings, _LONGEST)[stops <= len(self.tags)], stops[stops <= len(self.tags)]
         chances = self.of(firsts, stops)
-        return list(
-            zip(*(column[chances >= least].tolist() for column in (firsts, stops, chances)), strict=True)
-        )
+        return firsts[chances >= least], stops[chances >= least], chances[chances >= least]

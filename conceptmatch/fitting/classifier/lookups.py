@@ -1,12 +1,27 @@
-"""The dictionary's matches, with those that a longer one hides."""
+"""The lookup's table of candidates, as the classifier reads it."""
 
-from conceptmatch.annotations import Annotations
-from conceptmatch.fitting.classifier.pages import Match
-from conceptmatch.kernels.columns import BY_SIGN, BY_TYPO, COST, VIA
+from typing import NamedTuple
+
+import numpy as np
+
+from conceptmatch.entries.entries import SCOPES
+from conceptmatch.fitting.classifier.tables import MIX, find, places_of
+from conceptmatch.kernels.columns import COST, END, ENTRY, START, VIA, WIDTH
+from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.index import Index
+from conceptmatch.matching import arrays
+from conceptmatch.matching.index import Index, by_rule
+from conceptmatch.matching.lookup import Reading
 from conceptmatch.matching.matcher import Matcher
+from conceptmatch.matching.select import NESTED, OUTBID, OVERLAPPED, SUPPRESSED
 from conceptmatch.settings import AnnotatorSettings
+
+# A match has the columns of a result, and then: its concept's number; its entry's scope; whether it needed a
+# rule; its standing; its fate; and the fate that it has without the lessons, or -1 if only they find it.
+CONCEPT, SCOPE, RULED, STANDING, FATE, PLAIN_FATE = range(WIDTH, WIDTH + 6)
+# The standings. `COVERED` is what the dictionary would report but for a match that overlaps it.
+REJECTED, COVERED, CHOSEN = range(3)
+LEARNED = SCOPES.index("learned")
 
 
 def probing(settings: AnnotatorSettings) -> AnnotatorSettings:
@@ -15,24 +30,83 @@ def probing(settings: AnnotatorSettings) -> AnnotatorSettings:
     return settings.replace(find_all_matches=True, **dict.fromkeys(off, False))
 
 
+def identities(matches: Array) -> Array:
+    """Equal for the same concept on the same spans."""
+    return np.asarray(places_of(matches) * MIX + matches[:, CONCEPT].astype(np.uint64))
+
+
+class Looked(NamedTuple):
+    """Joined texts, and the candidates in them with their fates, in bytes."""
+
+    text: str
+    reading: Reading
+    selected: Array
+    plain: Array
+    """The same, had nothing been learned."""
+
+
 class Lookups:
-    """For one thread."""
+    """For one thread. `numbers` renumbers the index's concepts. Only `rejected` keeps such matches."""
 
-    def __init__(self, index: Index, settings: AnnotatorSettings) -> None:
-        self._labels = index.labels
-        self._known: dict[int, tuple[str, ...]] = {}
-        self._matcher = Matcher(index, settings)
-        self._choices = settings, settings.replace(find_all_matches=True, fill_gaps=False)
+    def __init__(
+        self, index: Index, settings: AnnotatorSettings, numbers: Array | None = None, rejected: bool = True
+    ) -> None:
+        self.matcher, self._settings, self._rejected = Matcher(index, settings), settings, rejected
+        self._codes, self._numbers = index.labels.codes, numbers
+        self._ruled = ~by_rule(index.labels, "")
+        # Each ends with the value for a candidate of no entry.
+        self._shown = np.append(index.lexicon.terms[:, arrays.HIDDEN] == 0, False)
+        self._learned = np.append(self._codes[:, 2] == LEARNED, False)
 
-    def matches(self, text: str, sentences: Array | None = None) -> list[Match]:
-        lookup, reading = self._matcher.lookup, self._matcher.read(text, sentences)
-        candidates = lookup.candidates(self._choices[0], reading)
-        found: dict[object, Match] = {}
-        for settings in self._choices:
-            rows = lookup.results(settings, reading, lookup.select(settings, reading, candidates))
-            annotations = Annotations(text, rows, self._labels, None, self._known)
-            for a, (cost, via) in zip(annotations, rows[:, [COST, VIA]].tolist(), strict=True):
-                # Stored classifiers know a sign as 3, and no flag above that of typos.
-                via = via % (2 * BY_TYPO) | 3 * (via & BY_SIGN > 0)
-                found.setdefault((a.spans, a.id), Match(a, settings is self._choices[0], cost, via))
-        return list(found.values())
+    def look(self, layout: Layout, sentences: Array | None = None) -> Looked:
+        lookup, settings = self.matcher.lookup, self._settings
+        reading = self.matcher.read(layout.text, sentences, layout.documents)
+        candidates = lookup.candidates(settings, reading)
+        unlearned = candidates[~self._learned[candidates[:, ENTRY]]]
+        return Looked(
+            layout.text, reading, *(lookup.select(settings, reading, c) for c in (candidates, unlearned))
+        )
+
+    def matches(self, looked: Looked, start: int, end: int) -> Array:
+        """A row for each reading that starts between these bytes, in code points and in no order."""
+        own, plain = (
+            self._distinct(looked.reading, rows[slice(*rows[:, START].searchsorted([start, end]))])
+            for rows in (looked.selected, looked.plain)
+        )
+        if not self._rejected:
+            return own[own[:, STANDING] != REJECTED]
+        keys, plain_keys = identities(own), identities(plain)
+        own[:, PLAIN_FATE] = np.append(plain[:, FATE], -1)[find(plain_keys, keys)]
+        displaced = plain[(find(keys, plain_keys) < 0) & (plain[:, STANDING] == CHOSEN)]
+        displaced[:, STANDING], displaced[:, FATE], displaced[:, PLAIN_FATE] = REJECTED, OUTBID, 0
+        return np.vstack([own, displaced])
+
+    def _distinct(self, reading: Reading, selected: Array) -> Array:
+        """The best row for each reading, in the order of their identities."""
+        results, fates = self.matcher.lookup.results, selected[:, arrays.FATE]
+        chosen = results(self._settings, reading, selected)
+        shown = self._shown[selected[:, ENTRY]]
+        revived = selected[shown]
+        revived[:, arrays.FATE] = 0
+        # With their gaps, even where the dictionary fills them, since the gold may have either.
+        others = results(self._settings.replace(fill_gaps=False), reading, revived)
+        rows = np.full((len(chosen) + len(others), PLAIN_FATE + 1), -1)
+        rows[:, :WIDTH] = np.vstack([chosen, others])
+        rows[:, STANDING] = np.append(np.full(len(chosen), CHOSEN), COVERED * _is_covered(selected)[shown])
+        rows[:, FATE] = np.append(np.zeros(len(chosen)), np.where(fates, fates, NESTED)[shown])
+        concepts, entries = self._codes[rows[:, ENTRY], 0], rows[:, ENTRY]
+        rows[:, CONCEPT] = concepts if self._numbers is None else self._numbers[concepts]
+        rows[:, SCOPE], rows[:, RULED] = self._codes[entries, 2], self._ruled[entries] | (rows[:, VIA] > 0)
+        rows = rows[np.lexsort((rows[:, COST], -rows[:, STANDING]))]
+        return rows[np.unique(identities(rows), return_index=True)[1]]
+
+
+def _is_covered(selected: Array) -> Array:
+    """Whether each row is the cheapest reading of its span, and lost to nothing but an overlap."""
+    fates, spans = selected[:, arrays.FATE], selected[:, [START, END]]
+    standing = np.isin(fates, (0, NESTED, OVERLAPPED))
+    costs = np.where(standing | (fates == SUPPRESSED), selected[:, COST], 2**62)
+    opens = np.diff(spans, axis=0, prepend=-1).any(axis=1)
+    return np.asarray(
+        standing & (costs == np.minimum.reduceat(costs, opens.nonzero()[0])[opens.cumsum() - 1])
+    )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.fitting.classifier.pages import MIX
+from conceptmatch.fitting.classifier.tables import MIX
 from conceptmatch.kernels.strings import Array, Strings
 
 # The chains find whole mentions, and the two fragments of those with a gap.

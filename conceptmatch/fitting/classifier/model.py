@@ -22,7 +22,7 @@ class Model(NamedTuple):
     lessons: list[Lesson]
     """The table as it was learned. Whatever differs from it is a curator's edit."""
     scores: tuple[float, float]
-    """Strict F1 by cross-validation: of the table alone, and with the classifier."""
+    """Strict F1 by cross-validation: of the best without the classifier, and with it."""
 
     def pack(self) -> Section:
         chains, keys, counts, texts, ids = self.memory
@@ -40,8 +40,7 @@ class Model(NamedTuple):
         chains[:, arrays["buckets"]] = arrays["weights"]
         return cls(
             Memory(chains, arrays["keys"], arrays["counts"], Strings.of(texts), Strings.of(ids)),
-            # Copies, so that the kernel need not be compiled for read-only arrays too.
-            Forest(*(arrays[name].copy() for name in Forest._fields)),
+            Forest(*(arrays[name] for name in Forest._fields)),
             tuple(thresholds),
             [Lesson(*lesson) for lesson in lessons],
             tuple(scores),

@@ -1,180 +1,227 @@
-"""A text as the classifier sees it: tokens with hashed features, and the dictionary's matches."""
+"""Scanned texts as the classifier sees them: a page at a time, with words, marks, features and matches.
 
-import re
-from collections.abc import Sequence
+A page holds whole pieces. A piece is a document, or some sentences of a long one, and nothing but the
+document's abbreviations and the lookup's choices reaches from one piece into another.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import Annotation
-from conceptmatch.documents import Span
-from conceptmatch.fitting.classifier import chain
-from conceptmatch.grounding.context import Context
-from conceptmatch.grounding.index import Index
+from conceptmatch.fitting.classifier import features, lookups
+from conceptmatch.fitting.classifier.features import MATCH, NORMAL, NOTHING, SPELLING, Usage
+from conceptmatch.fitting.classifier.lookups import CHOSEN, COVERED, REJECTED, STANDING, Looked, Lookups
+from conceptmatch.fitting.classifier.tables import MIX, find, fragments, running, runs
+from conceptmatch.grounding.context import defined
 from conceptmatch.grounding.words import hashes_of, words_of
+from conceptmatch.kernels.columns import GAP_START
+from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
+from conceptmatch.text.abbreviations import find_definitions
+from conceptmatch.text.scan import Scan
+from conceptmatch.text.sentences import token_ranges
+from conceptmatch.text.wordtable import Interner
 
-# A long line that goes on in lower case was only wrapped.
-LINE_END = r"\n(?:(?<![^\n]{40}\n)|(?![ \t]*[a-zß-ÿ]))"
-_TOKENS = re.compile(rf"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*|\S|{LINE_END}").finditer
-_REPEATS = re.compile(r"(.)\1+")
-_MARKS = hashes_of(list("\n:.;,"))
-_MOST_WORDS = 2**17
-MIX = np.uint64(0x9E3779B97F4A7C15)
-
-# What is known of a token. The first come from its spelling, the others from its text.
-NORMAL, KEY, SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE, NUMBER = range(10)
-MATCH, NESTED, PAIRED, LONG_FORM, HEADING, CLAUSE, SENTENCE, NOTHING = range(10, 18)
-# A feature joins these, each taken so many tokens away.
-_FEATURES = (
-    [],
-    *([(column, 0)] for column in (SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE)),
-    *([(column, 0)] for column in (LONG_FORM, HEADING, CLAUSE, SENTENCE)),
-    *([(column, step)] for column in (TAIL, SHAPE, PLACE) for step in (-1, 1)),
-    *([(NORMAL, step)] for step in range(-2, 3)),
-    *([(MATCH, step)] for step in range(-1, 2)),
-    *([(column, step), (column, step + 1)] for column in (NORMAL, PAIRED) for step in (-1, 0)),
-    [(NESTED, 0), (MATCH, 0)],
-    [(NORMAL, 0), (HEADING, 0)],
-    [(MATCH, 0), (SHAPE, 0)],
-    [(MATCH, 0), (NORMAL, -1)],
-    [(MATCH, 0), (NORMAL, 1)],
-    [(MATCH, 1), (NORMAL, 0)],
-    [(MATCH, -1), (NORMAL, 0)],
-    [(MATCH, 1), (PLACE, 0), (PAIRED, 1)],
-    [(MATCH, -1), (PLACE, 0), (PAIRED, 0)],
+# In bytes. Most articles are one piece.
+PIECE = 2**17
+_BETWEEN_TEXTS = len(Layout(["", ""]).text)
+LINE_FEED, COLON = b"\n:"
+_IS_MARK = np.array(
+    [b < 128 and not chr(b).isalnum() and (b == LINE_FEED or not chr(b).isspace()) for b in range(256)]
 )
-_COLUMNS, _STEPS = (
-    np.array([[part[k] for part in [*feature, *[(NOTHING, 0)] * 3][:3]] for feature in _FEATURES])
-    for k in (0, 1)
-)
-_REACH, _CHUNK = 2, 2**13
-
-
-class Match(NamedTuple):
-    """One reading of the dictionary's."""
-
-    found: Annotation
-    chosen: bool
-    """Whether the dictionary alone would report it, as opposed to hiding it in a longer match."""
-    cost: int
-    via: int
+# A line of this many bytes that goes on in lower case was only wrapped.
+_LONG_LINE = 40
+# So many tokens before a colon may head a line.
+_LONGEST_HEADING = 5
 
 
 class Page(NamedTuple):
+    """Offsets are code points of `text`, which all pages of a batch share."""
+
     text: str
+    bounds: Array
+    """The first token of each piece, and one past the last."""
+    documents: Array
+    """Per piece, its document's number."""
+    definitions: dict[int, dict[str, str]]
+    """By document, each short form's long form."""
     starts: Array
     ends: Array
+    marks: Array
+    """Per token, its character if it is punctuation or a line's end, else 0."""
     features: Array
     sums: Array
     """Running sums of the tokens' keys, so that a string's key is the same in any order of its words."""
+    spellings: Array
     headings: Array
     """Per token, the key of the word that heads its line, as in "Ears: small"; or 0."""
     matched: Array
     """Per token, whether the dictionary alone would report it."""
-    matches: Sequence[Match]
-    context: Context
+    matches: Array
 
-    def span(self, first: int, stop: int) -> Span:
-        return int(self.starts[first]), int(self.ends[stop - 1])
+    def tokens(self, rows: Array) -> tuple[Array, Array]:
+        """For the first and last fragment of each row, the first token under it and one past the last."""
+        return _tokens(self.starts, self.ends, rows)
 
-    def tokens(self, span: Span) -> Span:
-        """The first token under a span, and one past the last."""
-        return int(self.ends.searchsorted(span[0], "right")), int(self.starts.searchsorted(span[1]))
+    def pieces(self, tokens: Array) -> Array:
+        return np.asarray(self.bounds.searchsorted(tokens, "right") - 1)
 
-    def key(self, spans: Sequence[Span]) -> int:
-        return (
-            sum(int(self.sums[stop]) - int(self.sums[first]) for first, stop in map(self.tokens, spans))
-            % 2**64
-        )
+    def keys(self, rows: Array) -> Array:
+        """The key of each row's string."""
+        firsts, stops = self.tokens(rows)
+        sums = self.sums[stops] - self.sums[firsts]
+        return np.asarray(sums[0] + sums[1] * (rows[:, GAP_START] > 0))
+
+
+def _tokens(starts: Array, ends: Array, rows: Array) -> tuple[Array, Array]:
+    edges = fragments(rows)
+    firsts = np.minimum(ends.searchsorted(edges[0], "right"), len(ends) - 1)
+    return firsts, np.maximum(starts.searchsorted(edges[1]), firsts + 1)
+
+
+def _pieces(scan: Scan, word_starts: Array) -> Array:
+    """The first byte, the end and the document of each piece."""
+    starts, ends = scan.documents[:-1], np.append(scan.documents[1:-1] - _BETWEEN_TEXTS, scan.documents[-1])
+    cuts, sentence_starts = [], scan.sentences[:, 0].astype(np.int64)
+    for document in np.flatnonzero(ends - starts > PIECE).tolist():
+        at, end = int(starts[document]), int(ends[document])
+        while (wanted := at + PIECE) + PIECE // 2 < end:
+            # Before a sentence, or else a word, or else anywhere but inside a character.
+            near = (some[some.searchsorted(wanted) :][:1] for some in (sentence_starts, word_starts))
+            at = next((int(one[0]) for one in near if len(one) and one[0] < wanted + PIECE // 2), 0)
+            at = at or int(scan.buffer.to_bytes(scan.buffer.to_points(np.array(wanted))))
+            cuts.append(at)
+    firsts = np.sort(np.append(starts, cuts).astype(np.int64))
+    documents = starts.searchsorted(firsts, "right") - 1
+    return np.column_stack([firsts, np.minimum(np.append(firsts[1:], ends[-1]), ends[documents]), documents])
+
+
+def _definitions(looked: Looked) -> dict[int, dict[str, str]]:
+    scan, text = looked.reading.scan, looked.text
+    rows = np.empty((text.count("(") + text.count("[") + text.count("（"), 4), np.int32)
+    sentences = token_ranges(scan.spans, scan.sentences)
+    edges = scan.spans[rows[: find_definitions(scan.buffer.data, scan.spans, sentences, rows)], [0, 1, 0, 1]]
+    documents, pairs = scan.documents.searchsorted(edges[:, 0], "right") - 1, defaultdict(list)
+    for document, (a, b, c, d) in zip(documents.tolist(), scan.buffer.to_points(edges).tolist(), strict=True):
+        pairs[document].append((text[a:b], text[c:d]))
+    return {document: defined(own) for document, own in pairs.items()}
+
+
+def _with_marks(scan: Scan, words: slice, pieces: Array) -> tuple[Array, Array, Array, Array]:
+    """The scan's words with the marks between them: starts, ends, rows among the descriptions, and pieces."""
+    data, (first, end) = scan.buffer.data, (pieces[0, 0], pieces[-1, 1])
+    starts, ends = scan.spans[words].T.astype(np.int64)
+    marks = first + np.flatnonzero(_IS_MARK[data[first:end]])
+    places = starts.searchsorted(marks, "right")
+    between = np.append(0, ends)[places] <= marks
+    marks, places = marks[between], places[between]
+    rows = np.insert(scan.words[words].astype(np.int64) + 128, places, data[marks])
+    starts, ends = np.insert(starts, places, marks), np.insert(ends, places, marks + 1)
+    owners = pieces[:, 0].searchsorted(starts, "right") - 1
+    kept = starts < pieces[owners, 1]
+
+    feeds = np.flatnonzero(rows[:-1] == LINE_FEED)
+    lines = np.maximum(np.append(-1, starts[feeds])[:-1], pieces[owners[feeds], 0] - 1)
+    lead, trail = data[starts[feeds + 1]], data[starts[feeds + 1] + 1]
+    lower = (lead >= ord("a")) & (lead <= ord("z")) | (lead == 0xC3) & (trail >= 0x9F)  # Or "ß" to "ÿ".
+    kept[feeds[lower & (starts[feeds] - lines > _LONG_LINE) & (owners[feeds] == owners[feeds + 1])]] = False
+    return *(scan.buffer.to_points(edge[kept]) for edge in (starts, ends)), rows[kept], owners[kept]  # type: ignore[return-value]
+
+
+def _tag_matches(table: Array, matches: Array, firsts: Array, stops: Array) -> None:
+    """A tag says of what kind a match is, and whether the token is its first, last, only or another."""
+    gapped, standings = matches[:, GAP_START] > 0, matches[:, STANDING]
+    kinds = 5 * (matches[:, lookups.SCOPE] == lookups.LEARNED) + 10 * gapped
+    kinds += 20 * matches[:, lookups.FATE] * (standings == REJECTED)
+    order = np.lexsort((kinds, stops[1], firsts[0]))
+    for standing, column in (REJECTED, features.NESTED), (COVERED, features.NESTED), (CHOSEN, MATCH):
+        some = order[standings[order] == standing]
+        first, stop = firsts[:, some].T.ravel(), stops[:, some].T.ravel()
+        owners, tokens = runs(first, stop)
+        opens, closes = tokens == first[owners], tokens == stop[owners] - 1
+        table[column, tokens] = kinds[some[owners // 2]] + 1 + opens + 2 * closes
+
+
+def _add_openings(table: Array, marks: Array, bounds: Array) -> None:
+    """Give each token the words that open its clause and its sentence, and its line's heading."""
+    places = np.arange(len(marks))
+
+    def opening(closers: bytes) -> Array:
+        opens = np.append(True, np.isin(marks, list(closers), kind="table"))
+        opens[bounds] = True
+        return np.maximum.accumulate(places * opens[:-1])
+
+    table[features.CLAUSE] = table[NORMAL, opening(b"\n:.;,")]
+    table[features.SENTENCE] = table[NORMAL, opening(b"\n:.;")]
+    lines = opening(b"\n")
+    colons = np.maximum.accumulate(places * ((marks == COLON) & (places - lines < _LONGEST_HEADING)))
+    table[features.HEADING] = table[NORMAL, colons - 1] * (colons > lines)
 
 
 class Reader:
-    """Makes pages, with what a vocabulary's strings say of each word."""
+    """Makes pages, on one thread. Each distinct word is described once."""
 
-    def __init__(self, index: Index) -> None:
-        offsets, words = index.corpus.words
-        offsets, self._numbers = np.unique(offsets), index.numbers
-        self._uses, self._firsts, self._lasts = (
-            np.bincount(some, minlength=len(index.numbers)).tolist()
-            for some in (words, words[offsets[:-1]], words[offsets[1:] - 1])
-        )
-        pairs = (
-            (words[:-1].astype(np.uint64) + np.uint64(1)) * MIX + words[1:].astype(np.uint64) + np.uint64(1)
-        )
-        self._pairs = np.unique(np.append(np.delete(pairs, offsets[1:-1] - 1), np.uint64(2**64 - 1)))
-        self._known: dict[str, bytes] = {}
+    def __init__(self, usage: Usage, lookups: Lookups) -> None:
+        self._usage, self._lookups = usage, lookups
+        self._interner: Interner | None = None
+        self._described, self._known = usage.marks, 0
 
-    def _describe(self, word: str) -> bytes:
-        parts, lower = words_of(word) or [word], word.lower()
-        normal, number = " ".join(parts), self._numbers.get(parts[0], -1)
-        shape = "".join(
-            "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-        )
-        use = place = ""
-        if number >= 0:
-            uses, firsts, lasts = self._uses[number], self._firsts[number], self._lasts[number]
-            use = str(uses.bit_length())
-            place = f"{uses.bit_length() // 3} {3 * firsts // uses} {3 * lasts // uses}"
-        key = word if word.isupper() and len(word) < 5 else normal
-        shape = _REPEATS.sub(r"\1\1", shape)
-        hashes = hashes_of([normal, key, word, normal[:5], lower[-4:], lower[-2:], shape, use, place])
-        return np.append(hashes, np.uint64(number + 1)).tobytes()
+    def _learn_new_words(self) -> None:
+        """The descriptions are those of the 128 marks, and then of the interner's words."""
+        if (interner := self._lookups.matcher.interner) is not self._interner:
+            self._interner, self._described, self._known = interner, self._usage.marks, 0
+        if (size := len(interner)) > self._known:
+            if (lacking := 128 + size - self._described.shape[1]) > 0:
+                self._described = np.pad(self._described, ((0, 0), (0, lacking + size // 2)))
+            new = self._usage.describe(interner.words(self._known).tolist())
+            self._described[:, 128 + self._known : 128 + size], self._known = new, size
 
-    def _words(self, words: list[str]) -> Array:
-        if len(known := self._known) > _MOST_WORDS:
-            known = self._known = {}
-        known.update({word: self._describe(word) for word in set(words).difference(known)})
-        return np.frombuffer(b"".join(map(known.__getitem__, words)), np.uint64).reshape(-1, MATCH)
+    def pages(self, layout: Layout, sentences: Array | None = None) -> Iterator[Page]:
+        """Those that have any token. Read them all before the next call."""
+        looked = self._lookups.look(layout, sentences)
+        scan, definitions = looked.reading.scan, _definitions(looked)
+        word_starts = scan.spans[:, 0].astype(np.int64)
+        pieces = _pieces(scan, word_starts)
+        self._learn_new_words()
+        firsts = np.unique(pieces[:, 0] // PIECE, return_index=True)[1].tolist()
+        for first, stop in pairwise([*firsts, len(pieces)]):
+            own = pieces[first:stop]
+            words = slice(*word_starts.searchsorted([own[0, 0], own[-1, 1]]))
+            starts, ends, rows, owners = _with_marks(scan, words, own)
+            if not len(rows):
+                continue
+            bounds = running(np.bincount(owners, minlength=len(own)))
+            marks, matches = (
+                (rows * (rows < 128)).astype(np.uint8),
+                self._lookups.matches(looked, own[0, 0], own[-1, 1]),
+            )
+            table = np.zeros((NOTHING + 1, len(rows)), np.uint64)
+            self._described.take(rows, axis=1, out=table[:MATCH], mode="clip")
+            _tag_matches(table, matches, *_tokens(starts, ends, matches))
+            table[features.PAIRED, self._usage.paired(table[features.NUMBER])] = 1
+            table[features.PAIRED, bounds[bounds < len(rows)]] = 0
+            self._add_long_forms(table, own[owners, 2], definitions)
+            _add_openings(table, marks, bounds)
+            yield Page(
+                *(looked.text, bounds, own[:, 2], definitions, starts, ends, marks),
+                *(features.hashed(table, bounds), running(table[features.KEY])),
+                *(table[SPELLING].copy(), table[features.HEADING].copy(), table[MATCH] > 0, matches),
+            )
 
-    def read(self, text: str, matches: Sequence[Match]) -> Page:
-        found = list(_TOKENS(text))
-        words, context = [token[0] for token in found], Context(text)
-        starts = np.fromiter(map(re.Match.start, found), np.int64, len(found))
-        ends = starts + np.fromiter(map(len, words), np.int64, len(words))
-        padded = np.zeros((len(words) + 2 * _REACH, NOTHING + 1), np.uint64)
-        table = padded[_REACH:-_REACH]
-        table[:, :MATCH] = self._words(words)
-        for match in matches:
-            kind = 5 * (match.found.scope == "learned") + 10 * (len(match.found.spans) > 1)
-            for start, end in match.found.spans:
-                run = slice(ends.searchsorted(start, "right"), starts.searchsorted(end))
-                tags = table[run, MATCH if match.chosen else NESTED]
-                tags[:], tags[:1], tags[-1:] = kind + 1, kind + 2, kind + 3 + (len(tags) == 1)
-        pairs = table[:-1, NUMBER] * MIX + table[1:, NUMBER]
-        table[1:, PAIRED] = self._pairs[self._pairs.searchsorted(pairs)] == pairs
-        if definitions := context.definitions:
-            short = [k for k, word in enumerate(words) if word in definitions]
-            last_words = self._words([definitions[words[k]].split()[-1] for k in short])
-            table[short, LONG_FORM] = last_words[:, NORMAL]
-        _add_openings(table)
-        sums, headings = np.append(np.uint64(0), table[:, KEY].cumsum()), table[:, HEADING].copy()
-        return Page(
-            text, starts, ends, _hashed(padded), sums, headings, table[:, MATCH] > 0, matches, context
-        )
-
-
-def _add_openings(table: Array) -> None:
-    """Give each token the words that open its clause and its sentence, and its line's heading."""
-    places, marks = np.arange(len(table)), table[:, SPELLING, None] == _MARKS
-
-    def opening(ends: Array) -> Array:
-        return np.maximum.accumulate(np.where(np.append(True, ends[:-1])[: len(ends)], places, 0))
-
-    table[:, CLAUSE] = table[opening(marks.any(axis=1)), NORMAL]
-    table[:, SENTENCE] = table[opening(marks[:, :-1].any(axis=1)), NORMAL]
-    lines = opening(marks[:, 0])
-    colons = np.maximum.accumulate(np.where(marks[:, 1] & (places - lines < 5), places, 0))
-    table[:, HEADING] = table[colons - 1, NORMAL] * (colons > lines)
-
-
-def _hashed(padded: Array) -> Array:
-    """The bucket of each of `_FEATURES` for each token. Bucket 0 is left idle."""
-    features = np.empty((len(padded) - 2 * _REACH, len(_FEATURES)), np.int32)
-    for first in range(0, len(features), _CHUNK):
-        rows = _REACH + np.arange(first, min(first + _CHUNK, len(features)))[:, None]
-        joined = np.arange(len(_FEATURES), dtype=np.uint64)
-        for steps, columns in zip(_STEPS.T, _COLUMNS.T, strict=True):
-            joined = (joined ^ joined >> 29) * MIX + padded[rows + steps, columns]
-        features[first : first + _CHUNK] = (joined * MIX >> 32) % (chain.BUCKETS - 1) + 1
-    return features
+    def _add_long_forms(self, table: Array, documents: Array, definitions: dict[int, dict[str, str]]) -> None:
+        """Give each short form the last word of its long form."""
+        listed = [
+            (document, short, (long or short).split()[-1])
+            for document in range(documents[0], documents[-1] + 1)
+            for short, long in definitions.get(document, {}).items()
+        ]
+        if listed:
+            owners, shorts, lasts = zip(*listed, strict=True)
+            keys = np.array(owners, np.uint64) * MIX + hashes_of(shorts)
+            order = keys.argsort()
+            places = find(keys[order], documents.astype(np.uint64) * MIX + table[SPELLING])
+            normal = hashes_of([" ".join(words_of(word) or [word]) for word in lasts])
+            table[features.LONG_FORM] = np.append(normal[order], np.uint64(0))[places]
