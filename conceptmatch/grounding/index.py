@@ -1,5 +1,6 @@
 """The arrays that the search reads, made from the entries, and the search over them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -19,6 +20,9 @@ from conceptmatch.text.typos import Speller
 _LIKES = 16
 # How like the word that was meant a misspelt one is.
 _MISSPELT = 0.9
+_SHORTEST_MISSPELT = 5
+# Words have lost their case here, so vowels tell them from acronyms: HNSCC is no misspelt HNPCC.
+_IS_WORD = re.compile("[aeiouy].*[aeiouy]").search
 
 
 def _trigrams(words: Sequence[str]) -> tuple[Array, Array, Array]:
@@ -108,14 +112,14 @@ class Index:
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self.numbers, (), language("en"))
+        return Speller(self.numbers, (), language("en"), _SHORTEST_MISSPELT)
 
     def _evident_likes(self, words: list[str]) -> Likes:
         """Each word itself or the one that was meant, and its relatives in English."""
         likes = _empty(len(words), _LIKES)
         for row, word in enumerate(words):
             found = [(word, 1.0)] if word in self.numbers else []
-            if not found and (meant := self._speller.correct(word, word)):
+            if not found and _IS_WORD(word) and (meant := self._speller.correct(word, word)):
                 found = [(meant, _MISSPELT)]
             found += [pair for pair in relatives(word).items() if pair[0] in self.numbers]
             for rank, (other, similarity) in enumerate(found[:_LIKES]):

@@ -95,6 +95,7 @@ LIKELY = [
     ("infant spasms", "infantile spasm"),
     ("virus pneumonia", "viral pneumonia"),
     ("bacteria meningitis", "bacterial meningitis"),
+    ("astma attack", "asthma attack"),
     ("kidney colic", "renal colic"),
     ("raised serum sodium", "elevated serum sodium"),
     ("serum sodium elevtaed", "elevated serum sodium"),
@@ -137,8 +138,11 @@ def test_a_broader_or_looser_concept_is_still_a_candidate(text, name):
     assert Grounder(terms).ground(text)[0].id == "X:1"
 
 
-def test_a_word_of_a_longer_name_is_no_answer():
-    assert Grounder({"X:1": "metabolically healthy obesity", "X:2": "gout"}).ground("healthy")[0].score < 0.5
+@pytest.mark.parametrize(
+    ("text", "name"), [("healthy", "metabolically healthy obesity"), ("HNSCC", "HNPCC"), ("ileum", "ilium")]
+)
+def test_a_part_of_a_name_or_a_near_word_is_no_answer(text, name):
+    assert all(one.score < 0.5 for one in Grounder({"X:1": name, "X:2": "gout"}).ground(text))
 
 
 def test_the_name_speaks_where_a_synonym_is_silent():
