@@ -120,6 +120,8 @@ class Vocabularies(tuple[Vocabulary, ...]):
         systems = load(read, independent=True, encoding=encoding, **settings).systems  # type: ignore[attr-defined]
         opened = []
         for name, system in systems.items():
+            if isinstance(system, Asserting):  # Since another has assertions. Each request asks for its own.
+                system = system.system
             if (ontology := getattr(system, "ontology", read[name])) is None or is_saved(ontology):
                 raise ConceptMatchError(
                     f"{name} holds no ontology, which a server needs to tell of concepts."

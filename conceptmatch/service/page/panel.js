@@ -4,7 +4,7 @@ import { counted, element, json, link, note } from "./calls.js";
 import { documentsOf, verdictOf } from "./overview.js";
 import { tagsOf } from "./text.js";
 
-const SHOWN = 8, CONTEXT = 70;
+const SHOWN = 8, CONTEXT = 70, LEAST_SCORE = 0.005;
 const STATUS_KEYS = { negated: "-", uncertain: "?", historical: "h", hypothetical: "i", other_person: "f" };
 const heading = title => element("h3", {}, title);
 const joined = links => element("p", {}, links.flatMap((one, k) => [k ? ", " : null, one]));
@@ -90,7 +90,7 @@ function candidates(words, vocabularies, take, leftOut) {
       json("ground", { text: query, top: SHOWN + 1, vocabularies }),
       /^\S+[:_]\S+$/.test(query) ? json(`concepts/${encodeURIComponent(query)}`).catch(() => null) : null,
     ]);
-    const all = (named ? [{ ...named, synonym: named.name, score: 1 }] : candidates).filter(one => one.id !== leftOut);
+    const all = (named ? [{ ...named, synonym: named.name, score: 1 }] : candidates).filter(one => one.id !== leftOut && one.score >= LEAST_SCORE);
     return all.length ? [element("ol", {}, all.slice(0, SHOWN).map((one, k) => {
       const button = action(one.name, `${k + 1}`, () => take(one.id), "choice");
       button.append(note(`${one.id} · ${one.score.toFixed(2)}${one.synonym === one.name ? "" : ` · “${one.synonym}”`}`));
