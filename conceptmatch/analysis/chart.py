@@ -3,6 +3,7 @@
 import heapq
 import textwrap
 import warnings
+from collections import Counter
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,11 @@ def _concepts(counts: Counts) -> _Bars:
 def _pairs(counts: Counts) -> _Bars:
     rows = (zip(p.both, p.groups, p.first, p.second, strict=True) for p in counts.paired())
     top = heapq.nlargest(_BARS, chain.from_iterable(rows), key=lambda row: row[0])
-    names = [name or id for id, name in zip(counts.targets.ids, counts.targets.names, strict=True)]
+    ids, names = counts.targets.ids, counts.targets.names
+    uses = Counter(names[k] for k in {k for row in top for k in row[2:]})
+    names = [
+        f"{name} {id}".strip() if uses[name] > 1 else name or id for id, name in zip(ids, names, strict=True)
+    ]
     labels = []
     for _, group, a, b in top:
         values = (

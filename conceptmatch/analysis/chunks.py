@@ -39,7 +39,7 @@ class Chunk(NamedTuple):
     name: str
     """Of the file."""
     lines: Sequence[int]
-    columns: dict[str, Sequence[str]]
+    columns: Mapping[str, Sequence[str]]
 
 
 class Wanted(NamedTuple):
