@@ -15,6 +15,7 @@ import click
 from benchmarks.assertions import peer
 from benchmarks.corpora import CORPORA
 from benchmarks.corpora.phenotypes import Bc8
+from benchmarks.support import options
 from benchmarks.support.timing import best_in_turn
 from conceptmatch import Annotator, ConceptMatchError, compare, detect_assertions, read_gold
 from conceptmatch.documents import Span
@@ -178,8 +179,15 @@ def _overhead(name: str, ontology: Any, texts: list[str], **settings: Any) -> li
 )
 @click.option("--bc8/--no-bc8", default=True, help="Score the normal findings of bc8.")
 @click.option("--overhead/--no-overhead", default=True, help="Time annotating with and without assertions.")
+@options.dictionary
 def command(
-    kit: Path | None, case_reports: Path | None, part: str, python: str | None, bc8: bool, overhead: bool
+    dictionaries: tuple[str, ...],
+    kit: Path | None,
+    case_reports: Path | None,
+    part: str,
+    python: str | None,
+    bc8: bool,
+    overhead: bool,
 ) -> None:
     """Score and time assertions. Times are the processor's, on one core, and the best of several."""
     if kit:
@@ -187,7 +195,7 @@ def command(
     if not (bc8 or overhead or case_reports):
         return
     corpus, craft = Bc8(), CORPORA["craft-2012"]
-    hpo = corpus.ontology(corpus.ontologies[0])
+    hpo = corpus.ontology("HPO", options.stand_ins(dictionaries, ["HPO"]).get("HPO"))
     if case_reports:
         _case_reports(case_reports, hpo, part)
     if bc8:
