@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.kernels.compiled import byte_mask, i64, inlined, inner, kernel, u64
+from conceptmatch.kernels.compiled import byte_mask, i64, inlined, inner, kernel, lowest_bit, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.text.tokens import FILLER, is_digit, is_upper, is_word_byte
 
@@ -118,11 +118,18 @@ def _sign(script: Script, tokens: Array, count: int, at: int, line: int, last: b
 
 
 @inlined
-def _has_layout(data: Array, start: int, end: int) -> bool:
-    """Whether a stretch could hold a heading, a label or a question."""
-    while end - start > 64 and not _layout_signs(data, start):
+def _layout_from(data: Array, start: int, end: int) -> int:
+    """The first sign in a stretch that could show a heading, a label or a question; or else its end."""
+    while start < end and not _layout_signs(data, start):
         start += 64
-    return end > start and _layout_signs(data, start) << u64(max(64 - (end - start), 0)) != 0
+    return min(start + i64(lowest_bit(_layout_signs(data, start))), end) if start < end else end
+
+
+@inlined
+def _last_letter(data: Array, start: int, end: int) -> int:
+    while end > start and not is_word_byte(data[end - 1]):
+        end -= 1
+    return end
 
 
 @kernel
@@ -141,12 +148,16 @@ def punctuate(script: Script, start: int, end: int, findings: Array, places: Arr
         sentence += 1
         while finding < len(findings) and findings[finding, 0] < high:
             finding, covered = finding + 1, max(covered, findings[finding, 1])
-        # The sentence after one that matters may hold its answer, or be the first of its list. One of
-        # a few letters may be a cue's abbreviated word.
-        matters = covered > low or (finding < len(findings) and _has_layout(data, low, high))
-        wanted, follows = matters or follows or high - low <= _ABBREVIATION, matters
-        if not wanted or low >= high:
+        if low >= high or not (follows or covered > low or finding < len(findings)):
             continue
+        # The sentence after a question or a line's end may hold an answer, or start a list. One of a few
+        # letters may be a cue's abbreviated word.
+        sign, wanted = _layout_from(data, low, high), follows or covered > low or high - low <= _ABBREVIATION
+        follows = sign < high and _layout_from(data, _last_letter(data, low, high), high) < high
+        if not wanted and sign == high:
+            continue
+        if not wanted and data[sign - 1] == 46 and data[sign] == 10 and high - sign < 4:
+            low = sign - 1  # Only the end of its line matters.
         while word < len(spans) and spans[u64(word), 0] < low:
             word += 1
         at = low

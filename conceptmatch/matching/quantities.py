@@ -39,12 +39,14 @@ _IDLE = _set(
 _QUALIFIERS = _set(
     "total fasting random corrected adjusted ionized ionised absolute intact morning basal birth"
 )
-_EXTRAS = _QUALIFIERS.union(SPECIMENS)
+# A name with "centile" counts only on such a scale.
+_EXTRAS = _QUALIFIERS.union(SPECIMENS, ["centile"])
 # Alone, these name no quantity of the blood: "blood pressure" and "plasma cells" need both their words.
 _VAGUE = _set("pressure cell white red volume flow sugar gas viscosity oxygen loss vessel ph antibody")
 _BREAKS = _set(
     "show shows showing shown reveal reveals revealing including include includes demonstrating indicating "
-    "remains found today now still again notable significant marked mild severe persistent requiring due"
+    "remains found today now still again notable significant marked mild severe persistent requiring due "
+    "rose fell"
 )
 _FIRST_WORDS = (
     *("increased", "elevated", "raised", "high", "prolonged", "large"),
@@ -195,7 +197,7 @@ class Quantities:
 
     def _code_words(self, hashes: dict[str, int]) -> dict[str, int]:
         codes = {form: hashes[word] for form, word in self._forms.items() if word in hashes}
-        codes |= dict.fromkeys([*resources.words("function-words"), *_BREAKS], BREAK)
+        codes |= dict.fromkeys((resources.words("function-words") | _BREAKS) - {"i"}, BREAK)
         codes |= {form: PASSED for form, word in self._forms.items() if word in _IDLE or word in _QUALIFIERS}
         codes |= dict.fromkeys(_EXTRAS, PASSED) | {word: BREAK | hints for word, hints in HINTS.items()}
         codes |= {word: codes.get(word, 0) | SPECIMEN for word in (*SPECIMENS, *_OTHER_SPECIMENS)}
@@ -213,7 +215,11 @@ class Quantities:
         name = Name.of([self._forms.get(word, word) for word in map(str.lower, words)])
         earlier = SPECIMENS.get(named.lower(), ELSEWHERE) if named else BLOOD
         wanted = verdict.direction, SPECIMENS.get(context.specimen) or name.specimen or earlier
-        extras = name.extras | {context.specimen, "birth" * context.at_birth}
+        extras = name.extras | {
+            context.specimen,
+            "birth" * context.at_birth,
+            "centile" * (verdict.centile is not None),
+        }
         for quantity in self._table.get(name.core, ()):
             if (quantity.direction, quantity.specimen) == wanted and quantity.needs <= extras:
                 limit = self._centiles.get(int(self._concepts[quantity.entry]), CENTILE)

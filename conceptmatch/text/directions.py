@@ -11,6 +11,7 @@ from typing import NamedTuple
 HIGH, NORMAL, LOW = 1, 0, -1
 _HIGH_WORDS = "elevated raised increased high prolonged elevation elevations increase increases"
 _LOW_WORDS = "low lowered decreased reduced diminished depressed shortened undetectable subnormal"
+_LOW_WORDS += " suppressed deficient"
 _LOW_WORDS += " decrease decreases reduction reductions"
 DIRECTIONS = dict.fromkeys(_HIGH_WORDS.split(), HIGH) | dict.fromkeys(_LOW_WORDS.split(), LOW)
 # What stands near a name, and so which patterns are worth trying: a direction before it, one after it, a
@@ -37,7 +38,8 @@ _NUMBER = r"(?>[1-9]\d{0,2}(?:[, \u00a0\u2009\u202f]\d{3})+(?!\d)|\d+(?:[.,·]\d
 _UNIT = r"(?:\s*(?:[x×*]\s*10\s*\^?[\d⁰-⁹²³]+)?\s*(?:[a-zµμ°%]{0,7}(?:\s?/\s?(?:24\s?)?[a-zµμ]{1,6}[23²³]?)+"
 _UNIT += r"|%|(?:[kmcµμnp]?[gm]|fl|s|secs?|seconds|ms|bpm|mm\s?hg|iu|lbs?|inches)\b))?"
 _VALUE = rf"(?P<sign>[<>≤≥]|(?:above|below)\s)?\s*(?P<value>{_NUMBER})(?P<unit>{_UNIT})"
-_LINK = rf"(?:{_BE}|[:=,(–—]\s*|-\s|(?:of|at)\s+)?(?:(?:only|about|approximately)\s+)?"
+_MOVED = r"(?:rose|fell|dropped|increased|decreased|declined|improved|peaked)\s+(?:to|at)\s+|reached\s+"
+_LINK = rf"(?:{_BE}|{_MOVED}|[:=,(–—]\s*|-\s|(?:of|at)\s+)?(?:(?:only|about|approximately)\s+)?"
 _NORM = r"(?:(?:normal|reference|ref|nv|nr|rr|n|ranges?|values?|interval|limits?|lab|laboratory|for\s+age)"
 _NORM += r"\b[.:=,\s]*)+"
 _DASH = r"\s*(?:[-–—−~]|to|and)\s*"
@@ -64,16 +66,16 @@ _ASIDE = _pattern(
 )
 _BEFORE = _pattern(
     rf"(?<![\w-])(?:(?P<word>{_ADJECTIVE}|normal)|(?P<noun>{_NOUN})\s+(?:in|of)(?:\s+(?:the|his|her|both))?)"
-    rf"[^\S\r\n]+(?:{_MEASURE}\s+of\s+(?:the\s+)?)?$"
+    rf"[^\S\r\n]+(?:(?:(?:serum|plasma|blood|urine|urinary|csf)\s+)?{_MEASURE}\s+of\s+(?:the\s+)?)?"
+    rf"(?P<item>(?:(?<=elevated )|(?<=raised )){_ITEM} and )?$"
 )
-_SAID = rf"{_ADVERBS}(?:(?P<word>{_ADJECTIVE}|elevations?)\b{_NO_STATE}"
-_SAID += (
-    rf"|(?:(?P<up>{_UP})|{_DOWN})\s+(?:the\s+)?(?:(?:upper|lower)\s+(?:normal\s+)?limit|normal|reference)\b)"
+_SAID = (
+    rf"{_ADVERBS}(?:as\s+(?=high|low))?(?:(?P<word>{_ADJECTIVE}|elevations?)\b{_NO_STATE}"
+    rf"|(?:(?P<up>{_UP}|twice|(?:[2-9]|[1-9]\d|two|three|four|five|ten)[\s-]*(?:times|fold|[x×]))|{_DOWN})"
+    r"\s+(?:the\s+)?(?:(?:upper|lower)\s+(?:normal\s+)?limit|normal|reference)\b)"
 )
 _AFTER = _pattern(rf"(?P<verb>{_BE}|[:(]\s*|[-–—]\s+)?{_SAID}")
-_AFTER_LIST = _pattern(
-    rf"(?:,\s*{_ITEM}){{0,6}},?\s*(?P<joint>and)\s+{_ITEM}\s+(?=were|are)(?P<verb>{_BE}){_SAID}"
-)
+_REST_OF_LIST = _pattern(rf"(?:,\s*{_ITEM}){{0,6}},?\s*and\s+{_ITEM}\s+(?=(?:were|are)\b)")
 _MEASURED = _pattern(_LINK + _VALUE)
 _FLAGGED = _pattern(
     rf"\s*(?:[(\[,]\s*(?:which\s+)?{_BE}?{_SAID}(?=\s*(?:[)\].;]|$))"
@@ -95,7 +97,9 @@ _RELATIVE = _pattern(
     rf"|(?P<size>[-–−+]?\s?\d+(?:[.,]\d+)?)\s*(?:sds?|standard\s+deviations?)\b(?:\s+(?P<side>below|above))?)"
 )
 _JOINT = _pattern(rf"(?:(?:of|at)\s+)?(?:{_VALUE}\s*)?(?:\([^()]{{1,60}}\)\s*)?(?:,\s*|,?\s*and\s+)")
-_OWN_VERB = _pattern(rf"(?:{_BE}|(?:of\s+|[:=]\s*)?\d|normal|within)")
+_OWN_VERB = _pattern(
+    rf"(?!(?:were|are) (?:noted|seen|observed|detected|present))(?:{_BE}|(?:of\s+|[:=]\s*)?\d|normal|within)"
+)
 _ENDS_PHRASE = _pattern(r" *(?:$|[^ a-z]|(?:and|but|at|with|on|in|to|for|today|now|[a-z]+ly)\b)")
 _ENDS_CLAUSE = _pattern(r" *(?:$|[.,;(\r\n])")
 _STARTS_SUBJECT = _pattern(r"(?:^|[,:;\n]|\b(?:the|his|her|both|and|that|but|while|whereas))\s*$")
@@ -110,7 +114,7 @@ class Verdict(NamedTuple):
     listed: bool = False
     """Whether they are said of a list, and other items stand between."""
     centile: float | None = None
-    """How far from its own end of the scale a centile lies, which a term may set a limit to."""
+    """How far from its own end of the scale a centile lies, which a term may set a limit to; 0 for SD."""
 
 
 class Context(NamedTuple):
@@ -172,7 +176,7 @@ def _relative(found: "re.Match[str]") -> Verdict | None:
         return None  # With no sign, it is more often the spread of a sample.
     side = HIGH if score > 0 else LOW
     beyond = bound != -side and (abs(score) > DEVIATIONS or (abs(score) == DEVIATIONS and bound == side))
-    return Verdict(side * beyond, *found.span())
+    return Verdict(side * beyond, *found.span(), centile=0.0)
 
 
 def _said(found: "re.Match[str]") -> int:
@@ -190,16 +194,18 @@ def _of_value(text: str, at: int, high: int, hints: int) -> Verdict | None:
     return _relative(found) if hints & SCALED and (found := _RELATIVE.match(text, at, high)) else None
 
 
-def _in_words(text: str, low: int, start: int, at: int, high: int) -> Verdict | None:
-    if found := _AFTER.match(text, at, high):
-        word = (found["word"] or "").lower()
-        # With no verb of its own, "creatinine decreased to" tells of a change.
-        ending = _ENDS_CLAUSE if word in ("decreased", "increased") else _ENDS_PHRASE
-        if found["verb"] or word.startswith("elevation") or ending.match(text, found.end(), high):
-            return Verdict(_said(found), *found.span())
-    if (found := _AFTER_LIST.match(text, at, high)) and _STARTS_SUBJECT.search(text[low:start][-10:]):
-        return Verdict(_said(found), found.start("verb"), found.end(), listed=True)
-    return None
+def _in_words(text: str, at: int, high: int) -> Verdict | None:
+    if not (found := _AFTER.match(text, at, high)):
+        return None
+    word = (found["word"] or "").lower()
+    # With no verb of its own, "creatinine decreased to" tells of a change.
+    ending = _ENDS_CLAUSE if word in ("decreased", "increased") else _ENDS_PHRASE
+    stands = found["verb"] or word.startswith("elevation") or ending.match(text, found.end(), high)
+    return Verdict(_said(found), *found.span()) if stands else None
+
+
+def _after(text: str, at: int, high: int, hints: int) -> Verdict | None:
+    return _of_value(text, at, high, hints) or (_in_words(text, at, high) if hints & SAID_AFTER else None)
 
 
 class Sentence:
@@ -219,14 +225,20 @@ class Sentence:
         if not (hints or leading) or not (aside := _ASIDE.match(text, end, high)) or aside["of"]:
             return None  # "The weight of" is that of something else.
         at = self._after_name = aside.end()
-        verdict = _of_value(text, at, high, hints)
-        if not verdict and hints & SAID_AFTER:
-            verdict = _in_words(text, max(self.start, start - 10), start, at, high)
+        verdict = _after(text, at, high, hints)
+        rest = not verdict and hints & (SAID_AFTER | SCALED) and _REST_OF_LIST.match(text, at, high)
+        if rest and _STARTS_SUBJECT.search(text[max(self.start, start - 10) : start]):
+            verdict = _after(text, rest.end(), high, hints & ~RANGED)
+            verdict = verdict and verdict._replace(listed=True)
         if hints & SAID_BEFORE and (found := _BEFORE.search(text, low, start)):
-            leading = Verdict(
-                DIRECTIONS.get((found["word"] or found["noun"]).lower(), NORMAL), found.start(), start
+            direction, listed = (
+                DIRECTIONS.get((found["word"] or found["noun"]).lower(), NORMAL),
+                bool(found["item"]),
             )
+            leading = Verdict(direction, found.start(), found.start("item") if listed else start, listed)
             if (found["noun"] and _CHANGE.match(text, at, high)) or text.startswith("normal", at):
+                return None
+            if listed and not verdict and _OWN_VERB.match(text, at, high):
                 return None
             if not verdict or verdict.direction == leading.direction:
                 verdict = self._leading = leading

@@ -85,6 +85,14 @@ Sodium was 135 mmol/L (normal 135-145). |
 Sodium was 121 mmol/L. |
 Sodium 121 (day 3-5) |
 (sodium 135-145) |
+Platelets fell to 20 (normal 150-400). | thrombocytopenia
+ALT was 5 times the upper limit of normal. | high-alt
+Sodium was as low as 110. | hyponatremia
+Elevated aspartate and alanine aminotransferase levels were seen. | high-alt
+Increased serum levels of CK and ALT were noted. | high-ck high-alt
+Height, weight and head circumference were all below the third centile. | shortness underweight microcephaly
+Length 70 cm (<3rd centile) | shortness
+Length was reduced. |
 Sodium low\\nPotassium 4.0 | hyponatremia
 Sodium: low potassium: high | hyponatremia hyperkalemia
 Sodium\\t121\\t135-145\\nPotassium  6.1 mmol/L  3.5-5.1 | hyponatremia hyperkalemia
