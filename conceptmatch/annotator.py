@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from conceptmatch.annotations import Annotations, Coded
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
+from conceptmatch.entries.classifier import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.entries.lessons import read_lessons
 from conceptmatch.entries.plan import Plan, plan
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
-from conceptmatch.formats.classifiers import FORMAT_VERSION, SECTION, Learned, classifier_of
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.container import is_index
 from conceptmatch.io.files import StrPath

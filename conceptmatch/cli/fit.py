@@ -43,9 +43,9 @@ def command(
     It learns strings to add, suppress and correct and, given enough gold, a classifier.
     """
     from conceptmatch import Ontology, fit
+    from conceptmatch.entries.classifier import CLASSIFIER, beside
     from conceptmatch.entries.lessons import LESSONS
     from conceptmatch.fitting.training import LEAST_MENTIONS
-    from conceptmatch.formats.classifiers import CLASSIFIER, beside
     from conceptmatch.io.container import INDEX
 
     table = table or str(_free_table(Path(output)))

@@ -10,6 +10,7 @@ from conceptmatch.curation.corrections import Corrections
 from conceptmatch.curation.naming import named
 from conceptmatch.curation.sheets import read_corrections
 from conceptmatch.documents import Document
+from conceptmatch.entries.classifier import Learned, write_classifier
 from conceptmatch.entries.entries import Entry
 from conceptmatch.entries.learned import Lesson, learned_entries
 from conceptmatch.entries.lessons import LESSONS, write_lessons
@@ -21,7 +22,6 @@ from conceptmatch.evaluation.ids import resolve_gold
 from conceptmatch.fitting.folds import dictionary_scores, folds_of
 from conceptmatch.fitting.learning import Teacher
 from conceptmatch.fitting.training import has_enough, train
-from conceptmatch.formats.classifiers import Learned, write_classifier
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.io.guard import check_replaceable, forcing
 from conceptmatch.kernels.layout import laid_out

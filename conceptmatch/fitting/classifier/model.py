@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conceptmatch.entries.classifier import FORMAT_VERSION
 from conceptmatch.entries.learned import Lesson
 from conceptmatch.fitting.classifier import chain
 from conceptmatch.fitting.classifier.forest import Forest
 from conceptmatch.fitting.classifier.memory import Memory
-from conceptmatch.formats.classifiers import FORMAT_VERSION
 from conceptmatch.io.container import Section
 from conceptmatch.kernels.strings import Strings
 
