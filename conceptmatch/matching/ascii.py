@@ -9,7 +9,7 @@ from conceptmatch.text import bits
 from conceptmatch.text.rewriting import Rules, longest_ending, replace_ending, rewrite_into
 from conceptmatch.text.tables import English
 from conceptmatch.text.tokens import is_digit, is_lower, is_upper
-from conceptmatch.text.wordtable import Table, locate
+from conceptmatch.text.wordtable import WordTable, locate
 
 # The id of a word that is left to Python.
 LEFT = -9
@@ -27,7 +27,7 @@ class Mode(NamedTuple):
 
 
 @inner
-def _row(table: Table, word: Array, size: int) -> int:
+def _row(table: WordTable, word: Array, size: int) -> int:
     return i64(table.slots[locate(table, word, i64(0), size)])
 
 
@@ -73,7 +73,7 @@ def _shape(word: Array, size: int, elements: Array, known: bool) -> int:
 
 @kernel
 def encode(
-    english: English, vocabulary: Table, words: Strings, mode: Mode, room: Array, ids: Array, forms: Array
+    english: English, vocabulary: WordTable, words: Strings, mode: Mode, room: Array, ids: Array, forms: Array
 ) -> int:
     """Write each word's id and forms, or `LEFT`, and return how many are that."""
     word, other, spare = room[0], room[1], room[2]

@@ -27,7 +27,7 @@ from conceptmatch.text.derivations import irregular_adjectives
 from conceptmatch.text.languages import language
 from conceptmatch.text.scan import scan_joined
 from conceptmatch.text.typos import Speller
-from conceptmatch.text.wordtable import Interner, Table, find
+from conceptmatch.text.wordtable import Interner, WordTable, find
 
 # The structures that strategies search, each with its type and its builder.
 STRUCTURES: dict[str, tuple[Any, Any]] = {
@@ -44,7 +44,7 @@ _SCOPE_COST = {"learned": 0, "name": 0, "exact": 3, "narrow": 8, "related": 8, "
 
 @dataclass
 class Index:
-    vocabulary: Table
+    vocabulary: WordTable
     lexicon: Lexicon
     labels: Labels
     structures: dict[str, Any] = field(default_factory=dict)
@@ -105,15 +105,6 @@ def by_rule(labels: Labels, *names: str) -> Array:
 def _is_link(forms: Array) -> Array:
     """The "A" of "vitamin A" is none."""
     return np.asarray(forms[:, arrays.TRAITS] & (LINK | HOMOGRAPH) == LINK)
-
-
-def _keeping(lexicon: Lexicon, kept: Array) -> Lexicon:
-    """A lexicon with only some of its tokens."""
-    if kept.all():
-        return frozen(lexicon._replace(offsets=lexicon.offsets.astype(np.int32)))
-    offsets = offsets_of(kept)[lexicon.offsets].astype(np.int32)
-    forms = lexicon.forms.compress(kept, axis=0) if lexicon.checks else lexicon.forms
-    return frozen(lexicon._replace(offsets=offsets, ids=lexicon.ids[kept], forms=forms))
 
 
 def _looseness(labels: Labels) -> Array:
@@ -245,13 +236,6 @@ class Dictionary:
         kept, _, own = without_stop_words(data, spans, words, encoded.ids, encoded.clitic)
         ids = np.full(len(words), STOP, np.int32)
         ids[np.searchsorted(spans[:, 0].copy(), kept[:, 0]) if len(own) < len(ids) else slice(None)] = own
-        forms = np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
-        if checks:
-            forms = forms.take(self._scan.words, axis=0)
-            forms[:, arrays.SIGN] = self._signs
-            stops = np.flatnonzero(ids == STOP)
-            clitics = stops[encoded.ids[self._scan.words[stops]] == encoded.clitic]
-            forms[clitics - 1, arrays.SIGN] = POSSESSIVE | self._signs[clitics]
         terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
             self.labels.codes[:, 0],
@@ -279,9 +263,18 @@ class Dictionary:
             terms[
                 needlessly_specific(self.entries, self.labels.codes[:, 0], self._offsets, ids), arrays.RANK
             ] += _TOO_SPECIFIC
-        lexicon = _keeping(Lexicon(self._offsets, ids, forms, terms, checks), ids != STOP)
+        # The tokens' forms are the largest array, so they are made last, and only of those that stay.
+        stays, forms = ids != STOP, np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
+        if checks:
+            signs, stops = self._signs.copy(), np.flatnonzero(~stays)
+            clitics = stops[encoded.ids[words[stops]] == encoded.clitic]
+            signs[clitics - 1] = POSSESSIVE | signs[clitics]
+            forms = forms.take(words[stays], axis=0)
+            forms[:, arrays.SIGN] = signs[stays]
+        offsets = offsets_of(stays)[self._offsets].astype(np.int32)
+        lexicon = frozen(Lexicon(offsets, ids[stays], forms, terms, checks))
         roots = np.zeros(0, np.int32)
         if settings.is_loose:
             roots = np.where(_is_link(encoded.forms), kin.LINKING, encoded.forms[:, arrays.ROOT])
-            roots = roots[self._scan.words[ids != STOP]]
+            roots = roots[words[stays]]
         return Draft(settings, interner, lexicon, self.labels, roots)

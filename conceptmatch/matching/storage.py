@@ -17,7 +17,7 @@ from conceptmatch.matching.index import STRUCTURES, Index
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.text.languages import Language, language
 from conceptmatch.text.traits import traits
-from conceptmatch.text.wordtable import Table
+from conceptmatch.text.wordtable import WordTable
 
 
 def flatten(index: Index) -> dict[str, Array]:
@@ -46,7 +46,7 @@ def assemble(arrays: dict[str, Array]) -> Index:
     lexicon = part(Lexicon, "lexicon")
     stored = {name.split(".")[0] for name in arrays}
     return Index(
-        part(Table, "vocabulary"),
+        part(WordTable, "vocabulary"),
         lexicon._replace(checks=int(lexicon.checks[0])),
         part(Labels, "labels"),
         {name: part(cls, name) for name, (cls, _) in STRUCTURES.items() if name in stored},

@@ -23,11 +23,11 @@ from conceptmatch.text.folding import GREEK_NAMES
 from conceptmatch.text.languages import language
 from conceptmatch.text.rewriting import Rules, endings_of, listed, listed_rules
 from conceptmatch.text.traits import ENDINGS, traits
-from conceptmatch.text.wordtable import Interner, Table
+from conceptmatch.text.wordtable import Interner, WordTable
 
 
 class English(NamedTuple):
-    known: Table
+    known: WordTable
     singulars: Strings
     bits: Array
     """Per known word, the traits that its letters do not show."""
@@ -73,4 +73,4 @@ def tables() -> English:
     for array in arrays[:6]:
         array.flags.writeable = False
     rules = (Rules(*arrays[k : k + 3]) for k in range(7, len(arrays) - 1, 3))
-    return English._make([Table(*arrays[:4]), Strings(*arrays[4:6]), arrays[6], *rules, arrays[-1]])
+    return English._make([WordTable(*arrays[:4]), Strings(*arrays[4:6]), arrays[6], *rules, arrays[-1]])

@@ -14,7 +14,7 @@ _BEYOND = np.array([np.frombuffer(bytes(n) + b"\xff" * (16 - n), np.uint64) for 
 _MIX = u64(0x9E3779B97F4A7C15)
 
 
-class Table(NamedTuple):
+class WordTable(NamedTuple):
     """Row 0 holds no word, so that 0 can mean "absent" everywhere."""
 
     slots: Array
@@ -28,7 +28,7 @@ class Table(NamedTuple):
 
 
 @inlined
-def _same(table: Table, row: Any, data: Array, start: int, length: int) -> bool:
+def _same(table: WordTable, row: Any, data: Array, start: int, length: int) -> bool:
     stored = table.offsets[row]
     if table.offsets[row + 1] - stored - 1 != length:
         return False
@@ -45,13 +45,13 @@ def _keys(data: Array, start: int, length: int) -> tuple[Any, Any]:
 
 
 @inlined
-def _home(table: Table, head: Any, tail: Any) -> Any:
+def _home(table: WordTable, head: Any, tail: Any) -> Any:
     mixed = head * _MIX ^ tail
     return (mixed ^ mixed >> u64(32)) * _MIX >> u64(32) & u64(len(table.slots) - 1)
 
 
 @inner
-def locate(table: Table, data: Array, start: int, length: int) -> Any:
+def locate(table: WordTable, data: Array, start: int, length: int) -> Any:
     """The slot that holds a word, or else the free one for it."""
     head, tail = _keys(data, start, length)
     rest = tail
@@ -68,7 +68,7 @@ def locate(table: Table, data: Array, start: int, length: int) -> Any:
 
 
 @kernel
-def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done: int) -> int:
+def _add(table: WordTable, size: Array, data: Array, spans: Array, rows: Array, done: int) -> int:
     """Write the row of each span from `done` on, adding new words. Stops where the table is full."""
     # Most words are short and sit in their home slot. Finding those takes no branch, so loads overlap.
     for k in range(u64(done), u64(len(spans))):
@@ -100,12 +100,12 @@ def _add(table: Table, size: Array, data: Array, spans: Array, rows: Array, done
 
 
 @kernel
-def _find(table: Table, data: Array, offsets: Array, rows: Array) -> None:
+def _find(table: WordTable, data: Array, offsets: Array, rows: Array) -> None:
     for k in range(len(rows)):
         rows[k] = table.slots[locate(table, data, offsets[k], offsets[k + 1] - offsets[k] - 1)]
 
 
-def find(table: Table, words: list[str]) -> Array:
+def find(table: WordTable, words: list[str]) -> Array:
     """The row of each word, or 0."""
     rows = np.empty(len(words), np.int32)
     _find(table, *Strings.of(words), rows)
@@ -120,9 +120,9 @@ class Interner:
         self._table = self._empty(capacity, 12 * capacity)
 
     @staticmethod
-    def _empty(rows: int, pool_size: int) -> Table:
+    def _empty(rows: int, pool_size: int) -> WordTable:
         slots = np.zeros(1 << (3 * rows).bit_length(), np.uint32)
-        table = Table(
+        table = WordTable(
             slots, np.zeros((rows, 2), np.uint64), np.zeros(pool_size, np.uint8), np.zeros(rows + 1, np.int64)
         )
         table.pool[0], table.offsets[1] = 10, 1
@@ -154,10 +154,12 @@ class Interner:
     def words(self, first: int = 0) -> Strings:
         return Strings(self._table.pool, self._table.offsets[first : len(self) + 1])
 
-    def table(self) -> Table:
+    def table(self) -> WordTable:
         """The table as it stands, without its spare room."""
         slots, keys, pool, offsets = self._table
-        return Table(slots, keys[: len(self)], pool[: offsets[len(self)] + PADDING], offsets[: len(self) + 1])
+        return WordTable(
+            slots, keys[: len(self)], pool[: offsets[len(self)] + PADDING], offsets[: len(self) + 1]
+        )
 
 
 class WordCodes:
