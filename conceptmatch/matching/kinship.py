@@ -9,7 +9,7 @@ from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import CONCEPT, SIGN, TRAITS, Lexicon
 from conceptmatch.matching.kin import LINKING, LONGEST, Loose, insert
 from conceptmatch.matching.runs import distinct, random_hashes, row_of_token, run_sums
-from conceptmatch.matching.signs import ANY_SIGN
+from conceptmatch.matching.signs import ANY_SIGN, HYPHEN
 from conceptmatch.matching.trie import empty_edges
 from conceptmatch.text.bits import ACRONYM, CAPITALS, FUNCTION, HOMOGRAPH, LINK, QUALIFIER, SYMBOL, TINY
 
@@ -83,6 +83,9 @@ def build(lexicon: Lexicon, roots: Array, usable: Array, pairs: list[tuple[int, 
     traits, counted = lexicon.forms[:, TRAITS].copy(), roots != LINKING
     # Order is meaning where an entry has two numbers or a direction, as in "regulation of X by Y".
     ordered = (traits & (SYMBOL | ACRONYM) == SYMBOL).view(np.uint8)
+    ordered[1:] &= ~(
+        ordered[:-1] & (lexicon.forms[:-1, SIGN] == HYPHEN)
+    )  # A range, as in "2-3 toes", is one.
     ordered[(traits & (FUNCTION | LINK) == FUNCTION) | (lexicon.forms[:, SIGN] & ANY_SIGN > 0)] = 2
     ordered[traits & (LINK | QUALIFIER) == LINK | QUALIFIER] = 2  # "Mildly raised" is not just "raised".
     # A single letter or a number is no word: "G protein" is not "protein G".

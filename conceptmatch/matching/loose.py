@@ -119,7 +119,8 @@ def _compare(lexicon: Lexicon, loose: Loose, tokens: Tokens, entry: int, path: A
         if tokens.ids[at] != lexicon.ids[k]:
             via |= BY_ADJECTIVE if same_root else BY_WORD_SYNONYM
             # "Cell fate" is no "fat cell", though behind a link "shortening of" stands for "short".
-            nouns |= same_root and not (wanted[TRAITS] | found[TRAITS]) & MODIFIER
+            states = wanted[TRAITS] & found[TRAITS] & STATE
+            nouns |= same_root and not states and not (wanted[TRAITS] | found[TRAITS]) & MODIFIER
         literal |= tokens.ids[at] == lexicon.ids[k]
         if not past_link:
             verbal = wanted[TRAITS] & PROCESS > 0 and same_root and tokens.ids[at] != lexicon.ids[k]

@@ -34,7 +34,7 @@ _MODIFIERS = ("al", "ic", "lar", "ous", "ary", "ive", "ed", "ior", "lly", "ely",
 _PROCESSES = ("ion", "ment", "ing", "ure", "age", "ival", "wth", "death", "genesis", "thesis")
 _STATES = (
     *("ia", "sis", "itis", "ism", "ity", "ness", "ence", "ance", "ncy", "phy", "thy", "aly", "yly", "agy"),
-    *("ogy", "oma", "ema", "cele"),
+    *("ogy", "oma", "ema", "cele", "defect", "deficit", "disorder", "disease"),
 )
 # The traits of an English word of five letters or more that has one of these endings.
 ENDINGS = {MODIFIER: _MODIFIERS, STATE: _STATES + _PROCESSES, PROCESS: _PROCESSES}

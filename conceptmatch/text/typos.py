@@ -53,7 +53,7 @@ def _may_be_a_word(one: str, other: str) -> bool:
     changed = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
     if len(one) == len(other) and len(changed) == 1 and changed[0] in (1, 2, len(one) - 1):
         return True
-    return _contrast(one, other)
+    return one == f"{other}d" or _contrast(one, other)
 
 
 def _places(word: str, size: int) -> Iterator[tuple[str, str, int]]:

@@ -21,7 +21,7 @@ def found(terms, text, **parameters):
         ("derivations", "none", "nucleus", "nuclear"),
         ("derivations", "none", "apoptosis", "apoptotic"),
         ("derivations", "adjectives", "secretion", "secreted"),
-        ("drop_tags", False, "cone cell (sensu Endopterygota)", "cone cells"),
+        ("drop_tags", False, "cone cell (sensu Vertebrata)", "cone cells"),
         ("genus_initials", False, "Drosophila melanogaster", "D. melanogaster"),
         ("symbol_variants", False, "BMP4", "Bmp-4"),
         ("symbol_variants", False, "PGC-1-alpha", "PGC-1α"),
@@ -191,9 +191,16 @@ def test_a_preset_name_may_have_a_number_and_any_case():
         assert presets.resolve(AnnotatorSettings, name, {}) == presets.resolve(AnnotatorSettings, full, {})
 
 
-def test_high_precision_wants_more_than_one_english_word():
-    terms = {"X:1": "cell", "X:2": "mast cell"}
-    assert found(terms, "cells, mast cells", preset="high-precision") == [("mast cells", "X:2")]
+def test_high_precision_goes_on_top_of_the_recognised_preset():
+    terms = {"HP:1": "retinal cyst", "HP:2": "rod cell"}
+    text = "a cyst of the retina; rod and cone cells; retinal cysts"
+    assert len(found(terms, text)) == 3
+    assert found(terms, text, preset="high-precision") == [("retinal cysts", "HP:1")]
+    assert Annotator(terms, preset="high-precision").assertions
+
+
+def test_a_term_of_another_taxon_keeps_its_tag():
+    assert found("cone cell (sensu Endopterygota)", "cone cells") == []
 
 
 @pytest.mark.parametrize(

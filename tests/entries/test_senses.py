@@ -44,7 +44,6 @@ def texts(terms, text, **parameters):
             ["kinase"],
         ),
         (["cell plate", "cell activation"], "cells plated, active cells", []),
-        (["pelvic kidney", "hypoplastic kidney"], "renal pelvis, renal hypoplasia", ["renal hypoplasia"]),
         ([["gout, tophaceous", "FORMERLY"]], "formerly known", []),
     ],
 )
@@ -59,6 +58,18 @@ def test_a_note_may_put_a_side_or_a_degree_inside_a_term():
     )
     assert texts(terms, text, preset="hpo") == ["swelling of the right foot"]
     assert texts(terms, text) == []
+
+
+def test_only_a_state_may_change_places_with_its_adjective():
+    terms = ["pelvic kidney", "hypoplastic kidney", "2-3 toe syndactyly"]
+    text = "renal pelvis, renal hypoplasia, 2-3 syndactyly of the toes"
+    assert texts(terms, text, preset="hpo") == ["renal hypoplasia", "2-3 syndactyly of the toes"]
+
+
+def test_two_surnames_stand_for_their_syndrome():
+    assert texts(["Prader-Willi syndrome", "Long-Term Disease"], "Prader-Willi, long-term") == [
+        "Prader-Willi"
+    ]
 
 
 def test_an_ambiguous_word_needs_another_name_of_its_concept():

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, Ontology, explain
+from conceptmatch import Annotator, ConceptMatchError, Ontology, explain
 from conceptmatch.ontology.concept import Concept, Release
 from conceptmatch.runtime import resources
 from conceptmatch.settings import LANGUAGES
@@ -123,9 +123,10 @@ def test_word_synonyms_come_from_the_ontology_and_contrasts_do_not():
 
 
 def test_every_acronym_can_need_support():
-    terms = [["cystic kidney", "CKD1"], "CADASIL"]
-    assert found(terms, "CKD1 and CADASIL", acronym_support="all") == ["CADASIL"]
-    assert found(terms, "CKD1, a cystic kidney", acronym_support="all") == ["CKD1", "cystic kidney"]
+    terms = [["cystic kidney", "CKD", "CKD1", "HFE"], "CADASIL"]
+    assert found(terms, "CKD and CADASIL", acronym_support="all") == ["CADASIL"]
+    assert found(terms, "CKD, CKD1, HFE, a cystic kidney", acronym_support="all") == ["CKD", "cystic kidney"]
+    assert found(terms, "CKD, CKD1", acronym_support="three-letter") == ["CKD1"]
 
 
 def test_other_links_than_of_need_asking_for():
@@ -223,7 +224,7 @@ def test_another_language_turns_english_rules_off_unless_asked():
 
 
 def test_english_cues_are_not_silently_applied_to_another_language():
-    with pytest.warns(ConceptMatchWarning, match="cues for assertions are English"):
+    with pytest.raises(ConceptMatchError, match="no cues for assertions"):
         Annotator({"X:1": "Fieber"}, language="de", assertions=True)
 
 
@@ -271,14 +272,14 @@ def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
     ],
 )
 def test_a_conjunct_is_matched_loosely_too(entry, text, expected):
-    assert found(entry, text) == expected
+    assert found(entry, text, loose_wording=True) == expected
     assert found(entry, text, **LITERAL) == []
 
 
 def test_a_finding_needs_its_noun():
     entries = ["Poor concentration", "Abnormality of the heart"]
     text = "poor feeding, cardiac involvement, a gene involved in the heart"
-    assert found(entries, text, optional_heads=["concentration"]) == ["cardiac involvement"]
+    assert found(entries, text, preset="hpo") == ["cardiac involvement"]
 
 
 def test_gaps_can_be_filled():
