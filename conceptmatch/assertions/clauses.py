@@ -31,6 +31,7 @@ from conceptmatch.assertions.punctuation import (
     VERB,
     WORD,
     ends_sentence,
+    flag,
 )
 from conceptmatch.kernels.compiled import i64, inlined, inner, u64
 from conceptmatch.kernels.strings import Array
@@ -114,7 +115,7 @@ def _read_sentence(tokens: Array, grammar: Array, first: int) -> int:
     """Mark the tokens of a sentence, or of what follows a label. Return the token that ends it."""
     # The last verb, the last two joints and the last comma; 0 for none.
     verb = joint = earlier = comma = joints = depth = patient = relative = i64(0)
-    whole = aside = subordinate = split = False
+    whole = aside = subordinate = split = flag(False)
     at = i64(tokens[u64(first), AHEAD])
     while not (ends_sentence(tokens[u64(at), ID]) or tokens[u64(at), ID] == COLON):
         id = i64(tokens[u64(at), ID])

@@ -3,7 +3,8 @@
 Only the sentences that can bear on a finding are taken. Offsets are the scan's, in bytes.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -32,6 +33,9 @@ _SIGNS = {"\n\r": LINE, "\f": PARAGRAPH, ";!": STOP, "?": QUERY, ":=\t|": COLON,
 _SIGNS |= {")]": CLOSE, ",": COMMA, ".": PERIOD, "/": SLASH, "+": PLUS, "~": BULLET}
 _SIGN_IDS = np.array([next((id for s, id in _SIGNS.items() if chr(b) in s), NOTHING) for b in range(256)])
 _layout_signs = byte_mask(b"\n\r\f?:=\t|")
+
+# As `i64` does for a number, this spares callees a second compilation for the constant.
+flag = cast(Callable[[bool], bool], np.bool_)
 
 
 class Script(NamedTuple):

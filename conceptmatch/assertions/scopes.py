@@ -40,6 +40,7 @@ from conceptmatch.assertions.punctuation import (
     WRAP,
     Script,
     ends_sentence,
+    flag,
     is_small,
     punctuate,
 )
@@ -343,7 +344,7 @@ def _apply(tables: Tables, work: Work, cue: int, at: int, after: int, bracketed:
     first, last = i64(tokens[at, FIRST]), i64(tokens[after - 1, AFTER])
     earlier = state[PLACES, COVER]
     _reach(work, first + 1)
-    forward = roles[BEFORE] | roles[BEFORE + 1] | roles[BEFORE + 2]
+    forward = i64(roles[BEFORE] | roles[BEFORE + 1] | roles[BEFORE + 2])
     if state[PLACES, COVER] > last or (state[PLACES, COVER] == last and earlier > first):
         # The cue is part of a finding's name, and bears only on the findings nested in it.
         _open(state, i64(IN_NAME), forward, cue, state[PLACES, COVER])
@@ -442,7 +443,7 @@ def _heading(tables: Tables, work: Work, cue: int, at: int, after: int, sentence
     _look_back(work, kind, said, offset, i64(0), i64(tokens[colon, FIRST]))
     # "Family history: none." is a whole section.
     if not (denied and end and ends_sentence(tokens[end, ID])):
-        _open(state, i64(IN_SECTION), tables.roles[cue, HEADING], cue, i64(FOR_GOOD))
+        _open(state, i64(IN_SECTION), i64(tables.roles[cue, HEADING]), cue, i64(FOR_GOOD))
     return i64(after)
 
 
@@ -499,7 +500,7 @@ def _read(tables: Tables, work: Work, count: int) -> None:
     tokens, state, roles = work.tokens, work.state, tables.roles
     # The token in hand, the first of its sentence, and those after the last heading and the last cue.
     at = sentence = heading = opener = i64(0)
-    bracketed = labelled = itemised = listing = False
+    bracketed = labelled = itemised = listing = flag(False)
     outer = i64(0)  # The kinds that a phrase had open at a bracket.
     _link(tables, tokens, count)
     clauses.mark_clauses(tokens, tables.grammar, count)
@@ -522,7 +523,7 @@ def _read(tables: Tables, work: Work, count: int) -> None:
             body = _heading(tables, work, cue, at, after, sentence)
             if body:
                 at = sentence = heading = body
-                bracketed = labelled = False
+                bracketed = labelled = flag(False)
                 continue
         if roles[cue, END] and not in_name:
             introduces = id == COLON and (at == opener or tokens[at + 1, ID] <= PARAGRAPH)
@@ -547,14 +548,14 @@ def _read(tables: Tables, work: Work, count: int) -> None:
         elif id == OPEN:
             bracketed, outer = True, state[IN_PHRASE, KINDS_OPEN]
         elif id == CLOSE and bracketed:
-            bracketed, state[IN_BRACKETS, KINDS_OPEN], state[IN_PHRASE, KINDS_OPEN] = False, 0, outer
+            bracketed, state[IN_BRACKETS, KINDS_OPEN], state[IN_PHRASE, KINDS_OPEN] = flag(False), 0, outer
         elif ends_sentence(id) and (id <= PARAGRAPH or not in_name):
             if state[IN_SENTENCE, KINDS_OPEN] | state[IN_LIST, KINDS_OPEN] | state[IN_SECTION, KINDS_OPEN]:
                 itemised = _go_on(tables, work, at, heading, itemised)
             _close(state, i64(ALL), offset)
             state[IN_WORD, KINDS_OPEN] = state[IN_NAME, KINDS_OPEN] = state[PLACES, MUTED] = 0
             state[PLACES, OUTER] = ALL
-            sentence, bracketed, labelled = at, False, False
+            sentence, bracketed, labelled = at, flag(False), flag(False)
     _reach(work, i64(FOR_GOOD))
 
 

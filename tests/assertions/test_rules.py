@@ -1,5 +1,6 @@
 """What the cues make of clinical English. A finding is {in braces}, with its kinds after a bar."""
 
+import json
 import re
 
 import pytest
@@ -251,3 +252,11 @@ def test_a_cue_in_a_name_bears_on_what_is_nested_in_it():
 
 def test_a_cue_that_is_itself_a_finding_still_works():
     assert [a.negated for a in detect_assertions("NO fever", [(3, 8), (0, 2)])] == [True, False]
+
+
+def test_the_shared_cases(shared):
+    for case in map(
+        json.loads, (shared / "cases" / "assertions.jsonl").read_text(encoding="utf-8").splitlines()
+    ):
+        [found] = detect_assertions(case["text"], [(case["start"], case["end"])])
+        assert case["expect"].items() <= found._asdict().items(), case["text"]

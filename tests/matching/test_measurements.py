@@ -1,5 +1,9 @@
 """Findings from measurements. After the bar stand the affirmed findings of each text."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
 
 from conceptmatch import Annotator, explain
@@ -141,3 +145,22 @@ def test_batches_and_stored_indexes_give_the_same(annotator, tmp_path):
     assert list(Annotator.load(tmp_path / "a.index").annotate_many(texts)) == list(
         map(annotator.annotate, texts)
     )
+
+
+def test_the_manual_s_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("hp.obo").write_text(
+        '[Term]\nid: HP:0002902\nname: Hyponatremia\nsynonym: "Low blood sodium levels" EXACT []\n'
+    )
+    page = (Path(__file__).parents[2] / "docs" / "measurements.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(example, {})
+
+
+def test_real_names_and_acronyms(shared):
+    hpo = Annotator(shared / "stand-ins" / "HP-2025-01-16.obo.gz")
+    for line in (shared / "cases" / "notes.jsonl").read_text(encoding="utf-8").splitlines():
+        case = json.loads(line)
+        found = {a.id for a in hpo.annotate(case["text"]) if a.assertion.affirmed}
+        assert case["present"].keys() <= found and found.isdisjoint(case["absent"]), case["text"]
+    assert [a.text for a in hpo.annotate("VSD, COPD, ASD and normal LFT.")] == ["VSD", "COPD"]

@@ -189,3 +189,14 @@ def test_another_system_can_be_served(serving, sources, tmp_path):
         assert len(site.get("/annotator?text=chest+pain+pains").json()) == 2
         assert site.post("/api/ground", json={"text": "pains"}).json()["candidates"][0]["id"] == "HP:2"
         refused(site.post("/api/explain", json={"text": "pain"}), 400, "cannot be explained")
+
+
+def test_a_language_without_cues_is_served_no_assertions(serving, tmp_path):
+    from conceptmatch.service.vocabularies import Vocabularies
+
+    (tmp_path / "de.csv").write_text("id,name\nX:1,Fieber\n")
+    with serving(tmp_path / "c.csv", Vocabularies.open([str(tmp_path / "de.csv")], language="de")) as site:
+        [found] = site.post("/api/annotate", json={"text": "kein Fieber", "assertions": True}).json()[
+            "annotations"
+        ]
+        assert found["assertion"] is None
