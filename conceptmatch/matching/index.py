@@ -153,7 +153,8 @@ class Dictionary:
     def __init__(self, entries: Sequence[Entry], tokenizer: str) -> None:
         self.entries = entries
         interner = Interner()
-        self._scan = scan_joined([entry.text for entry in entries], tokenizer, interner, split=False)
+        scan = scan_joined([entry.text for entry in entries], tokenizer, interner, split=False)
+        self._scan = scan._replace(text="")  # Its bytes are enough, and memory is at its peak here.
         self._words = Words(interner.words().tolist())
         self._offsets = np.searchsorted(self._scan.spans[:, 0].copy(), self._scan.documents.astype(np.uint32))
         self._learned = [n for n, entry in enumerate(entries) if entry.scope == "learned"]
@@ -236,6 +237,7 @@ class Dictionary:
         kept, _, own = without_stop_words(data, spans, words, encoded.ids, encoded.clitic)
         ids = np.full(len(words), STOP, np.int32)
         ids[np.searchsorted(spans[:, 0].copy(), kept[:, 0]) if len(own) < len(ids) else slice(None)] = own
+        del kept, own
         terms = np.zeros((len(self.entries), 6), np.int32)
         terms[:, arrays.CONCEPT], terms[:, arrays.HIDDEN] = (
             self.labels.codes[:, 0],
