@@ -66,9 +66,8 @@ class Ontology(Mapping[str, Concept]):
             "semantic_types": semantic_types,
         }
         flags = next((part.keywords for part in listed if isinstance(part, VocabularyFile)), {})
-        options = _options(
-            **{"encoding": encoding} | flags | {key: value for key, value in given.items() if value}
-        )
+        reading: dict[str, Any] = {"encoding": encoding} | flags
+        options = _options(**reading | {key: value for key, value in given.items() if value})
         with building():
             releases = [_release(part, options) for part in listed]
             _check_heeded(options, releases, len(listed) == 1 and getattr(listed[0], "several", False))
