@@ -97,7 +97,7 @@ def _read(
     path: Path, columns: tuple[str, str], encoding: str, found: dict[str, dict[str, None]]
 ) -> dict[str, str]:
     """Add each owner's affirmed ids, and return the texts that the table has."""
-    texts = {}
+    texts: dict[str, str] = {}
     for line, row in read_table(path, columns, encoding):
         if not (owner := row[columns[0]]):
             raise ConceptMatchError(f"{path}, line {line} has no {columns[0]}. Fill it in on every row.")

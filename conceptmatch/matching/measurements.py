@@ -72,7 +72,7 @@ def _hints_of(data: Array, spans: Array, token: int, code: int) -> int:
     start, end = u64(spans[u64(token), 0]), u64(spans[u64(token), 1])
     opened = _OPENERS[data[i64(start) - 1]] | _SPACERS[data[i64(start) - 2]]
     ranged = (opened & ((data[start] <= 57) | (end == start + u64(1)))) | (data[end + u64(1)] == _SYMBOL)
-    return code & (SAID_AFTER | RANGED | SCALED) | RANGED * ranged
+    return code & (SAID_AFTER | RANGED | SCALED) | RANGED * i64(ranged)
 
 
 @inner

@@ -166,7 +166,8 @@ class WordCodes:
     """A number for each word of the interner that was last met, made once for each. It is one thread's."""
 
     def __init__(self, make: Callable[[Strings], Array], dtype: type) -> None:
-        self._make, self._codes, self._known = make, np.zeros(0, dtype), 0
+        self._make, self._known = make, 0
+        self._codes: Array = np.zeros(0, dtype)
         self._interner: Interner | None = None
 
     def of(self, interner: Interner) -> Array:
