@@ -44,9 +44,8 @@ def context_of(text: str) -> Context:
     return Context(text)
 
 
-def expanded(text: str, context: Context | None) -> str:
-    """A string with its document's abbreviations spelled out, and without one that it defines itself."""
-    text = context.expand(text) if context else text
+def without_short_forms(text: str) -> str:
+    """A string without an abbreviation that it defines itself: "forced vital capacity (FVC)"."""
     return Context(text).expand(text) if "(" in text else text
 
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from conceptmatch.grounding import search
-from conceptmatch.grounding.context import Context, expanded
+from conceptmatch.grounding.context import Context, without_short_forms
 from conceptmatch.grounding.entries import Entries
 from conceptmatch.grounding.index import Index
 from conceptmatch.grounding.meaning import Meaning, differ, marks_of, may_differ
@@ -81,11 +81,6 @@ class Ranker:
             parts.append(np.take_along_axis(nearness, concepts, 1)[..., None])
             parts.append(self.centres[concepts] @ asked[..., None])
         return concepts, best, np.concatenate(parts, 2)
-
-    def _reworded(self, others: list[tuple[int, list[str]]]) -> Iterable[tuple[int, list[str], list[int]]]:
-        """Of these wordings of some rows, those that entries have, with the entries."""
-        equal = self.index.equals(Phrases.of([" ".join(words) for _, words in others])) if others else []
-        return ((*other, equals) for other, equals in zip(others, equal, strict=True) if equals)
 
     def _meaning(self, entry: int) -> Meaning:
         if (meaning := self._meanings.get(entry)) is None:
@@ -179,7 +174,8 @@ class Ranker:
                 found[row] = _pooled(self._same(texts[row], words, equals) + found[row])
             else:
                 others += [(row, other) for other in respaced(words, self.index.numbers)]
-        for row, words, equals in self._reworded(others):
+        equal = self.index.equals(Phrases.of([" ".join(words) for _, words in others])) if others else []
+        for (row, words), equals in zip(others, equal, strict=True):
             found[row] = _pooled(self._same(texts[row], words, equals) + found[row])
         return found
 
@@ -204,13 +200,14 @@ class Ranker:
         return _pooled(untied + hits[len(tied) :])
 
     def rank(self, texts: list[str], contexts: Sequence[Context | None], top: int) -> list[list[Hit]]:
-        longs = [expanded(text, context) for text, context in zip(texts, contexts, strict=True)]
-        distinct = list(dict.fromkeys(texts + longs))
+        longs = [c.expand(text) if c else text for text, c in zip(texts, contexts, strict=True)]
+        bare = {text: without_short_forms(text) for text in texts}
+        distinct = list(dict.fromkeys([*texts, *longs, *bare.values()]))
         # A few more than one, so that the first does not depend on how many are asked for.
         found = dict(zip(distinct, self._hits(distinct, max(top, _RIVALS)), strict=True))
         ranked = []
         for text, long, context in zip(texts, longs, contexts, strict=True):
-            hits = found[text]
+            hits = found[text] if bare[text] == text else _pooled(found[text] + found[bare[text]])
             if long != text:
                 # The document's definition comes first, but it may be worded as no entry is.
                 seconded = {concept for _, concept, _ in found[long][:_RIVALS]}

@@ -87,6 +87,7 @@ SAME = [
     ("fracture of rib(s)", "rib fracture"),
     ("Forced vital capacity (FVC)", "forced vital capacity"),
     ("No. of children", "number of children"),
+    ("Forced vital capacity (FVC)", "forced vital capacity (FVC)"),
     ("EARS", "ear"),
     ("sars", "SARS"),
     ("SNPs", "SNP"),
