@@ -6,6 +6,7 @@ from itertools import groupby
 
 from conceptmatch.entries.entries import Entry, Exclusions
 from conceptmatch.entries.variants import Stock
+from conceptmatch.runtime import resources
 from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import english
 from conceptmatch.text.folding import GREEK_NAMES
@@ -18,7 +19,9 @@ _ESTABLISHED = 3
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
 _NUMERAL = re.compile("(?i)i{2,3}[abc]?|iv[ab]?|vi{1,3}|ix|x(?:i{1,3}|iv|vi{0,3}|ix)").fullmatch
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
-_THREE_LETTERS = re.compile(r"[A-Z][A-Z-]?[A-Z]").fullmatch
+# Up to three capitals, two letters that are no element's, or a number and a capital, as in "16S".
+_ELEMENT = "|".join(sorted(resources.words("elements")))
+_THREE_LETTERS = re.compile(rf"[A-Z][A-Z-]?[A-Z]|(?!(?:{_ELEMENT})$)[A-Z][a-z]|\d\d?[A-Z]").fullmatch
 
 
 def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
@@ -92,7 +95,7 @@ def with_support(entries: list[Entry], stock: Stock) -> list[Entry]:
     def doubt(entry: Entry) -> str:
         if ambiguous.strings and english.singular(entry.text) in ambiguous:
             return "ambiguous"
-        return "acronym_support" if entry.text[0].isupper() and needs_support(entry) else ""
+        return "acronym_support" if not entry.text[0].islower() and needs_support(entry) else ""
 
     short = {
         n: rule for n, entry in enumerate(entries) if len(entry.text) <= _SHORT and (rule := doubt(entry))
