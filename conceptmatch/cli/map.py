@@ -162,7 +162,7 @@ def command(
       conceptmatch map -d efo.obo traits.xlsx --column trait --top 3 -o review.xlsx
       conceptmatch map -d efo.obo review.xlsx -o mapped.xlsx
     """
-    from conceptmatch.grounding.review import MAPPINGS, before_mapping, write_mappings
+    from conceptmatch.grounding.review import MAPPINGS, TEXT, before_mapping, is_mapped, write_mappings
     from conceptmatch.grounding.sheet import read_sheet
     from conceptmatch.grounding.sssom import write_sssom
     from conceptmatch.grounding.storage import GROUNDER
@@ -182,7 +182,8 @@ def command(
         raise click.UsageError(f"SSSOM is written as TSV. Name the output {output.stem}.sssom.tsv.")
     format = "sssom" if is_sssom else table_format(output, format)
 
-    sheet = read_sheet(table, list(filter(None, (column, context_column, id_column))), encoding)
+    needed = list(filter(None, (column, context_column, id_column)))
+    sheet = read_sheet(table, needed or [TEXT] * is_mapped(table, encoding), encoding)
     if earlier := before_mapping(sheet, column):
         (sheet, column), corrections = earlier, (*corrections, str(table))
     if column is None and len(sheet.headings) != 1:

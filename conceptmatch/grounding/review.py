@@ -28,8 +28,8 @@ _OF_CANDIDATE = {
     "mapped_score": float,
     "mapped_rank": int,
 }
-_TEXT, _REJECTED = "mapped_text", "rejected_ids"
-_ADDED = _OF_CANDIDATE | dict.fromkeys((_TEXT, "verdict", "new_id", _REJECTED), str)
+TEXT, _REJECTED = "mapped_text", "rejected_ids"
+_ADDED = _OF_CANDIDATE | dict.fromkeys((TEXT, "verdict", "new_id", _REJECTED), str)
 
 
 def _last(name: str, headings: Sequence[str]) -> tuple[int, int]:
@@ -82,12 +82,12 @@ def write_mappings(
 
 def before_mapping(sheet: Sheet, column: str | None) -> tuple[Sheet, str] | None:
     """If `map` wrote this table, from `column` if that is given: the table that it read, and the column."""
-    if _TEXT not in (places := _places(sheet)):
+    if TEXT not in (places := _places(sheet)):
         return None
     own = [at for at in range(len(sheet.headings)) if at not in places.values()]
 
     def agreement(at: int) -> int:
-        return sum(sheet.string(row, at) == sheet.string(row, places[_TEXT]) for row in sheet.rows)
+        return sum(sheet.string(row, at) == sheet.string(row, places[TEXT]) for row in sheet.rows)
 
     source = sheet.place(column) if column else max(own, key=agreement, default=None)
     if source not in own or 2 * agreement(source) < len(sheet.rows):
@@ -105,11 +105,11 @@ def before_mapping(sheet: Sheet, column: str | None) -> tuple[Sheet, str] | None
 
 
 def is_mapped(path: StrPath, encoding: str = ENCODING) -> bool:
-    return has_column(Path(path), _TEXT, encoding)
+    return has_column(Path(path), TEXT, encoding)
 
 
 def _rows(path: StrPath, encoding: str) -> Iterator[Row]:
-    sheet = read_sheet(Path(path), [_TEXT], encoding)
+    sheet = read_sheet(Path(path), [TEXT], encoding)
     places = _places(sheet)
     for name in {"mapped_id", "verdict"} - places.keys():
         raise ConceptMatchError(f"{path} has lost its column {name}. Put it back.")
@@ -121,8 +121,8 @@ def _as_correction(cells: dict[str, str]) -> dict[str, str]:
     id, verdict, new_id = cells["mapped_id"], cells["verdict"], cells["new_id"]
     if not id and ":" not in verdict:
         # To accept that there is no concept is to reject any.
-        verdict = "reject" if verdict and not new_id and cells[_TEXT] else ""
-    return {"text": cells[_TEXT], "id": id, "verdict": verdict, "new_id": new_id}
+        verdict = "reject" if verdict and not new_id and cells[TEXT] else ""
+    return {"text": cells[TEXT], "id": id, "verdict": verdict, "new_id": new_id}
 
 
 def _check_agreement(decided: Iterable[Correction]) -> None:
@@ -141,7 +141,7 @@ def verdicts_in(
     """The decisions in a table that `map` wrote. `ontology` shows which ids were typed over."""
     rows = list(_rows(path, encoding))
     earlier = [
-        (line, {"text": cells[_TEXT], "id": id.strip(), "verdict": "reject"})
+        (line, {"text": cells[TEXT], "id": id.strip(), "verdict": "reject"})
         for line, cells in rows
         for id in filter(str.strip, cells[_REJECTED].split("|"))
     ]

@@ -143,6 +143,8 @@ def test_a_reviewed_table_is_given_back(mapped):
     assert answers(final) == expected and table(final)[1]["rejected_ids"] == "HP:1"
     # Each of these holds all the decisions.
     assert answers(mapped("final.tsv")) == expected
+    Path("titled.csv").write_text("# Exported today\n" + Path("judged.csv").read_text("utf-8"))
+    assert answers(mapped("titled.csv")) == expected
     assert answers(mapped("in.csv", "--column", "trait", "--corrections", "final.tsv")) == expected
     assert answers(mapped("in.csv", "--column", "trait", source="hp.grounder")) == expected
     assert Grounder("hp.obo", corrections="judged.csv").ground("EDEMA") == [
