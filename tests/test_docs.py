@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import conceptmatch
 from conceptmatch import Annotator
 from tests import generated
 from tests.gold import lay_out
@@ -40,8 +41,14 @@ def test_the_parameter_reference_is_current():
     )
 
 
+def test_the_api_reference_has_every_name_and_the_changelog_this_release():
+    listed = re.findall(r"::: conceptmatch\.(\w+)", (ROOT / "docs/api.md").read_text(encoding="utf-8"))
+    assert {*listed, "__version__"} == set(conceptmatch.__all__)
+    assert f"## {conceptmatch.__version__}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+
+
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
