@@ -49,7 +49,7 @@ def _predict(task: Task, made: Made, test: list[Document]) -> tuple[list[Documen
     seconds = time.perf_counter() - started
     predicted = [
         Document(d.id, mentions=tuple(m for m in d.mentions if m.id not in unused))
-        for d in predict(results, test)
+        for d in predict(results, test, "document")
     ]
     return predicted, sum(len(document.text.encode()) for document in test) / 1e6 / seconds
 

@@ -59,7 +59,7 @@ class BioredGene(_Biored):
 class BioredChemical(_Biored):
     name = "biored-chemical"
     ontologies = ("MeSH",)
-    type = "Chemical"
+    type, preset = "Chemical", "chemical"
     vocabulary = "MeSH's chemicals, with the supplementary concepts"
 
 
@@ -68,6 +68,7 @@ class S800(_Names):
     ontologies = ("Taxonomy",)
     credit = "Its annotations are the work of Pafilis et al. 2013."
     files, type = ("SPECIES_Train", "SPECIES_Test"), "Species"
+    preset = "species"
     vocabulary = "the NCBI Taxonomy"
 
 

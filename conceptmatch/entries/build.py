@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from conceptmatch.entries import rules, spellings  # noqa: F401  They declare the rules.
+from conceptmatch.entries import rules, spellings, symbols  # noqa: F401  They declare the rules.
 from conceptmatch.entries.doubts import with_support, without_everyday_words
 from conceptmatch.entries.entries import Entry, Exclusions, plain_entries
+from conceptmatch.entries.support import with_doubts
 from conceptmatch.entries.variants import Stock, with_variants
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime.bulk import building
@@ -72,4 +73,4 @@ def build_entries(
             kept = [entry for entry in kept if entry.text not in exclusions]
         if settings.common_words != "keep":
             kept = without_everyday_words(kept, settings)
-        return with_support(kept, stock)
+        return with_doubts(with_support(kept, stock), ontology, settings)

@@ -117,3 +117,9 @@ def labels_of(entries: Sequence[Entry]) -> Labels:
         return Labels(
             ids, Strings.of([names[id] for id in order]), synonyms, scopes, rules, np.stack(codes, axis=1)
         )
+
+
+def by_rule(labels: Labels, *names: str) -> Array:
+    """Per entry, whether one of these rules made it. "" stands for none at all."""
+    made = [not set(names).isdisjoint(rule.split("+")) for rule in labels.rules.tolist()]
+    return np.asarray(np.array(made, bool)[labels.codes[:, 3]])

@@ -106,6 +106,7 @@ def _adapted(
     present = {
         "root": partial(_has_branch, ontology),
         "exclude_root": partial(_has_branch, ontology),
+        "spare_root": partial(_has_branch, ontology),
         "exclude_ids": ontology.__contains__,
         "namespace": lambda name: any(ontology[id].namespace == name for id in part.ids),
         "id_prefix": lambda name: published and any(id.startswith(f"{name}:") for id in part.ids),

@@ -1,5 +1,6 @@
 """Which concepts take part."""
 
+from conceptmatch.entries.ranks import species_and_below
 from conceptmatch.errors import unknown
 from conceptmatch.ontology import Concept, Ontology, as_ontology
 from conceptmatch.settings.parameters import Settings
@@ -22,7 +23,10 @@ def select(ontology: Ontology, settings: Settings) -> list[Concept]:
     if settings.root:
         below = _branches(ontology, settings.root)
         concepts = [concept for concept in concepts if concept.id in below]
-    excluded = _branches(ontology, settings.exclude_root)
+    if settings.species_only:
+        species = species_and_below(ontology)
+        concepts = [concept for concept in concepts if concept.id in species]
+    excluded = _branches(ontology, settings.exclude_root) - _branches(ontology, settings.spare_root)
     excluded.update(id if id in ontology else ontology.resolve(id) or id for id in settings.exclude_ids)
     return [concept for concept in concepts if concept.id not in excluded]
 

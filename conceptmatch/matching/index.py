@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from conceptmatch.annotations import Labels
-from conceptmatch.entries.entries import SCOPES, UNSURE_RULES, Entry, labels_of
+from conceptmatch.entries.entries import SCOPES, UNSURE_RULES, Entry, by_rule, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays, kin, kinship, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.generality import needlessly_specific
+from conceptmatch.matching.names.build import hints_of
+from conceptmatch.matching.names.hints import Hints
 from conceptmatch.matching.reading import without_stop_words
 from conceptmatch.matching.runs import row_of_token
 from conceptmatch.matching.signs import POSSESSIVE, read_signs
@@ -35,6 +37,7 @@ STRUCTURES: dict[str, tuple[Any, Any]] = {
     "bags": (trie.Trie, unordered.build),
     "anchors": (skip_any.Anchors, skip_any.build),
     "loose": (kin.Loose, None),  # It needs the entries' words, so it is built with the index.
+    "names": (Hints, None),
 }
 
 
@@ -96,12 +99,6 @@ class Index:
         return self._speller
 
 
-def by_rule(labels: Labels, *names: str) -> Array:
-    """Per entry, whether one of these rules made it. "" stands for none at all."""
-    made = [not set(names).isdisjoint(rule.split("+")) for rule in labels.rules.tolist()]
-    return np.asarray(np.array(made, bool)[labels.codes[:, 3]])
-
-
 def _is_link(forms: Array) -> Array:
     """The "A" of "vitamin A" is none."""
     return np.asarray(forms[:, arrays.TRAITS] & (LINK | HOMOGRAPH) == LINK)
@@ -122,13 +119,15 @@ class Draft(NamedTuple):
     lexicon: Lexicon
     labels: Labels
     roots: Array
+    hints: Hints | None
 
     def finish(self) -> Index:
-        structures = {"loose": self._loose()} if self.settings.is_loose else {}
+        structures: dict[str, Any] = {"loose": self._loose()} if self.settings.is_loose else {}
+        structures |= {"names": self.hints} if self.hints else {}
         return Index(frozen(self.interner.table()), self.lexicon, self.labels, structures)
 
     def _loose(self) -> kin.Loose:
-        settings, interner, lexicon, labels, roots = self
+        settings, interner, lexicon, labels, roots, _ = self
         scopes = labels.codes[:, 2]
         usable = (scopes != SCOPES.index("learned")) & (lexicon.terms[:, arrays.HIDDEN] == 0)
         usable &= ~by_rule(labels, "derivations", "genus_initials", "symbol_variants")
@@ -173,7 +172,7 @@ class Dictionary:
             batch[0].is_loose
             or batch[0].typos
             or batch[0].spelling_variants
-            or any(one.measurements for one in batch)
+            or any(one.measurements or one.has_names for one in batch)
         ):
             return self  # A word of the corpus may stand for another.
         normaliser = normaliser_of(batch[0])
@@ -219,6 +218,7 @@ class Dictionary:
             settings.prefer_general,
             settings.typos,
             settings.hyphens,
+            settings.has_names,
             self._learned,
         )
         checks = (
@@ -265,6 +265,7 @@ class Dictionary:
             terms[
                 needlessly_specific(self.entries, self.labels.codes[:, 0], self._offsets, ids), arrays.RANK
             ] += _TOO_SPECIFIC
+        hints = hints_of(self.entries, self.labels, settings, terms, interner)
         # The tokens' forms are the largest array, so they are made last, and only of those that stay.
         stays, forms = ids != STOP, np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
         if checks:
@@ -279,4 +280,4 @@ class Dictionary:
         if settings.is_loose:
             roots = np.where(_is_link(encoded.forms), kin.LINKING, encoded.forms[:, arrays.ROOT])
             roots = roots[words[stays]]
-        return Draft(settings, interner, lexicon, self.labels, roots)
+        return Draft(settings, interner, lexicon, self.labels, roots, hints)

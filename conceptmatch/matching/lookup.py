@@ -29,6 +29,7 @@ from conceptmatch.text.scan import Scan
 
 if TYPE_CHECKING:
     from conceptmatch.matching.measurements import Measurements
+    from conceptmatch.matching.names.rules import Names
 
 _NO_FILTER = np.zeros(0, np.int64)
 _NO_FILTER.flags.writeable = False
@@ -72,6 +73,14 @@ class Lookup:
         from conceptmatch.matching.measurements import Measurements
 
         return Measurements(self.index)
+
+    @cached_property
+    def _names(self) -> "Names | None":
+        if "names" not in self.index.structures:
+            return None
+        from conceptmatch.matching.names.rules import Names
+
+        return Names(self.index, self._scratch)
 
     def _run(self, search: Callable[[Array], int], used: int = 0) -> int:
         """Append a kernel's candidates to the first `used`, running it again if it needed more room."""
@@ -143,6 +152,10 @@ class Lookup:
             )
         if lexicon.checks:
             check(lexicon, tokens, self._out[:count])
+        if self._names:
+            self._names.check(tokens, self._out[:count])
+            if settings.coordination:
+                count = self._run(partial(self._names.propose, tokens, self._out[:literal]), count)
         if settings.measurements and len(
             found := self._measurements.propose(scan, tokens, self._out[:count])
         ):
@@ -152,6 +165,8 @@ class Lookup:
     def select(self, settings: AnnotatorSettings, reading: Reading, candidates: Array) -> Array:
         """A copy of the candidates in order, each with its fate."""
         policy = Policy(settings.find_all_matches, not self._walks_trie(settings), settings.fill_gaps)
+        if self._names:
+            return self._names.select(candidates, reading.scan, reading.tokens, policy)
         return select(candidates, self.index.lexicon, reading.scan, policy, self._scratch.attested)
 
     def results(self, settings: AnnotatorSettings, reading: Reading, selected: Array) -> Array:

@@ -5,6 +5,7 @@ A kernel finds the phrases that are, whole, the name of a quantity. Few are, and
 
 import numpy as np
 
+from conceptmatch.entries.entries import by_rule
 from conceptmatch.kernels.columns import (
     BY_COORDINATION,
     BY_MEASUREMENT,
@@ -30,7 +31,7 @@ from conceptmatch.matching.arrays import (
     WAYS_OFF,
     Tokens,
 )
-from conceptmatch.matching.index import Index, by_rule
+from conceptmatch.matching.index import Index
 from conceptmatch.matching.quantities import BIRTH, BREAK, HASHED, PASSED, SPECIMEN, Quantities
 from conceptmatch.runtime.bulk import building
 from conceptmatch.text.directions import RANGED, SAID_AFTER, SAID_BEFORE, SCALED, Sentence, Verdict

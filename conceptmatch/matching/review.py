@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.entries.entries import SCOPES, Exclusions
+from conceptmatch.entries.entries import SCOPES, Exclusions, by_rule
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FLAGS, PER_ENTRY, RELATED, TRAITS
-from conceptmatch.matching.index import Index, by_rule
+from conceptmatch.matching.index import Index
 from conceptmatch.matching.runs import distinct
 from conceptmatch.ontology import Concept
 from conceptmatch.settings import AnnotatorSettings

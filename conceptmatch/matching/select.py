@@ -57,6 +57,8 @@ class Policy(NamedTuple):
     settled: bool
     """Whether the strategy has ruled on the overlaps of its own matches, as ConceptMapper's do."""
     fill_gaps: bool
+    leaves_rivals: bool = False
+    """Whether to stop before choosing among the readings of each span."""
 
 
 @inlined
@@ -95,7 +97,7 @@ def _sort(rows: Array, terms: Array, order: Array, spare: Array) -> None:
 
 
 @inner
-def _run_end(rows: Array, low: int, same_end: bool) -> int:
+def run_end(rows: Array, low: int, same_end: bool) -> int:
     """The end of the run of rows that start as the row `low` does and, if asked for, end as it does too."""
     high = low + 1
     while high < len(rows) and rows[high, START] == rows[low, START]:
@@ -127,7 +129,7 @@ def _leftmost_longest(rows: Array, settled: bool) -> None:
     """Of the candidates that are one run of words, take the longest at the left, and go on after it."""
     low = taken = i64(0)
     while low < len(rows):
-        high, longest = _run_end(rows, low, False), 0
+        high, longest = run_end(rows, low, False), 0
         for k in range(high - 1, low - 1, -1):
             if rows[k, FATE] or rows[k, VIA] & _SPLICED:
                 continue
@@ -145,7 +147,7 @@ def _drop_nested(rows: Array) -> None:
     """Drop what lies inside one fragment of another. Two literal candidates have been ruled on already."""
     reach_literal = reach_other = resume = finish = low = i64(0)
     while low < len(rows):
-        high, longest_literal, longest_other = _run_end(rows, low, False), 0, 0
+        high, longest_literal, longest_other = run_end(rows, low, False), 0, 0
         for k in range(low, high):
             if not rows[k, FATE] and not rows[k, VIA] & ~BY_TYPO:
                 longest_literal = max(longest_literal, rows[k, END])
@@ -170,11 +172,11 @@ def _drop_nested(rows: Array) -> None:
 
 
 @inner
-def _keep_cheapest(rows: Array, terms: Array) -> None:
+def _keep_cheapest(rows: Array, terms: Array, only_vetoes: bool) -> None:
     """Of the rivals for each span, keep the cheapest, one per concept. A hidden one wins and is not shown."""
     low = i64(0)
     while low < len(rows):
-        high, cheapest, concept = _run_end(rows, low, True), 2**62, -1
+        high, cheapest, concept = run_end(rows, low, True), 2**62, -1
         for veto in range(low, high):
             entry = rows[veto, ENTRY]
             # A veto rules out its concept on this span, unless that was learned more closely.
@@ -186,7 +188,7 @@ def _keep_cheapest(rows: Array, terms: Array) -> None:
             cheapest = cheapest if rows[k, FATE] else min(cheapest, rows[k, COST])
         for k in range(low, high):
             entry = rows[k, ENTRY]
-            if rows[k, FATE]:
+            if rows[k, FATE] or only_vetoes:
                 continue
             if rows[k, COST] > cheapest:
                 rows[k, FATE] = OUTBID
@@ -200,7 +202,7 @@ def _keep_cheapest(rows: Array, terms: Array) -> None:
 
 
 @inlined
-def _forget(rows: Array, terms: Array, attested: Array) -> None:
+def forget(rows: Array, terms: Array, attested: Array) -> None:
     for k in range(len(rows)):
         attested[terms[rows[k, ENTRY], CONCEPT]] = False
 
@@ -215,7 +217,7 @@ def _keep_supported(rows: Array, terms: Array, attested: Array) -> None:
     for k in range(len(rows)):
         if not rows[k, FATE] and not attested[terms[rows[k, ENTRY], CONCEPT]]:
             rows[k, FATE] = UNSUPPORTED
-    _forget(rows, terms, attested)
+    forget(rows, terms, attested)
 
 
 @inner
@@ -224,7 +226,7 @@ def _prefer_attested(rows: Array, terms: Array, attested: Array) -> None:
     for choosing in False, True:
         low = i64(0)
         while low < len(rows):
-            high, standing, any_attested = _run_end(rows, low, True), 0, False
+            high, standing, any_attested = run_end(rows, low, True), 0, False
             for k in range(low, high):
                 standing += not rows[k, FATE]
                 any_attested |= not rows[k, FATE] and attested[terms[rows[k, ENTRY], CONCEPT]]
@@ -238,7 +240,7 @@ def _prefer_attested(rows: Array, terms: Array, attested: Array) -> None:
                 if beaten and not rows[k, FATE]:
                     rows[k, FATE] = UNATTESTED
             low = high
-    _forget(rows, terms, attested)
+    forget(rows, terms, attested)
 
 
 @inner
@@ -273,9 +275,9 @@ def _select(
     if not policy.nested and checks:
         _leftmost_longest(rows, policy.settled)
         _drop_nested(rows)
-    _keep_cheapest(rows, terms)
+    _keep_cheapest(rows, terms, policy.leaves_rivals)
     first = 0
-    for document in range(1, len(documents) if checks else 0):
+    for document in range(1, len(documents) if checks and not policy.leaves_rivals else 0):
         stop = first
         while stop < len(rows) and rows[stop, START] < documents[document]:
             stop += 1

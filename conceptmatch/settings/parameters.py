@@ -110,6 +110,16 @@ class Settings:
     exclude_root: tuple[str, ...] = parameter(
         (), "Leave out these concepts and their descendants.", collection=True
     )
+    spare_root: tuple[str, ...] = parameter(
+        (),
+        "Keep these concepts and their descendants, though exclude_root reaches them too.",
+        collection=True,
+    )
+    species_only: bool = parameter(
+        False,
+        "Of a taxonomy, use only the species and what lies below them: by rank or, if it has no ranks, by "
+        "the form of the name.",
+    )
     relations: tuple[str, ...] = parameter(
         (),
         "What root, exclude_root and ancestors follow, such as is_a and part_of. With none, is_a.",

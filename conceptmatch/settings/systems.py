@@ -175,6 +175,12 @@ class AnnotatorSettings(Settings):
     symbol_variants: bool = parameter(
         False, 'Match "BMP4" as "BMP-4", and the other way round.', loosest=True
     )
+    proper_names: bool = parameter(
+        False,
+        "An entry of one word with a capital or a digit is a symbol or a Latin name. It has no plural, and "
+        'is found in another case ("Fas") and as writers respell it ("WISP-2", "BRCA1/2"), but not as an '
+        'ordinary word ("met") nor in pieces ("P = 2").',
+    )
     former_names: bool = parameter(
         False, "Match the name of an obsolete concept as the one that replaces it."
     )
@@ -262,6 +268,28 @@ class AnnotatorSettings(Settings):
         collection=True,
         loosest=(),
     )
+    needs_support: str = parameter(
+        "none",
+        "Which entries count only in a document that also names their concept in another way, or has one of "
+        "cue_words beside them: everyday words that seldom mean an organism (words); those of a gene's "
+        "names that are words, common acronyms, short or shared by a family (aliases); or every name, unless "
+        "its concept has many synonyms (all).",
+        choices=("none", "words", "aliases", "all"),
+        loosest="none",
+    )
+    cue_words: tuple[str, ...] = parameter(
+        (),
+        'Words that support the entry beside them, or a list of entries before them: "A549 and H460 cells".',
+        collection=True,
+        stage="index",
+    )
+    one_concept: bool = parameter(
+        False,
+        "Give a span one concept: a gene of the species that the document speaks of most, then one that the "
+        "document names in another way too, then the one that has this as its name or is best known.",
+        stage="index",
+        loosest=False,
+    )
     prefer_closest: bool = parameter(
         False,
         "Of the concepts that match one span, prefer a name to a synonym and a closer spelling to a looser "
@@ -285,6 +313,10 @@ class AnnotatorSettings(Settings):
     @property
     def is_loose(self) -> bool:
         return self.any_order or self.adjective_forms or self.word_synonyms
+
+    @property
+    def has_names(self) -> bool:
+        return self.proper_names or self.one_concept or self.needs_support != "none" or bool(self.cue_words)
 
     @property
     def scopes(self) -> tuple[str, ...]:

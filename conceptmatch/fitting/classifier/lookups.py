@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.entries.entries import SCOPES
+from conceptmatch.entries.entries import SCOPES, by_rule
 from conceptmatch.fitting.classifier.tables import MIX, find, places_of
 from conceptmatch.kernels.columns import COST, END, ENTRY, START, VIA, WIDTH
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import arrays
-from conceptmatch.matching.index import Index, by_rule
+from conceptmatch.matching.index import Index
 from conceptmatch.matching.lookup import Reading
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.select import NESTED, OUTBID, OVERLAPPED, SUPPRESSED

@@ -1,0 +1,135 @@
+"""Marking the entries that count only where their document bears them out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache
+
+from conceptmatch.entries.entries import Entry
+from conceptmatch.ontology import Ontology
+from conceptmatch.runtime import resources
+from conceptmatch.settings import AnnotatorSettings
+from conceptmatch.text import english
+from conceptmatch.text.frequency import per_million
+
+# The rules of an entry that needs another name of its concept, and of one for which a cue word will do too.
+DOUBTED_RULE, CUED_RULE = "needs_support", "cue_words"
+# Times in a million words, from which a word is an everyday one.
+_EVERYDAY = 0.15
+_LONGEST_WORD = 14
+# How many concepts of one species make a shared synonym the name of their family.
+_FAMILY = 4
+# From how many synonyms a concept is well known, and from how many descendants a group is.
+_MANY_SYNONYMS, _MANY_MEMBERS = 6, 200
+# The kinds of gene whose aliases are mostly those of a working gene, or of a disease.
+_MINOR_KINDS = ("pseudo", "unknown", "other", "biological-region")
+# The endings of proteins' names: "insulin", "catalase", "fibrinogen".
+_PROTEIN = re.compile(r"(?i)[a-z]{3,}(?:[^a]in|[^e]ase|ogen)").fullmatch
+_NUMBERED = re.compile(r"([A-Za-z]+)[- ]\d{1,2}").fullmatch
+_GREEK = re.compile(r"(?i)(?:alpha|beta|gamma|delta)[- ]?\w{0,2}").fullmatch
+_LAST_NUMBER = re.compile(r",? \w?\d+\w?$").sub
+# How many concepts' names end in a term that names a whole class, as "RNA helicase" does.
+_CLASS = 8
+
+
+@cache
+def _acronyms() -> frozenset[str]:
+    return frozenset(map(str.lower, resources.words("common-acronyms")))
+
+
+def is_word(text: str) -> bool:
+    """Whether a string is an English word, in whatever case."""
+    if len(text) > _LONGEST_WORD or not text.isalpha():
+        return False
+    return text.lower() in english.known_words() or per_million(text) >= _EVERYDAY
+
+
+def _as_word(entry: Entry) -> str:
+    """A cue makes a symbol of a word only if capitals set it apart: "gene set" has no gene "set"."""
+    return DOUBTED_RULE if entry.text.islower() else CUED_RULE
+
+
+def _words(entries: list[Entry], ontology: Ontology) -> Callable[[Entry], str]:
+    organisms = resources.words("organisms")
+
+    def doubt(entry: Entry) -> str:
+        text = entry.text
+        if len(text) > _LONGEST_WORD or " " in text:
+            return ""
+        if text.isupper():
+            return DOUBTED_RULE * (len(text) < 3 or is_word(text))
+        own, one = entry.synonym, english.singular(entry.synonym.lower())
+        if one in organisms or not (is_word(own) or (own.islower() and is_word(one))):
+            return ""
+        if entry.scope == "name" and len(ontology.descendants(entry.concept.id)) >= _MANY_MEMBERS:
+            return DOUBTED_RULE * own.islower()
+        return DOUBTED_RULE
+
+    return doubt
+
+
+def _classes(entries: list[Entry]) -> set[str]:
+    """The names, in lower case, that end the longer names of many concepts."""
+    names = [(e.text.lower().replace("-", " "), e.concept.name.upper()) for e in entries if len(e.text) > 5]
+    known, users = {name for name, _ in names}, defaultdict(set)
+    for name, symbol in names:
+        words = _LAST_NUMBER("", name).split(" ")[1:] if " " in name else []
+        for size in range(1, min(len(words), 4) + 1):
+            if (ending := " ".join(words[-size:])) in known:
+                users[ending].add(symbol)
+    return {ending for ending, symbols in users.items() if len(symbols) >= _CLASS}
+
+
+def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+    own = [entry for entry in entries if not entry.rule and entry.concept.kind not in _MINOR_KINDS]
+    classes = _classes(own)
+    sharing = Counter((entry.text, entry.concept.namespace) for entry in own)
+
+    def doubt(entry: Entry) -> str:
+        text, official = entry.text, entry.scope == "name"
+        stem = numbered[1] if len(text) < 8 and (numbered := _NUMBERED(text)) else text
+        if stem.lower() in _acronyms():
+            return CUED_RULE if official and stem == text else DOUBTED_RULE
+        if not official and (
+            sharing[entry.synonym, entry.concept.namespace] >= _FAMILY
+            or entry.synonym.lower().replace("-", " ") in classes
+            or _GREEK(text)
+        ):
+            return DOUBTED_RULE
+        if entry.concept.kind in _MINOR_KINDS and not (official and not text.isalpha()):
+            return CUED_RULE if official else DOUBTED_RULE
+        if is_word(text):
+            return (
+                "" if _PROTEIN(text) or (official and text.isupper() and len(text) > 2) else _as_word(entry)
+            )
+        if len(text) < 3:
+            return CUED_RULE if text.isupper() and text[0].isalpha() else DOUBTED_RULE
+        # "Akt" is all but the symbol AKT1.
+        near = official or entry.concept.name.upper() == f"{text.upper()}1"
+        return CUED_RULE * (len(text) == 3 and text.isalpha() and not near)
+
+    return doubt
+
+
+def _all(_entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+    def doubt(entry: Entry) -> str:
+        text = entry.text
+        if text.lower() in _acronyms() or (len(text) < 3 and text.isalpha()):
+            return DOUBTED_RULE
+        if is_word(text):
+            return CUED_RULE if text.isupper() else DOUBTED_RULE
+        return CUED_RULE * (len(text) < 4 or len(entry.concept.synonyms) < _MANY_SYNONYMS)
+
+    return doubt
+
+
+def with_doubts(entries: list[Entry], ontology: Ontology, settings: AnnotatorSettings) -> list[Entry]:
+    """The entries, with a mark in the rule of those that `needs_support` takes in."""
+    wanted = settings.needs_support
+    if wanted == "none":
+        return entries
+    marks = map({"words": _words, "aliases": _aliases, "all": _all}[wanted](entries, ontology), entries)
+    return [
+        entry._replace(rule=f"{mark}+{entry.rule}".rstrip("+")) if mark else entry
+        for entry, mark in zip(entries, marks, strict=True)
+    ]
