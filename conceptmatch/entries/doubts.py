@@ -63,8 +63,8 @@ def without_everyday_words(entries: list[Entry], settings: AnnotatorSettings) ->
 
 def _abbreviates(acronym: str, names: list[str]) -> bool:
     """Whether it has only letters, and these stand in one of the names, the first as an initial."""
-    first, *rest = letters = acronym.replace("-", "").lower()
-    spelled = re.compile(rf"\b{first}" + "".join(f"[^{letter}]*+{letter}" for letter in rest)).search
+    letters = acronym.replace("-", "").lower()
+    spelled = re.compile(rf"\b{letters[0]}" + "".join(f"[^{one}]*+{one}" for one in letters[1:])).search
     return letters.isalpha() and any(
         spelled(name) or set(letters) <= {w[0] for w in _WORDS(name)} for name in names
     )
@@ -106,7 +106,7 @@ def with_support(entries: list[Entry], stock: Stock) -> list[Entry]:
     for id, group in groupby(enumerate(entries), lambda pair: pair[1].concept.id):
         own = list(group)
         for number, entry in own:
-            if (rule := short.get(number)) is None:
+            if not (rule := short.get(number, "")):
                 marked.append(entry)
             elif rule == "ambiguous" or level != "all" or "optional_heads" in entry.rule:
                 marked.append(_marked(entry, rule))

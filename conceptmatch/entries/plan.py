@@ -1,7 +1,7 @@
 """The settings for each source of an ontology: those of the preset named, or else of the one recognised."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -103,7 +103,7 @@ def _adapted(
     """A shipped preset's choice of concepts holds as far as the source has them, and yields to the user's."""
     parameters = AnnotatorSettings.parameters()
     published = bool(part.name) and not part.is_term_list
-    present = {
+    present: dict[str, Callable[[str], bool]] = {
         "root": partial(_has_branch, ontology),
         "exclude_root": partial(_has_branch, ontology),
         "spare_root": partial(_has_branch, ontology),

@@ -7,6 +7,7 @@ others. So the name under which a kernel is cached holds a digest of its module 
 import logging
 import os
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -127,20 +128,38 @@ def stored_arrays(make: Callable[[], list[Array]], data: bytes) -> list[Array]:
     return arrays
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Logs, once, why a first run pauses."""
+def is_cached(kernel: Any) -> bool:
+    """Whether a kernel is compiled already, or has no cache through which another process could help."""
+    if kernel.signatures or not isinstance(kernel._cache, Cache):
+        return True
+    return Path(kernel._cache._cache_file._index_path).exists()
 
-    given = False
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run pauses, and on a terminal shows which kernel it is at."""
+
+    def __init__(self) -> None:
+        self._done, self._depth = 0, 0
+        self._bar: Any = None
 
     def on_start(self, compiling: Any) -> None:
-        if not self.given and _MARK in compiling.data["dispatcher"].py_func.__qualname__:
-            self.given = True
-            logging.getLogger("conceptmatch").info(
-                "Compiling the lookup for this machine. This happens once."
-            )
+        function = compiling.data["dispatcher"].py_func
+        self._depth += 1
+        if self._depth == 1 and _MARK in function.__qualname__:
+            log = logging.getLogger("conceptmatch")
+            if not self._done:
+                log.info("Compiling the lookup for this machine. This happens once.")
+            self._done += 1
+            if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
+                from conceptmatch.runtime.progress import progress_bar
+
+                part = function.__module__.removeprefix("conceptmatch.")
+                self._bar = progress_bar(desc=f"Kernel {self._done}, of {part}", bar_format="{desc}")
 
     def on_end(self, compiling: Any) -> None:
-        pass
+        self._depth -= 1
+        if not self._depth and self._bar is not None:
+            self._bar.close()
 
 
 event.register("numba:compile", _Notice())

@@ -45,8 +45,8 @@ class Strings(NamedTuple):
         return len(self.offsets) - 1
 
     def get(self, row: int) -> str:
-        start, stop = self.offsets[row : row + 2].tolist()
-        return str(self.pool.data[start : stop - 1], "utf-8", "surrogatepass")
+        start, stop = self.offsets.item(row), self.offsets.item(row + 1)
+        return self.pool[start : stop - 1].tobytes().decode("utf-8", "surrogatepass")
 
     def take(self, rows: Array) -> list[str]:
         return [self.get(row) for row in rows.tolist()]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from conceptmatch.kernels.compiled import i64, inner, kernel
 from conceptmatch.kernels.strings import Array, Strings
-from conceptmatch.matching.arrays import FOLDED, ROOT, SPELLING, TRAITS
+from conceptmatch.matching.arrays import FOLDED, KIN, ROOT, SPELLING, TRAITS
+from conceptmatch.matching.kin import LINKING
 from conceptmatch.text import bits
 from conceptmatch.text.rewriting import Rules, longest_ending, replace_ending, rewrite_into
 from conceptmatch.text.tables import English
@@ -29,6 +30,14 @@ class Mode(NamedTuple):
 @inner
 def _row(table: WordTable, word: Array, size: int) -> int:
     return i64(table.slots[locate(table, word, i64(0), size)])
+
+
+@inner
+def _is_same(word: Array, size: int, other: Array, other_size: int) -> bool:
+    same = size == other_size
+    for k in range(min(size, other_size)):
+        same &= word[k] == other[k]
+    return same
 
 
 @inner
@@ -73,7 +82,14 @@ def _shape(word: Array, size: int, elements: Array, known: bool) -> int:
 
 @kernel
 def encode(
-    english: English, vocabulary: WordTable, words: Strings, mode: Mode, room: Array, ids: Array, forms: Array
+    english: English,
+    vocabulary: WordTable,
+    words: Strings,
+    kin: Array,
+    mode: Mode,
+    room: Array,
+    ids: Array,
+    forms: Array,
 ) -> int:
     """Write each word's id and forms, or `LEFT`, and return how many are that."""
     word, other, spare = room[0], room[1], room[2]
@@ -91,7 +107,7 @@ def encode(
         if mode.plurals and size > 2 and word[size - 1] == _S:
             one, two = word[size - 3], word[size - 2]
             size -= (is_upper(one) or is_upper(two)) and not (is_lower(one) or is_lower(two))
-        forms[n, SPELLING], letters = _row(vocabulary, word, size), True
+        spelling, letters = _row(vocabulary, word, size), True
         for k in range(size):
             other[k] = word[k] | 32
             letters &= not is_digit(word[k])
@@ -112,15 +128,20 @@ def encode(
                 word[k] = english.singulars.pool[start + k]
         elif mode.plurals and letters and size > 3:
             size = replace_ending(english.plurals, word, size)
-        inflected = size != lower
-        for k in range(min(size, lower)):
-            inflected |= word[k] != other[k]
+        inflected = not _is_same(word, size, other, lower)
         if mode.respell:
             size = _rewritten(english.spellings, word, size, spare)
             lower = _rewritten(english.spellings, other, lower, spare) if inflected else lower
-        ids[n] = _row(vocabulary, word, size)
+        # Most words are their own normal form and root, which spares two of the lookups.
+        plain = traits & bits.LOWER_WORD > 0 and not inflected and _is_same(word, size, other, lower)
+        ids[n], forms[n, SPELLING] = spelling if plain else _row(vocabulary, word, size), spelling
         forms[n, FOLDED] = _row(vocabulary, other, lower) if inflected else ids[n]
-        for _ in range(mode.cuts):
-            size = replace_ending(english.endings, word, size)
-        forms[n, ROOT] = _row(vocabulary, word, size) if mode.cuts >= 0 else 0
+        root = ids[n] if mode.cuts >= 0 else 0
+        if mode.cuts > 0 and longest_ending(english.endings, word, size)[0]:
+            for _ in range(mode.cuts):
+                size = replace_ending(english.endings, word, size)
+            root = _row(vocabulary, word, size)
+        forms[n, ROOT] = root
+        if len(kin):
+            forms[n, KIN] = LINKING if traits & (bits.LINK | bits.HOMOGRAPH) == bits.LINK else kin[root]
     return left

@@ -1,9 +1,9 @@
 """Coordination: "rod and cone cells" holds "rod ... cells"; "cell growth and death", "cell ... death"."""
 
 from conceptmatch.kernels.columns import BY_ADJECTIVE, BY_COORDINATION
-from conceptmatch.kernels.compiled import i64, inlined, inner, kernel
+from conceptmatch.kernels.compiled import i64, inlined, inner, kernel, u64
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.arrays import FOLDED, KIN, TRAITS, Lexicon, Scratch, Tokens
+from conceptmatch.matching.arrays import FOLDED, KIN, TRAITS, UNKNOWN, Lexicon, Scratch, Tokens
 from conceptmatch.matching.kin import Loose
 from conceptmatch.matching.loose import goes_on, share_an_entry
 from conceptmatch.matching.neighbours import traits_at
@@ -23,7 +23,7 @@ def _is_content(tokens: Tokens, at: int) -> bool:
     return traits_at(tokens, at) & (FUNCTION | HOMOGRAPH) != FUNCTION
 
 
-@inner
+@inlined
 def _phrase_start(tokens: Tokens, last: int, floor: int) -> int:
     """The start of the run of content words, unbroken by punctuation, that ends at `last`."""
     first = last + 1
@@ -34,7 +34,7 @@ def _phrase_start(tokens: Tokens, last: int, floor: int) -> int:
     return first
 
 
-@inner
+@inlined
 def _phrase_stop(tokens: Tokens, first: int, ceiling: int) -> int:
     stop = first
     while (
@@ -46,7 +46,7 @@ def _phrase_stop(tokens: Tokens, first: int, ceiling: int) -> int:
     return stop
 
 
-@inner
+@inlined
 def _leader(tokens: Tokens, conjunction: int, floor: int) -> int:
     """The last word of the first conjunct, in a list whose others before the conjunction have one word."""
     leader = conjunction - 1
@@ -105,9 +105,8 @@ def _complete_loosely(
     count: int,
 ) -> int:
     """The same, where the entry has other words: "otic and renal anomalies" holds an anomaly of the ear."""
-    end, head = tokens.words[left[1] - 1], tokens.words[right[0]]
-    singular = tokens.forms[end, FOLDED] == tokens.ids[left[1] - 1]
-    if singular and share_an_entry(loose, tokens.forms[end, KIN], tokens.forms[head, KIN]):
+    end = tokens.words[left[1] - 1]
+    if tokens.forms[end, FOLDED] == tokens.ids[left[1] - 1]:  # A plural shares nothing.
         # A noun stays one: "oxidation and protein phosphorylation" is not oxidative.
         allowed &= ~(0 if tokens.forms[end, TRAITS] & MODIFIER else BY_ADJECTIVE)
         for first in range(left[0], left[1]):
@@ -177,17 +176,40 @@ def _share_head(
     for _ in range(_CONJUNCTS):
         start, before = _phrase_start(tokens, last, floor), count
         left, heads = (start, last + 1), min(right + (2 if suspended else _WORDS), stop)
-        for head in range(right + 1, heads):
-            if count == before:
+        for head in range(right + 1, heads if tokens.ids[last] != UNKNOWN else 0):
+            if count == before and tokens.ids[head] != UNKNOWN:
                 count = _complete(lexicon, trie, tokens, scratch, left, (head, stop), out, count)
+        end = tokens.forms[tokens.words[last], KIN]
         for head in range(right + 1, heads if allowed else 0):
-            if count == before:
+            if count == before and share_an_entry(loose, end, tokens.forms[tokens.words[head], KIN]):
                 path, shared = scratch.path, (head, stop)
                 count = _complete_loosely(lexicon, loose, allowed, tokens, path, left, shared, out, count)
         if not floor < start <= last or separator(tokens, start - 1) != _COMMA:
             break
         last = start - 1
     return count
+
+
+@inlined
+def _is_known(tokens: Tokens, at: int) -> bool:
+    """Whether a token is a content word of the vocabulary, in some form."""
+    word = tokens.forms[tokens.words[u64(at)]]
+    return bool((tokens.ids[u64(at)] != UNKNOWN or word[KIN] > 0) and _is_content(tokens, at))
+
+
+@inlined
+def _is_idle(tokens: Tokens, at: int) -> bool:
+    """Whether a conjunction ends no list, and has no word of the vocabulary on either side."""
+    if (
+        _is_known(tokens, at - 1)
+        or _is_known(tokens, at + 1)
+        or traits_at(tokens, at + 1) & (LINK | CONJUNCTION)
+    ):
+        return False
+    for before in range(max(at - 1 - _WORDS, 0), at):
+        if tokens.spans[u64(before + 1), 0] - tokens.spans[u64(before), 1] > 1:
+            return False
+    return True
 
 
 @kernel
@@ -208,6 +230,8 @@ def propose(
         number = seek(conjunctions, number, floor + 1)
         while number < len(conjunctions) and conjunctions[number] < ceiling - 1:
             at, number = i64(conjunctions[number]), number + 1
+            if _is_idle(tokens, at):
+                continue
             right = at + 1 + (traits_at(tokens, at + 1) & CONJUNCTION > 0 and separator(tokens, at) == _SLASH)
             pause, stop = separator(tokens, at - 1), _phrase_stop(tokens, right, ceiling)
             if allowed and pause in (0, _COMMA):

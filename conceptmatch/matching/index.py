@@ -75,9 +75,6 @@ class Index:
             words = Words([new or old for new, old in zip(meant, words.words, strict=True)])
         encoded = encode(words, settings, self.lexicon.checks, lambda strings: find(self.vocabulary, strings))
         encoded.forms[np.flatnonzero([bool(word) for word in meant]), arrays.TRAITS] |= TYPO
-        return self.with_kin(encoded)
-
-    def with_kin(self, encoded: Encoded) -> Encoded:
         if "loose" in self.structures:
             forms, of_roots = encoded.forms, self.structures["loose"].kin
             forms[:, arrays.KIN] = np.where(_is_link(forms), kin.LINKING, of_roots[forms[:, arrays.ROOT]])

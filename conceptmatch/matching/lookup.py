@@ -8,6 +8,7 @@ import numpy as np
 
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import (
+    ahead,
     contiguous,
     coordination,
     custom,
@@ -126,10 +127,16 @@ class Lookup:
         """All that is proposed, checked. The table holds until the next call, and its offsets are bytes."""
         scan, tokens, places, _ = reading
         lexicon, scratch = self.index.lexicon, self._scratch
-        count = literal = self._run(self._strategy(settings, reading))
         bags, allowed = (
             (self.index.structure("loose"), ways_of(settings)) if settings.is_loose else (kin.NOTHING, 0)
         )
+        if ahead.pending():  # Rather than wait idly, compile what comes later by running it on nothing.
+            nothing = self._out[:0]
+            loose.propose(lexicon, bags, tokens, places.loose_starts[:0], allowed, scratch.path, nothing)
+            check(lexicon, tokens, nothing)
+            self.results(settings, reading, self.select(settings, reading, nothing))
+            ahead.finish()
+        count = literal = self._run(self._strategy(settings, reading))
         if allowed:
             how = places.loose_starts, allowed, scratch.path
             count = self._run(partial(loose.propose, lexicon, bags, tokens, *how), count)

@@ -9,6 +9,7 @@ from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.matching import ascii
 from conceptmatch.matching.arrays import KIN, TRAITS
 from conceptmatch.matching.index import Index
+from conceptmatch.matching.kin import NOTHING
 from conceptmatch.matching.lookup import Lookup, Reading
 from conceptmatch.matching.words import Encoded, Words, clitic_of, normaliser_of
 from conceptmatch.settings import AnnotatorSettings
@@ -32,7 +33,10 @@ def _compiled_encoder(
     cuts = ENDINGS if settings.adjective_forms else 0 if settings.is_loose else -1
     mode = ascii.Mode(settings.stemmer == "plural", settings.spelling_variants, cuts)
     english, room = tables(), np.zeros((3, ascii.ROOM), np.uint8)
-    return lambda words, ids, forms: ascii.encode(english, index.vocabulary, words, mode, room, ids, forms)
+    kin = index.structures.get("loose", NOTHING).kin
+    return lambda words, ids, forms: ascii.encode(
+        english, index.vocabulary, words, kin, mode, room, ids, forms
+    )
 
 
 class Matcher:
@@ -75,7 +79,6 @@ class Matcher:
                 some = ids[rows], forms[rows]
                 self._compiled(spelled._replace(pool=spelled.pool.copy()), *some)
                 ids[rows], forms[rows] = some
-            self._index.with_kin(Encoded(ids, forms))
             rows = np.flatnonzero((ids == ascii.LEFT) | self._may_be_typos(words, ids, forms))
         if len(rows):
             new = self._index.encode(

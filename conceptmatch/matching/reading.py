@@ -62,12 +62,14 @@ def _find_places(tokens: Tokens, seconds: Array, pairs: Array, out: Array) -> tu
         out[0, starts] = at
         starts += u64(seconds[u64(ids[at])] >> (ids[min(at + u64(1), size - u64(1))] & 63) & 1)
     before, head = u64(0), u64(0)
+    # A choice by masks, where a condition would be compiled to a branch that is often mispredicted.
     for at in range(size if len(tokens.forms) else u64(0)):
         traits, kin = tokens.forms[tokens.words[at], TRAITS], tokens.forms[tokens.words[at], KIN]
-        own = hashed(kin) * u64(kin > 0)
+        own = hashed(kin) & u64(0) - u64(kin > 0)
         out[1, loose], out[2, conjunctions], out[3, brackets], out[4, symbols] = before, at, at, at
         loose += (pair_bit(pairs, head, own) & own | u64(traits & QUALIFIER > 0)) & head
-        head, before = head if kin == LINKING else own, before if kin == LINKING else at
+        linking = u64(0) - u64(kin == LINKING)
+        head, before = head & linking | own, before & linking | at & ~linking
         conjunctions += u64(traits & CONJUNCTION > 0)
         brackets += u64(opens_a_bracket(tokens.data, i64(tokens.spans[at, 0])))
         symbols += u64(traits & (KNOWN | LOWER_WORD) != KNOWN | LOWER_WORD)

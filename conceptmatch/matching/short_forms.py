@@ -11,10 +11,12 @@ from conceptmatch.matching.accept import record
 from conceptmatch.matching.arrays import (
     CONCEPT,
     DEFINED,
+    KIN,
     LISTED,
     NO_ENTRY,
     TIER,
     TRAITS,
+    UNKNOWN,
     Lexicon,
     Places,
     Scratch,
@@ -147,7 +149,7 @@ def _expand(
     defining = pause == _CLOSE and tokens.data[tokens.spans[at, 0] - 1] == _OPEN
     stop = sentence[1] if defining or not pause else last + 1
     first = at
-    while first > max(sentence[0], at - _LEAD) and not separator(tokens, first - 1):
+    while first > max(sentence[0], at - _LEAD) and tokens.ids[first - 1] and not separator(tokens, first - 1):
         first -= 1
     for first in range(first, at + 1):  # noqa: B020
         least = at - first + long_stop - long_first
@@ -271,6 +273,15 @@ def _read_all(
 
 
 @inlined
+def _may_match(tokens: Tokens, definition: Array) -> bool:
+    """Whether the vocabulary has a short form's first token, or all the words of its long form."""
+    known = True
+    for at in range(definition[LONG_FIRST], definition[LONG_LAST] + 1):
+        known &= tokens.ids[at] != UNKNOWN or tokens.forms[tokens.words[at], KIN] != 0
+    return bool(known or tokens.ids[definition[SHORT_FIRST]] != UNKNOWN)
+
+
+@inlined
 def _file(tokens: Tokens, definitions: Array, buckets: Array, marks: Array) -> None:
     """Put the first definition of each short form in its bucket."""
     for slot in range(len(buckets)):
@@ -280,7 +291,7 @@ def _file(tokens: Tokens, definitions: Array, buckets: Array, marks: Array) -> N
         if _definition_at(tokens, first, len(tokens.ids), definitions, buckets) < 0:
             slot = _bucket(tokens, first, last, len(buckets))
             definitions[number, _NEXT], buckets[slot] = buckets[slot], number
-            marks[_mark(tokens, first)] = 1
+            marks[_mark(tokens, first)] |= _may_match(tokens, definitions[number])
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Looking up tokens that are not adjacent in the text, for abbreviations and coordination."""
 
 from conceptmatch.kernels.columns import BY_COORDINATION, GAP_END, GAP_START, START, VIA
-from conceptmatch.kernels.compiled import i64, inlined, inner
+from conceptmatch.kernels.compiled import i64, inlined, inner, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.accept import REJECTED, cost_of, record
 from conceptmatch.matching.arrays import KIN, Lexicon, Scratch, Tokens
@@ -98,11 +98,18 @@ def report_loosely(
 @inlined
 def separator(tokens: Tokens, after: int) -> int:
     """The punctuation between a token and the next: 0 for spaces and signs, its byte if one, else -1."""
+    end, following = i64(tokens.spans[u64(after), 1]), i64(tokens.spans[u64(after + 1), 0])
+    if following == end + 1 and tokens.data[u64(end)] == 32:
+        return 0
+    return _punctuation(tokens.data, end, following)
+
+
+@inner
+def _punctuation(data: Array, end: int, following: int) -> int:
     found = 0
-    end, following = i64(tokens.spans[after, 1]), i64(tokens.spans[after + 1, 0])
-    resume = possessive_end(tokens.data, end)
+    resume = possessive_end(data, end)
     for at in range(resume if resume <= following else end, following):
-        byte = tokens.data[at]
+        byte = data[at]
         if 32 < byte < 128 and byte not in (43, 45):
             found = -1 if found else i64(byte)
     return found

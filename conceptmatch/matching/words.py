@@ -1,6 +1,7 @@
 """From distinct words to the ids and traits that the kernels read."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from conceptmatch.text.normalise import Normaliser
 from conceptmatch.text.traits import traits
 
 NO_CLITIC = -2
+_BITS = [1 << bit for bit in range(len(WAYS))]
 
 
 def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
@@ -29,7 +31,7 @@ def normaliser_of(settings: AnnotatorSettings) -> Normaliser:
 
 def ways_of(settings: AnnotatorSettings) -> int:
     """The bits of `VIA` that these settings allow."""
-    return sum(bool(getattr(settings, way)) << bit for bit, way in enumerate(WAYS))
+    return sum(compress(_BITS, map(vars(settings).get, WAYS)))
 
 
 def stop_words_of(settings: AnnotatorSettings) -> set[str]:
