@@ -7,7 +7,7 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from conceptmatch.annotations import Annotations, Coded
+from conceptmatch.annotations import Annotations
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
 from conceptmatch.entries.classifier import FORMAT_VERSION, SECTION, Learned, classifier_of
@@ -23,7 +23,8 @@ from conceptmatch.io.guard import forcing
 from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching import ahead, storage
+from conceptmatch.labels import Coded
+from conceptmatch.matching import precompile, storage
 from conceptmatch.matching.cache import Built, cached, recipe_of
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import structures_of
@@ -104,7 +105,7 @@ class Annotator(System, AnnotatesFrames):
         **parameters: Any,
     ) -> None:
         given = presets.resolve(AnnotatorSettings, preset, parameters)
-        ahead.start(given)
+        precompile.start(given)
         self._assert_by(assertions or False, given.language)
         lessons = Learned()
 
@@ -279,7 +280,7 @@ class Annotator(System, AnnotatesFrames):
         It gives assertions if it was saved with them, unless `assertions` is False or names other cues.
         """
         index, settings, contents = storage.load(path)
-        ahead.start(settings)
+        precompile.start(settings)
         description = contents.description
         annotator: Annotator = cls.__new__(cls)
         learned = Learned.of(description.get("learned", ()), contents.section(SECTION, FORMAT_VERSION))

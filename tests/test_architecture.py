@@ -9,6 +9,7 @@ LAYERS = """
 version errors documents
 runtime
 kernels formats.highlight
+labels
 io annotations curation.places
 settings report systems.system
 ontology text

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import ASSERTED, Annotations, Assertion, Coded, assertions_in
+from conceptmatch.annotations import ASSERTED, Annotations, Assertion, assertions_in
 from conceptmatch.assertions import scopes
 from conceptmatch.assertions.cues import Cue, Cues, cue_tables
 from conceptmatch.assertions.punctuation import COLUMNS
@@ -20,6 +20,7 @@ from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.kernels.columns import END, START
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Coded
 from conceptmatch.systems.system import System, check_input, in_batches
 from conceptmatch.text.scan import Scan, scan
 from conceptmatch.text.wordtable import Interner, WordCodes

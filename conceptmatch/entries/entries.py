@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.entries.selection import select
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.labels import Labels
 from conceptmatch.ontology import Concept, Ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import SYNONYM_SCOPES, AnnotatorSettings

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.kernels.compiled import i64, kernel
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 from conceptmatch.matching.accept import record, report
 from conceptmatch.matching.arrays import RANK, Lexicon, Tokens
 from conceptmatch.matching.unordered import align

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.entries.entries import SCOPES, UNSURE_RULES, Entry, by_rule, labels_of
 from conceptmatch.kernels.compiled import frozen, offsets_of
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 from conceptmatch.matching import arrays, kin, kinship, skip_any, trie, unordered
 from conceptmatch.matching.arrays import STOP, Lexicon
 from conceptmatch.matching.generality import needlessly_specific

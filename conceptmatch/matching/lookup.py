@@ -8,12 +8,12 @@ import numpy as np
 
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching import (
-    ahead,
     contiguous,
     coordination,
     custom,
     kin,
     loose,
+    precompile,
     short_forms,
     skip_any,
     unordered,
@@ -130,12 +130,12 @@ class Lookup:
         bags, allowed = (
             (self.index.structure("loose"), ways_of(settings)) if settings.is_loose else (kin.NOTHING, 0)
         )
-        if ahead.pending():  # Rather than wait idly, compile what comes later by running it on nothing.
+        if precompile.pending():  # Rather than wait idly, compile what comes later by running it on nothing.
             nothing = self._out[:0]
             loose.propose(lexicon, bags, tokens, places.loose_starts[:0], allowed, scratch.path, nothing)
             check(lexicon, tokens, nothing)
             self.results(settings, reading, self.select(settings, reading, nothing))
-            ahead.finish()
+            precompile.finish()
         count = literal = self._run(self._strategy(settings, reading))
         if allowed:
             how = places.loose_starts, allowed, scratch.path

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from conceptmatch.annotations import Labels
 from conceptmatch.kernels.strings import Array, Strings, encode
+from conceptmatch.labels import Labels
 from conceptmatch.runtime import resources
 from conceptmatch.text.directions import CENTILE, DIRECTIONS, HIGH, HINTS, LOW, Context, Verdict
 from conceptmatch.text.rewriting import rewrite

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.errors import ConceptMatchError
 from conceptmatch.io import container
 from conceptmatch.io.container import Contents, Section
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.compiled import frozen
 from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.labels import Labels
 from conceptmatch.matching.arrays import SPELLING, TRAITS, Lexicon
 from conceptmatch.matching.index import STRUCTURES, Index
 from conceptmatch.settings import AnnotatorSettings, presets

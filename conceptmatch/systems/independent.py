@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, Coded, Labels
+from conceptmatch.annotations import Annotations
 from conceptmatch.assertions.cues import Cues
 from conceptmatch.documents import Span
 from conceptmatch.errors import ConceptMatchError
@@ -19,6 +19,7 @@ from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import END, ENTRY, START
 from conceptmatch.kernels.strings import PADDING, Array, Strings
+from conceptmatch.labels import Coded, Labels
 from conceptmatch.ontology import Details, Ontology, Source
 from conceptmatch.ontology.readers.inputs import VocabularyFile
 from conceptmatch.systems.system import System, check_input, in_batches

@@ -10,12 +10,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, Labels
+from conceptmatch.annotations import Annotations
 from conceptmatch.documents import Span
 from conceptmatch.formats.output.frames import AnnotatesFrames
 from conceptmatch.io.files import StrPath
 from conceptmatch.kernels.columns import COST, END, ENTRY, START
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 from conceptmatch.ontology import Ontology, Source, as_ontology
 from conceptmatch.runtime.bulk import building
 from conceptmatch.settings import presets

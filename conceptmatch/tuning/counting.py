@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.assertions.detector import Detector, affirmed
 from conceptmatch.documents import Document
 from conceptmatch.evaluation.lists import is_listed
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START
 from conceptmatch.kernels.compiled import kernel, offsets_of
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 
 
 def text_starts(texts: Sequence[str]) -> Array:

@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from conceptmatch.annotations import Annotations, Labels
+from conceptmatch.annotations import Annotations
 from conceptmatch.entries import build
 from conceptmatch.entries.entries import empty_dictionary
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 from conceptmatch.matching.index import Dictionary, Index
 from conceptmatch.matching.lookup import Lookup, structures_of
 from conceptmatch.matching.words import Words, normaliser_of

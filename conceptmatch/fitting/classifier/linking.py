@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.fitting.classifier.features import Usage
 from conceptmatch.fitting.classifier.lookups import LEARNED
 from conceptmatch.fitting.classifier.memory import Memory
@@ -15,6 +14,7 @@ from conceptmatch.grounding.index import Index
 from conceptmatch.grounding.words import Phrases, hashes_of
 from conceptmatch.kernels.compiled import offsets_of
 from conceptmatch.kernels.strings import Array, Strings
+from conceptmatch.labels import Labels
 from conceptmatch.matching import index as lookup
 from conceptmatch.matching.arrays import HIDDEN
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from conceptmatch.annotations import ASSERTED, Coded, Labels
+from conceptmatch.annotations import ASSERTED
 from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import FORMAT_VERSION
 from conceptmatch.documents import Span, covered_text
@@ -16,6 +16,7 @@ from conceptmatch.formats.output.shape import Result, Shape
 from conceptmatch.kernels.columns import END, ENTRY, GAP_END, GAP_START, START, VIA, VIAS, WIDTH
 from conceptmatch.kernels.layout import Layout, has_edges
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Coded, Labels
 from conceptmatch.ontology import Ontology
 from conceptmatch.ontology.iris import to_iri
 from conceptmatch.text.sentences import split_sentences

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion, Coded, Label, Labels
+from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion
 from conceptmatch.kernels.columns import ENTRY, WIDTH
+from conceptmatch.labels import Coded, Label, Labels
 
 
 class Listed(Annotations):

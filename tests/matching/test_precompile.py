@@ -1,7 +1,7 @@
 import numba
 
 from conceptmatch import Annotator
-from conceptmatch.matching import ahead
+from conceptmatch.matching import precompile
 
 
 def test_what_another_process_compiles_is_what_a_lookup_calls():
@@ -9,5 +9,5 @@ def test_what_another_process_compiles_is_what_a_lookup_calls():
         "A mast cell (MC); rod and cone cells."
     )
     assert len(found) == 3
-    for kernel, arguments in ahead.calls():
+    for kernel, arguments in precompile.calls():
         assert tuple(map(numba.typeof, arguments)) in kernel.signatures
