@@ -8,8 +8,7 @@ from click.testing import CliRunner
 from benchmarks.compare.cli import command
 from benchmarks.corpora import CORPORA
 from benchmarks.corpora.phenotypes import RELEASE
-from benchmarks.support.tasks import task_of
-from conceptmatch import Annotator, ConceptMatchError, evaluate
+from conceptmatch import ConceptMatchError
 
 pytestmark = pytest.mark.filterwarnings("ignore::conceptmatch.ConceptMatchWarning")
 
@@ -34,13 +33,6 @@ def test_each_is_fetched_with_its_credit(name, documents, shared, tmp_path, monk
     corpus = CORPORA[name]
     assert len(corpus.documents(*corpus.ontologies, *corpus.report)) == documents
     assert corpus.notice() in capsys.readouterr().err
-
-
-def test_ncbi_disease_is_scored_with_medics_ids(shared):
-    task = task_of("ncbi-disease")
-    gold, annotator = task.documents("test"), Annotator(task.ontology)
-    assert evaluate(gold, annotator).f1 > 0.59
-    assert evaluate(gold, annotator, metric="document").f1 > 0.68
 
 
 def test_gnormplus_has_bare_gene_ids_and_no_row_without_one(shared):

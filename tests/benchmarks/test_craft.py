@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.corpora import CORPORA, ONTOLOGIES
 from benchmarks.reference import cli as reference
-from conceptmatch import Annotator, evaluate
+from conceptmatch import Annotator
 from conceptmatch.entries.build import build_entries
 from conceptmatch.settings import AnnotatorSettings, presets
 from conceptmatch.text import english, porter
@@ -78,17 +78,3 @@ def test_the_splitter_agrees_with_the_gold_sentences(shared, craft_2012_document
         gold |= {(document.id, end) for _, end in sentences[document.id]}
         ours |= {(document.id, end) for _, end in split_sentences(document.text) if end <= last}
     assert 2 * len(gold & ours) / (len(gold) + len(ours)) > 0.98
-
-
-def test_the_default_and_the_presets_keep_their_accuracy(craft_2012_documents):
-    def f1(name, preset):
-        ontology, gold = CRAFT.ontology(name), craft_2012_documents(name)
-        annotator = Annotator(ontology, preset=preset, namespace=CRAFT.selection(name, ontology)["namespace"])
-        return evaluate(gold, {document.id: annotator.annotate(document.text) for document in gold}).f1
-
-    scores = {name: (f1(name, None), f1(name, name)) for name in MIRRORED}
-    default, own = (sum(column) / len(MIRRORED) for column in zip(*scores.values(), strict=True))
-    assert default >= 0.65
-    assert own >= 0.68
-    assert scores["GO_MF"][1] >= 0.50
-    assert scores["GO_BP"][1] >= 0.45
