@@ -7,11 +7,11 @@ from operator import attrgetter
 
 import numpy as np
 
-from conceptmatch.annotations import Labels
 from conceptmatch.entries.entries import SCOPES, Entry, by_rule
 from conceptmatch.entries.support import CUED_RULE, DOUBTED_RULE
 from conceptmatch.kernels.compiled import frozen
 from conceptmatch.kernels.strings import Array
+from conceptmatch.labels import Labels
 from conceptmatch.matching import arrays
 from conceptmatch.matching.names import hints
 from conceptmatch.matching.names.hints import Hints
