@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -132,6 +132,33 @@ class Ledger:
                 yield from [b64decode(record.keys)] * any(
                     map(Path.exists, self._files(record).keys() - replaced)
                 )
+
+    def others(self, sources: Collection[Path], folders: Iterable[Path]) -> dict[Path, str]:
+        """Each file that holds results of an input other than `sources`, with that input.
+
+        Neither an input that has left one of `folders` counts, nor one that has only moved.
+        """
+        own, named = {str(path.resolve()) for path in sources}, {folder.resolve() for folder in folders}
+        records = [record for record in self._records.values() if record.suffix == self._suffix]
+        others = [record for record in records if record.input not in own]
+        if not others:
+            return {}
+        # A move keeps a file's name, size and date.
+        moved = {(path.name, *(stamp(path) or [])[:2]) for path in sources}
+        latest = {path: then for record in records for path, then in self._files(record).items()}
+
+        def has_left(record: Record) -> bool:
+            input = Path(record.input)
+            is_moved = record.stamp and (input.name, *record.stamp[:2]) in moved
+            return bool(is_moved or named.intersection(input.parents)) and _is_gone(record.input)
+
+        return {
+            path: record.input
+            for record in others
+            if not has_left(record)
+            for path, then in self._files(record).items()
+            if then == latest[path] and path.exists()
+        }
 
     def add(
         self,

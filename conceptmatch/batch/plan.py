@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conceptmatch.errors import ConceptMatchError
-from conceptmatch.formats.identity import longer_names, name_of
+from conceptmatch.formats.identity import common_folder, longer_names, name_of
 from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.sources import STDIN, document_files, exists, files_inside
 from conceptmatch.formats.writing import Writer
@@ -25,6 +25,8 @@ class Plan(NamedTuple):
     """The files and folders that were named."""
     names: dict[str, str]
     """The `longer_names` of the files."""
+    root: str
+    """Their `common_folder`."""
     has_pdf: bool
 
 
@@ -67,7 +69,7 @@ def plan(
             "a folder that holds both."
         )
     has_pdf = options.format == "pdf" or any(names.suffix(file) == ".pdf" for file in inside)
-    return Plan(targets, out, is_folder, protected, sources, longer, has_pdf)
+    return Plan(targets, out, is_folder, protected, sources, longer, common_folder(inside), has_pdf)
 
 
 def _first_clash(keyed: Iterable[tuple[Path, str]]) -> tuple[Path, Path] | None:

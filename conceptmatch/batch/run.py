@@ -24,7 +24,7 @@ from conceptmatch.formats.writing import (
     write_pair,
 )
 from conceptmatch.io import names
-from conceptmatch.io.guard import Kind, check_replaceable, check_unread, objection
+from conceptmatch.io.guard import Kind, check_replaceable, check_unread, objection, refuse
 from conceptmatch.io.output import is_gzipped
 from conceptmatch.io.temporary import sweep_scratch
 from conceptmatch.systems.system import System
@@ -66,10 +66,12 @@ class Run:
     _broken: bool = False
     _register: Register = field(default_factory=Register)
     _keys: dict[Path, bytearray] = field(default_factory=dict)
+    _others: dict[Path, str] = field(default_factory=dict)
+    """The files of the output folder that hold results of inputs that this run does not read."""
 
     def execute(self) -> None:
         sweep_scratch()
-        self.options = self.options._replace(names=self.plan.names)
+        self.options = self.options._replace(names=self.plan.names, root=self.plan.root)
         if self.plan.has_pdf:
             self.writer = self.writer.with_pages()
         with closing(self._register):
@@ -103,6 +105,12 @@ class Run:
     def _checked(self, path: Path) -> Path:
         check_unread(path, self.plan.protected)
         return path
+
+    def _own(self, path: Path) -> Path:
+        """Two patients' folders may each have a notes.csv, and one patient's notes may be in two tables."""
+        if path in self._others:
+            refuse(path, f"holds results of {self._others[path]}, which this run does not read")
+        return self._checked(path)
 
     def _remove(self, stale: Iterable[Path], kind: Kind) -> None:
         """Remove what an earlier run made, since it would pass for a result of this one."""
@@ -153,10 +161,9 @@ class Run:
 
     def _into_packets(self) -> None:
         """A patient's documents may be in several inputs, so all are read before any packet is written."""
-        from conceptmatch.formats.output.phenopacket import packets
-
         folder, files, kind = self.plan.output, list(self.plan.targets), self.writer.kind
         ledger = Ledger(folder, self.fingerprint, self.writer.suffix, outside(folder))
+        self._others = ledger.others(files, self.plan.sources)
         self._reserve_ids(ledger)
         outputs: dict[Path, set[Path]] = {file: set() for file in files}
         earlier = {file: set(ledger.outputs(file)) for file in files}
@@ -165,9 +172,8 @@ class Run:
             for file, group in self._by_file(files, events):
                 for event in group:
                     if isinstance(event, Rendered):
-                        outputs[file].update(
-                            packet_file(folder, packet, set()) for packet in packets([event.body])
-                        )
+                        patients = (patient for patient, _ in event.body.findings)
+                        outputs[file].update(self._own(packet_file(folder, id, set())) for id in patients)
                     yield event
 
         with self._started(files, apart=True) as events, suppress(_NoOutput):
@@ -181,6 +187,7 @@ class Run:
 
     def _into_folder(self) -> None:
         ledger = Ledger(self.plan.output, self.fingerprint, self.writer.suffix)
+        self._others = ledger.others(self.plan.targets, self.plan.sources)
         is_brat, general = self.writer.format == "brat", self.writer.kind
         intact: set[Path] = set()
         kind = general._replace(looks_untouched=lambda path: path in intact or general.looks_untouched(path))
@@ -200,7 +207,7 @@ class Run:
             intact.update(ledger.intact(file))
             # The names of a table's documents are not known yet. Those are checked as they come.
             standoff = target / f"{names.file_stem(names.document_id(file))}.ann"
-            for path in [standoff, *ledger.outputs(file)] if is_brat else [target]:
+            for path in [standoff, *ledger.outputs(file)] if is_brat else [self._own(target)]:
                 if path.suffix == self.writer.suffix:
                     check_replaceable(path, kind)
         self._reserve_ids(ledger)
@@ -212,7 +219,7 @@ class Run:
             for file, group in self._by_file(files, events):
                 failures, self._broken = self.failures, False
                 outputs = self._write(self._good(group), self.plan.targets[file], taken, kind)
-                stale = sorted(set(ledger.outputs(file)) - set(outputs))
+                stale = sorted(ledger.outputs(file).keys() - outputs - self._others.keys())
                 if not self._broken:
                     # A document may have moved to an input that is done already.
                     self._remove((path for path in stale if path.stem.casefold() not in taken), kind)
@@ -227,7 +234,7 @@ class Run:
                 return self.writer.write(parts, target, self._instead, kind)
             for part in parts:
                 try:
-                    outputs += write_pair(part.body, target, taken, kind, self._checked)
+                    outputs += write_pair(part.body, target, taken, kind, self._own)
                 except ConceptMatchError as error:
                     self.documents -= 1
                     self.annotations -= part.annotations

@@ -42,13 +42,13 @@ from conceptmatch.cli.remarks import mention_remarks
     "--keep-column",
     multiple=True,
     metavar="NAME",
-    help="Carry this column or field of the input through to the output. Repeatable.",
+    help="Carry this column or field of the input through to the output. `folder` is the subfolder that a "
+    "file lies in. Repeatable.",
 )
 @click.option(
     "--patient-column",
     metavar="NAME",
-    cls=Rare,
-    help="Write a phenopacket for each value of this, not each document.",
+    help="Write a phenopacket for each value of this column, or for each `folder`, not for each document.",
 )
 @options.assertions
 @options.cues
@@ -111,7 +111,7 @@ def command(
     from conceptmatch.batch.progress import say
     from conceptmatch.batch.run import Run
     from conceptmatch.formats import registry
-    from conceptmatch.formats.inputs import Options
+    from conceptmatch.formats.inputs import FOLDER, Options
     from conceptmatch.formats.writing import choose_writer, for_review
     from conceptmatch.io.container import is_index
     from conceptmatch.ontology.sources import local_path
@@ -154,7 +154,8 @@ def command(
     if corrections:
         parameters["corrections"] = corrections
     named = [(str(d), getattr(d, "keywords", None)) for d in dictionaries]
-    stamp = fingerprint((system, preset, parameters, reading, writer, named), sources)
+    root = planned.root if FOLDER in map(str.lower, fields) else ""
+    stamp = fingerprint((system, preset, parameters, reading, writer, named, root), sources)
 
     def load() -> System:
         from conceptmatch.systems import loading

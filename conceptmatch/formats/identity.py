@@ -48,6 +48,19 @@ def name_of(path: Path, longer: dict[str, str]) -> str:
     return (longer and longer.get(str(_absolute(path)))) or names.document_id(path)
 
 
+def common_folder(files: Iterable[Path]) -> str:
+    """The deepest folder that holds all these files."""
+    folders = list({_absolute(path).parent.parts for path in files})
+    return str(Path(*folders[0][: _shared(folders)])) if folders else ""
+
+
+def folder_of(path: Path, root: str) -> str:
+    """The name of the subfolder of `root` that a file lies in, at any depth, or else of its own folder."""
+    folder = _absolute(path).parent
+    below = folder.relative_to(root).parts if root and folder.is_relative_to(root) else ()
+    return below[0] if below else folder.name
+
+
 def _absolute(path: Path) -> Path:
     """Links are not followed, since a file is known by the name that the user gave."""
     return Path(os.path.abspath(path))  # noqa: PTH100

@@ -24,6 +24,8 @@ Role = Literal["documents", "gold", "predictions"]
 NEGATED = "negated"
 # The assertions under which a mention is no finding. The last is a phenopacket's word.
 DENYING = ("negated", "uncertain", "hypothetical", "other_person", "excluded")
+# The field that every document has, since letters have no column to name their patient in.
+FOLDER = "folder"
 
 
 class BrokenFile(ConceptMatchError):
@@ -41,6 +43,8 @@ class Options(NamedTuple):
     names: dict[str, str] = {}  # noqa: RUF012
     """The `longer_names` of the run's files."""
     only_affirmed: bool = False
+    root: str = ""
+    """The `common_folder` of the run's files."""
 
 
 def affirms(fields: Mapping[str, object]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import webpage
-from conceptmatch.formats.inputs import Input, Item, attempt, joined
+from conceptmatch.formats.inputs import FOLDER, Input, Item, attempt, joined
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.files import bounded_lines
 from conceptmatch.io.spreadsheets import heading
@@ -71,7 +71,7 @@ def read_table(file: Input) -> Iterator[Item]:
         )
     rows = table.rows([*columns, *filter(None, [options.id_column])])
     for name in options.keep_columns:
-        if heading(name) not in table.headings:
+        if heading(name) not in (*table.headings, FOLDER):
             listed = ", ".join(table.headings.values())
             raise ConceptMatchError(f"{file.name} has no column {name!r} to keep, only {listed[:200]}.")
     return _documents(file, rows)

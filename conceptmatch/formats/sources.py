@@ -14,8 +14,8 @@ from typing import Any
 from conceptmatch.documents import Document
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import registry
-from conceptmatch.formats.identity import Placed, longer_names, name_of
-from conceptmatch.formats.inputs import BrokenFile, Input, Item, Options
+from conceptmatch.formats.identity import Placed, common_folder, folder_of, longer_names, name_of
+from conceptmatch.formats.inputs import FOLDER, BrokenFile, Input, Item, Options
 from conceptmatch.io import archives, names
 from conceptmatch.io.files import open_bytes, unpacked, with_head
 from conceptmatch.runtime import limits
@@ -110,7 +110,8 @@ def files_inside(files: Iterable[Path], options: Options) -> Iterator[Path]:
 
 def named_apart(files: Iterable[Path], options: Options) -> Options:
     """The options with which these files make up no id twice."""
-    return options._replace(names=longer_names(files_inside(files, options)))
+    inside = list(files_inside(files, options))
+    return options._replace(names=longer_names(inside), root=common_folder(inside))
 
 
 def _documents_inside(archive: Path, below: Path, options: Options) -> Iterator[Path]:
@@ -156,7 +157,7 @@ def read_file(path: Path, options: Options) -> Iterator[Item]:
             format = registry.identify(file)
             if "documents" not in format.roles:
                 raise ConceptMatchError(f"{path} holds annotations ({format.name}). Name the texts instead.")
-            yield from _checked(format.read(file), file.name, options)
+            yield from _checked(_with_folder(format.read(file), file), file.name, options)
     except ConceptMatchError as error:
         yield BrokenFile(str(error))
     except OSError as error:
@@ -183,7 +184,7 @@ def _in_archive(archive: Path, below: Path, options: Options) -> Iterator[Item]:
                 format = registry.identify(file)
                 if "documents" in format.roles and names.suffix(path) not in registry.STANDOFF_SUFFIXES:
                     any_read = True
-                    for item in format.read(file):
+                    for item in _with_folder(format.read(file), file):
                         count += 1
                         yield item
         except ConceptMatchError as error:
@@ -192,6 +193,16 @@ def _in_archive(archive: Path, below: Path, options: Options) -> Iterator[Item]:
     if not any_read:
         raise _no_documents(below)
     warn_of("file(s) of no known format", others)
+
+
+def _with_folder(items: Iterator[Item], file: Input) -> Iterator[Item]:
+    """With the field `folder`, if that is to be kept. A record's own comes later, and wins."""
+    options = file.options
+    names = [name for name in options.keep_columns if name.lower() == FOLDER]
+    if not names:
+        return items
+    own = tuple((name, folder_of(file.path, options.root)) for name in names)
+    return (replace(item, fields=own + item.fields) if isinstance(item, Document) else item for item in items)
 
 
 def _checked(items: Iterator[Item], name: str, options: Options) -> Iterator[Item]:
@@ -210,5 +221,8 @@ def _checked(items: Iterator[Item], name: str, options: Options) -> Iterator[Ite
         yield item
     if absent := [repr(column) for column in keep if column not in seen]:
         # Python shows a warning once for all the files of a folder, if it does not name them.
-        message = f"Some input has no field {' or '.join(absent)} to keep, so it is empty there."
+        message = (
+            f"Some input has no field {' or '.join(absent)} to keep, so it is empty there. "
+            f"For files that are sorted into folders, such as one for each patient, name the field {FOLDER}."
+        )
         warnings.warn(message, ConceptMatchWarning, stacklevel=2)

@@ -285,7 +285,7 @@ def _write_packets(packets: list[dict[str, Any]], path: Path, kind: Kind, instea
 
     if is_folder_of_packets(path):
         taken: set[str] = set()
-        files = [packet_file(path, packet, taken) for packet in packets]
+        files = [packet_file(path, packet["id"], taken) for packet in packets]
         for file in files:
             check_replaceable(file, kind)
         for file, packet in zip(files, packets, strict=True):
@@ -299,8 +299,8 @@ def _write_packets(packets: list[dict[str, Any]], path: Path, kind: Kind, instea
     return [path]
 
 
-def packet_file(folder: Path, packet: dict[str, Any], taken: set[str]) -> Path:
-    return folder / f"{free_stem(packet['id'], '.json', taken)}.json"
+def packet_file(folder: Path, id: str, taken: set[str]) -> Path:
+    return folder / f"{free_stem(id, '.json', taken)}.json"
 
 
 def is_folder_of_packets(path: Path) -> bool:

@@ -117,3 +117,27 @@ def test_two_patients_get_two_packets(files, tmp_path, runs):
         annotate(*inputs, "-f", "phenopacket", "-o", "out/")
     packets = [json.loads(path.read_text()) for path in (tmp_path / "out").glob("*.json")]
     assert sorted([f["type"]["id"] for f in p["phenotypicFeatures"]] for p in packets) == [["X:1"], ["X:2"]]
+
+
+@pytest.mark.parametrize("inputs", [["letters"], ["letters/P1", "letters/P2"], ["letters.zip"]])
+def test_a_folder_names_its_patient(files, tmp_path, inputs):
+    files(
+        {
+            "letters/P1/a.txt": "Fever.",
+            "letters/P1/2024/b.csv": "text\nAsthma.",
+            "letters/P2/a.txt": "Asthma.",
+        }
+    )
+    shutil.make_archive("letters", "zip", base_dir="letters")
+    annotate(*inputs, "-f", "phenopacket", "--patient-column", "folder", "-o", "packets/")
+    packets = {path.stem: json.loads(path.read_text()) for path in (tmp_path / "packets").iterdir()}
+    assert {id: len(packet["phenotypicFeatures"]) for id, packet in packets.items()} == {"P1": 2, "P2": 1}
+    kept = [document.fields for document in read_documents(inputs, keep_column="folder")]
+    assert sorted(kept) == [(("folder", name),) for name in ("P1", "P1", "P2")]
+
+
+def test_a_table_s_own_column_folder_is_kept(files):
+    files({"P1/notes.csv": "folder,text\nmine,Fever."})
+    assert [document.fields for document in read_documents("P1", keep_column="folder")] == [
+        (("folder", "mine"),)
+    ]

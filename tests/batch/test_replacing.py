@@ -226,3 +226,25 @@ def test_an_extra_column_of_cues_is_named():
     Path("cues.csv").write_text("cue,kind,role,remarks\nzero,negated,before,ours\n")
     with pytest.warns(ConceptMatchWarning, match="remarks"):
         assert Annotator("terms.csv", assertions="cues.csv").annotate("zero fever")[0].assertion.negated
+
+
+@pytest.mark.parametrize(
+    ("flags", "output"), [("", "out/notes.tsv"), ("-f phenopacket --patient-column patient", "out/P1.json")]
+)
+def test_the_results_of_another_input_stay(flags, output):
+    for folder, text in ("May", "Fever."), ("June", "Cough and cough."):
+        Path(folder).mkdir()
+        Path(folder, "notes.csv").write_text(f"patient,text\nP1,{text}\n")
+    cm(f"annotate May -o out/ {flags}")
+    refused(f"annotate June -o out/ {flags}", output)
+    shutil.rmtree("May")
+    refused(f"annotate June -o out/ {flags}", output)
+    cm(f"annotate June -o out/ {flags} --force")
+    cm(f"annotate June -o out/ {flags} --find-all-matches")
+    assert "cough" in Path(output).read_text()
+
+
+def test_inputs_that_have_moved_keep_their_outputs():
+    cm("annotate texts -o out/")
+    Path("texts").rename("moved")
+    assert "2 annotation(s)" in cm("annotate moved -o out/").stderr
