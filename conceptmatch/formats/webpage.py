@@ -80,6 +80,7 @@ class _Shown:
             hidden = hidden or name in _NO_PROSE or "hidden" in attributes or bool(_HIDDEN.search(style))
         if tag in _BLOCKS and not hidden:
             self.paragraphs.end(kind)
+            self.paragraphs.bullet |= tag == "li"
             raised = False
         raised = raised or tag == "sup" or bool(_RAISED.search(style))
         self._open.append((_KINDS.get(tag, kind), hidden, raised, as_typed or tag in ("pre", "textarea")))
@@ -88,6 +89,7 @@ class _Shown:
         kind, hidden, *_ = self._open.pop() if self._open[1:] else self._open[0]
         if tag in _BLOCKS and not hidden:
             self.paragraphs.end(kind)
+            self.paragraphs.bullet &= tag != "li"
 
     def data(self, text: str) -> None:
         _, hidden, raised, as_typed = self._open[-1]

@@ -70,10 +70,10 @@ def _opened(file: Input) -> tuple[Any, list[tuple[str, Element]]]:
 
 def _document(file: Input) -> Document:
     styles, parts = _opened(file)
-    names = {style.get(f"{_W}styleId", ""): _value(style, "name") or "" for style in styles}
+    by_id = {id: style for style in styles if (id := style.get(f"{_W}styleId"))}
     paragraphs: list[tuple[str, str]] = []
     for kind, root in parts:
-        own = _paragraphs(root, kind, names)
+        own = _paragraphs(root, kind, by_id)
         # The first, odd and even pages have a header each, which often say the same.
         seen = set(paragraphs) if kind in ("header", "footer") else ()
         paragraphs += (paragraph for paragraph in own if paragraph not in seen)
@@ -105,10 +105,21 @@ def _is_unseen(node: Element, tag: str) -> bool:
     return tag in _NO_TEXT or (tag == "sdt" and _value(node, "sdtPr", "showingPlcHdr") is not None)
 
 
-def _kind(paragraph: Element, usual: str, styles: dict[str, str]) -> str:
-    style = styles.get(_value(paragraph, "pPr", "pStyle") or "", "").lower().partition(" ")[0]
-    if style in ("title", "heading", "caption"):
-        return style
+def _style(paragraph: Element, styles: dict[str, Element]) -> Element:
+    """A paragraph with no style stands for its own."""
+    return styles.get(_value(paragraph, "pPr", "pStyle") or "", paragraph)
+
+
+def _is_item(paragraph: Element, style: Element) -> bool:
+    """Whether it has a bullet or a number. The list 0 takes that of its style away."""
+    lists = (_value(element, "pPr", "numPr", "numId") for element in (paragraph, style))
+    return next(filter(None, lists), "0") != "0"
+
+
+def _kind(paragraph: Element, usual: str, style: Element) -> str:
+    name = (_value(style, "name") or "").lower().partition(" ")[0]
+    if name in ("title", "heading", "caption"):
+        return name
     return "table" if next(paragraph.iterancestors(f"{_W}tc"), None) is not None else usual
 
 
@@ -123,7 +134,7 @@ def _symbol(node: Element) -> str:
     return _symbols(chr(int(code, 16))) if is_known else " "
 
 
-def _paragraphs(root: Element, usual: str, styles: dict[str, str]) -> list[tuple[str, str]]:
+def _paragraphs(root: Element, usual: str, styles: dict[str, Element]) -> list[tuple[str, str]]:
     paragraphs, boxes = Paragraphs(), list[Element]()
     kind, raised, font = usual, False, None
     walk = etree.iterwalk(root, ("start", "end"))
@@ -141,7 +152,8 @@ def _paragraphs(root: Element, usual: str, styles: dict[str, str]) -> list[tuple
             boxes.append(node)
             walk.skip_subtree()
         elif tag == "p":
-            kind = _kind(node, usual, styles)
+            kind = _kind(node, usual, style := _style(node, styles))
+            paragraphs.bullet = kind not in ("title", "heading") and _is_item(node, style)
         elif tag == "r":
             raised = _value(node, "rPr", "vertAlign") == "superscript"
             font = _value(node, "rPr", "rFonts", attribute="ascii")

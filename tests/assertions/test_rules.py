@@ -35,6 +35,9 @@ Possible {pneumonia|u} or {atelectasis|u}, with {fever}.
 No change in {tremor}.
 Not only {fever} but also {rash}.
 Gram-negative {sepsis}.
+{Stroke|y} Unit, Level 3
+Department of {Epilepsy|y}
+The {epilepsy|y} nurse saw him for {tremor}.
 No definite cause of her {anemia}.
 {Pain} not relieved by rest, with {nausea}.
 A non-{smoker|n} with {asthma}.

@@ -69,7 +69,10 @@ def blocks(read):
     ("source", "expected"),
     [
         ("<style>.fever{}</style><script>rash()</script><p>No rash</p><p>Seizures", ["No rash", "Seizures"]),
-        ("<title>T</title><h1>A</h1>b<br>c<table><tr><td>d<td>e</table><ul><li>f<li>g", list("TAbcdefg")),
+        (
+            "<title>T</title><h1>A</h1>b<br>c<table><tr><td>d<td>e</table><ul><li>f<li>g",
+            [*"TAbcde", "• f", "• g"],
+        ),
         (
             "<p>heart\n   <b>fail</b>ure &lpar;B<sub>12</sub>&#146;s) a&shy;b &amp;lt;",
             ["heart failure (B12’s) ab &lt;"],
@@ -84,6 +87,39 @@ def blocks(read):
 )
 def test_html_is_read_as_it_is_shown(blocks, source, expected):
     assert blocks("a.html", source) == expected
+
+
+def test_a_list_stays_under_its_heading(tmp_path):
+    letter = docx.Document()
+    for line in "He does not have:", "-rash", "-cough", "Family history", "-asthma", "-gout", "Now fever.":
+        letter.add_paragraph(line.lstrip("-"), "List Bullet" if line[0] == "-" else None)
+    letter.save(tmp_path / "a.docx")
+    (tmp_path / "b.html").write_text(
+        "<p>He does not have:<ul><li>rash<li><p>cough</p><li></ul>"
+        "<h2>Family history</h2><ol><li>asthma<li>gout</ol><p>Now fever."
+    )
+    annotator = Annotator({"rash", "cough", "asthma", "gout", "fever"}, assertions=True)
+    for document in read_documents(tmp_path):
+        said = [(a.assertion.negated, a.assertion.other_person) for a in annotator.annotate(document.text)]
+        assert said == [(True, False)] * 2 + [(False, True)] * 2 + [(False, False)]
+
+
+def test_a_row_of_laboratory_results_is_a_measurement(tmp_path):
+    table = [
+        ["Sodium", "128 mmol/L", "135-145"],
+        ["Potassium", "4.1", "mmol/L", "3.5 - 5.0"],
+        ["Glucose", "1.9", "mmol/L", "(3.5-5.5)"],
+        ["Trisomy", "21", "4"],
+    ]
+    (tmp_path / "a.html").write_text("<table>" + "".join("<tr><td>" + "<td>".join(row) for row in table))
+    cells = [(72 + 110 * x, 700 - 20 * y, cell) for y, row in enumerate(table) for x, cell in enumerate(row)]
+    (tmp_path / "b.pdf").write_bytes(pdf(cells, lines("Fever.")))
+    terms = {name: f"Low blood {name} levels" for name in ("sodium", "potassium", "glucose")}
+    annotator = Annotator(terms | {"trisomy": "trisomy 21"}, measurements=True)
+    documents = list(read_documents(tmp_path))
+    for document in documents:
+        assert [a.id for a in annotator.annotate(document.text)] == ["sodium", "glucose"]
+    assert documents[1].text[documents[1].pages[1] :] == "Fever."
 
 
 def test_a_long_page_is_read_whole(blocks):
