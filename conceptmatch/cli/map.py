@@ -70,7 +70,7 @@ def _answers(
     if verdicts.get(kept[0].id):
         return [one for rank, one in enumerate(kept) if rank < top or verdicts.get(one.id)], "judged"
     if kept[0].score < SAME_WORDS:
-        return kept[:top], "alike"
+        return kept[:top], "alike" if kept[0].score >= LIKELY else "weak"
     if any(one.score == kept[0].score and one.name.casefold() != kept[0].name.casefold() for one in kept):
         return kept[:top] if top > 1 or min_score is not None else [], "ambiguous"
     return kept[:top], "same"
@@ -79,13 +79,14 @@ def _answers(
 def _summary(kinds: Counter[str], top: int) -> str:
     judged = f"{kinds['judged']:,} follow your verdicts, " * bool(kinds["judged"])
     ambiguous = f"{kinds['ambiguous']:,} name several concepts equally, " * bool(kinds["ambiguous"])
+    weak = f"{kinds['weak']:,} have only weak ones, " * bool(kinds["weak"])
     advice = " Add --top 3 to choose among weaker candidates." * bool(
         top == 1 and kinds["none"] + kinds["ambiguous"]
     )
     return (
         f"Of {kinds.total():,} rows, {judged}{kinds['same']:,} have a concept's very words, "
-        f"{kinds['alike']:,} have approximate candidates to check, {ambiguous}and {kinds['none']:,} have "
-        f"none.{advice}"
+        f"{kinds['alike']:,} have approximate candidates to check, {weak}{ambiguous}and {kinds['none']:,} "
+        f"are left empty.{advice}"
     )
 
 

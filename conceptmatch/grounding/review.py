@@ -11,6 +11,7 @@ from typing import Any
 from conceptmatch.curation.sheets import Correction, corrections_in, read_corrections
 from conceptmatch.curation.wordings import wording
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
+from conceptmatch.formats.ids import split_ids
 from conceptmatch.grounding.sheet import Sheet, has_column, read_sheet
 from conceptmatch.io.cells import as_string
 from conceptmatch.io.files import ENCODING, StrPath
@@ -117,12 +118,17 @@ def _rows(path: StrPath, encoding: str) -> Iterator[Row]:
         yield line, dict.fromkeys(_ADDED, "") | {name: sheet.string(row, at) for name, at in places.items()}
 
 
-def _as_correction(cells: dict[str, str]) -> dict[str, str]:
-    id, verdict, new_id = cells["mapped_id"], cells["verdict"], cells["new_id"]
+def _as_corrections(cells: dict[str, str]) -> Iterator[dict[str, str]]:
+    """A label such as "short stature; obesity" may be given several concepts."""
+    id, verdict = cells["mapped_id"], cells["verdict"]
+    # The candidate itself may be among them, and then it is accepted and not replaced.
+    ids = sorted(split_ids(cells["new_id"], bars=False), key=id.__ne__)
+    new_id, *more = ids if len(ids) > 1 else [cells["new_id"]]
     if not id and ":" not in verdict:
         # To accept that there is no concept is to reject any.
         verdict = "reject" if verdict and not new_id and cells[TEXT] else ""
-    return {"text": cells[TEXT], "id": id, "verdict": verdict, "new_id": new_id}
+    yield {"text": cells[TEXT], "id": id, "verdict": verdict, "new_id": new_id}
+    yield from ({"text": cells[TEXT], "id": other, "verdict": "accept"} for other in more)
 
 
 def _check_agreement(decided: Iterable[Correction]) -> None:
@@ -145,7 +151,9 @@ def verdicts_in(
         for line, cells in rows
         for id in filter(str.strip, cells[_REJECTED].split("|"))
     ]
-    decided = corrections_in([(line, _as_correction(cells)) for line, cells in rows], str(path))
+    decided = corrections_in(
+        [(line, one) for line, cells in rows for one in _as_corrections(cells)], str(path)
+    )
     _check_agreement(decided)
     typed = [
         str(line)

@@ -206,3 +206,18 @@ def test_sssom(mapped):
     ]
     assert table(shown)[0]["other"] == "n=a%7Cb"
     assert '#  "EFO": "http://www.ebi.ac.uk/efo/EFO_"\n#  "HP": "http://purl.obolibrary.org/obo/HP_"' in shown
+
+
+@pytest.mark.parametrize("ids", ["HP:1; EFO:2", "EFO:2, HP:1", "HP:1|EFO:2"])
+@pytest.mark.parametrize("label", ["urine and fluid retention", "golf"])
+def test_a_label_is_given_several_concepts(mapped, label, ids):
+    Path("in.csv").write_text(f"n,trait\n1,{label}\n")
+    mapped("in.csv", "--column", "trait", "--top", 2, "-o", "review.tsv")
+    judge("review.tsv", "judged.tsv", row0=("", ids))
+    assert sorted(answers(mapped("judged.tsv"))) == [("1", "EFO:2", "accept"), ("1", "HP:1", "accept")]
+
+
+def test_weak_candidates_are_not_called_approximate(mapped):
+    Path("in.txt").write_text("fluid mechanics\n")
+    done = CliRunner().invoke(commands, ["map", "-d", "hp.obo", "in.txt", "--top", "2"])
+    assert "0 have approximate candidates to check, 1 have only weak ones" in done.stderr
