@@ -30,6 +30,8 @@ _CITATION = re.compile(r"(?<=[a-z]{4})[0-9]+(?:[,–-][0-9]+)*(?=\W*$)")
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
 # Word's bullets come from symbol fonts, and so from Unicode's private area.
 _BULLETS = frozenset("\uf0b7\uf0a7\uf0d8\uf076\uf0fc")
+# A page with more has a plot, whose points are no bullets.
+_MOST_OBJECTS = 5000
 _OCR = "Add a text layer by OCR, as `ocrmypdf --force-ocr` does."
 
 
@@ -100,8 +102,29 @@ def _pages(pdf: Any, name: str) -> tuple[list[list[Line]], list[int]]:
                 scans.append(number + 1)
             left, bottom, right, top = page.get_cropbox()
             turned = 2 * sum(word.direction % 2 for word in words) > len(words)
-            pages.append(lines_of(words, number, top - bottom if turned else right - left))
+            pages.append(
+                lines_of(list(_with_bullets(words, page)), number, top - bottom if turned else right - left)
+            )
     return pages, scans
+
+
+def _with_bullets(words: list[Word], page: Any) -> Iterator[Word]:
+    """A browser draws a list's bullets as shapes. Each becomes a word, as Word's are."""
+    from pypdfium2 import raw
+
+    is_plain = raw.FPDFPage_CountObjects(page) <= _MOST_OBJECTS
+    shapes = page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1) if is_plain else ()
+    boxes = (shape.get_bounds() for shape in shapes)
+    dots = [(x0, x1, (y0 + y1) / 2) for x0, y0, x1, y1 in boxes if 2 < x1 - x0 < 8 and 2 < y1 - y0 < 8]
+    baseline = math.inf
+    for word in words:
+        if not word.direction and abs(word.baseline - baseline) > word.size / 2:
+            for left, right, middle in dots:
+                if 0 < word.left - right < 1.5 * word.size and 0 < middle - word.baseline < 0.7 * word.size:
+                    yield word._replace(text="•", left=left, right=right)
+                    break
+        baseline = word.baseline
+        yield word
 
 
 def _is_scan(page: Any, text: str) -> bool:

@@ -98,6 +98,11 @@ def test_a_list_stays_under_its_heading(tmp_path):
         "<p>He does not have:<ul><li>rash<li><p>cough</p><li></ul>"
         "<h2>Family history</h2><ol><li>asthma<li>gout</ol><p>Now fever."
     )
+    drawing = ""
+    for n, line in enumerate(p.text for p in letter.paragraphs):
+        item, y = line.islower(), 700 - 24 * n
+        drawing += f"86 {y + 2} 4 4 re f\n" * item + f"BT /F 12 Tf {72 + 28 * item} {y} Td ({line}) Tj ET\n"
+    (tmp_path / "c.pdf").write_bytes(pdf(drawing))
     annotator = Annotator({"rash", "cough", "asthma", "gout", "fever"}, assertions=True)
     for document in read_documents(tmp_path):
         said = [(a.assertion.negated, a.assertion.other_person) for a in annotator.annotate(document.text)]
