@@ -104,7 +104,7 @@ def _load(cls: type[S], preset: StrPath, fit: Fit) -> S:
             raise unknown("preset to extend", base, names())
         start = cls() if base is None else _load(cls, base, fit)
         return _changed(start, fit.adapt(values) if name else migrated(values))
-    except (tomllib.TOMLDecodeError, ConceptMatchError) as error:
+    except (tomllib.TOMLDecodeError, RecursionError, ConceptMatchError) as error:
         raise ConceptMatchError(f"{name or preset}: {error}") from None
 
 

@@ -5,11 +5,23 @@ import random
 import re
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from conceptmatch import ConceptMatchError, Ontology, read_documents, write_annotations
+from conceptmatch import (
+    Annotator,
+    ConceptMatchError,
+    Grounder,
+    Ontology,
+    count,
+    detect_assertions,
+    evaluate,
+    load,
+    read_documents,
+    write_annotations,
+)
 from conceptmatch.formats.reading import read_gold, read_predictions
 from tests.formats.test_corpora import KNOWTATOR as PROJECT
 from tests.formats.test_corpora import LAYOUTS
@@ -145,6 +157,52 @@ def test_ontologies(tmp_path, name):
     assert concepts
     strings = [s for c in concepts for s in (c.id, c.name, c.namespace, *c.parents, *sum(c.synonyms, ()))]
     assert all(isinstance(string, str) for string in strings)
+
+
+TERMS = {"X:1": "cell", "X:2": "neuron", "X:4": "lymphocyte"}
+TEXT = "Nix cell. No neurons or CD4+ lymphocytes."
+STORED = Path(__file__).parents[1] / "stored"
+# What people edit by hand and give back, each with its use.
+EDITED = {
+    "corrections.csv": (
+        (STORED / "corrections-2.csv").read_bytes(),
+        lambda path: load(TERMS, corrections=path).annotate(TEXT),
+    ),
+    "learned.csv": (
+        b"action,text,id,before,right\nadd,nix,X:1,,1\nsuppress,cell,,nix,2\n",
+        lambda path: Annotator(TERMS, learned=path).annotate(TEXT),
+    ),
+    "preset.toml": (
+        b'format_version = 1\nextends = "general"\nmin_length = 2\nexclude = ["a"]\nsigns = true\n',
+        lambda path: Annotator(TERMS, preset=path).annotate(TEXT),
+    ),
+    "cues.csv": (
+        b"cue,kind,role,reach\n(nix|zero) #,negated,before,word\n*,,off,\nno,negated uncertain,,\n",
+        lambda path: detect_assertions(TEXT, [(4, 8)], cues=path),
+    ),
+    "mapped.csv": (
+        b"label,mapped_id,mapped_name,mapped_rank,mapped_text,verdict,new_id,rejected_ids\n"
+        b"a,X:1,cell,1,a,accept,,X:2|X:4\nb,X:2,neuron,1,b,,X:1;X:4,\n",
+        lambda path: Grounder(TERMS, corrections=path).ground("a"),
+    ),
+    "found.tsv": (
+        b"document\tstart\tend\tid\tname\ttext\tspans\tnegated\tsentence\n"
+        b"a\t0\t9\tX:1\tcell\tcell\t0 1;8 9\tfalse\tA.\na\t10\t12\tX:2\tb\tb\t\tfalse\tA.\n",
+        lambda path: [count(path), count(path, pairs="sentence")],
+    ),
+    "patients.csv": (
+        b"patient,hpo_ids\nP1,X:1; X:2\nP2,\n",
+        lambda path: [evaluate(path, {"P1": ["X:1"]})],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EDITED)
+def test_what_people_edit(tmp_path, name):
+    content, use = EDITED[name]
+    (tmp_path / name).write_bytes(content)
+    assert len(use(tmp_path / name))
+    assert list(survives(tmp_path / name, use, rounds=80))
 
 
 def test_any_byte_of_a_zip_may_be_wrong(tmp_path):

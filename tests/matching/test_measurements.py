@@ -1,6 +1,7 @@
 """Findings from measurements. After the bar stand the affirmed findings of each text."""
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -145,6 +146,19 @@ def test_batches_and_stored_indexes_give_the_same(annotator, tmp_path):
     assert list(Annotator.load(tmp_path / "a.index").annotate_many(texts)) == list(
         map(annotator.annotate, texts)
     )
+
+
+def test_shuffled_words_give_annotations_within_the_text(annotator):
+    pieces = re.findall(r"\w+|\W", CASES.replace(r"\n", "\n").replace(r"\t", "\t"))
+    rng, found = random.Random(0), 0
+    for _ in range(2000):
+        starts = rng.choices(range(len(pieces)), k=4)
+        text = "".join(piece for start in starts for piece in pieces[start : start + rng.randint(1, 12)])
+        for a in annotator.annotate(text):
+            offsets = [0, *(offset for span in a.spans for offset in span), len(text)]
+            assert offsets == sorted(offsets), text
+            found += "measurements" in a.rule
+    assert found
 
 
 def test_the_manual_s_example(tmp_path, monkeypatch):

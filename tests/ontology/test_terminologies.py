@@ -10,6 +10,7 @@ from conceptmatch import Annotator, ConceptMatchError, ConceptMatchWarning, Onto
 from conceptmatch.ontology.sources import files_of
 from tests.formats.test_fuzz import damaged
 from tests.ontology import releases
+from tests.ontology import test_publishers as publishers
 from tests.ontology.conftest import strings
 from tests.ontology.releases import unpack
 
@@ -196,10 +197,22 @@ def test_the_publishers_own_files(shared):
     assert "HP:0000003" not in Ontology(folder / "hp-nl.synonyms.tsv.gz")
 
 
-@pytest.mark.parametrize("name", [*releases.RELEASES, *releases.FILES])
+TREE = "<TreeNumberList><TreeNumber>C04.1</TreeNumber></TreeNumberList>"
+FOLDERS = releases.RELEASES | {"umls": publishers.UMLS, "taxonomy": publishers.DUMP}
+FILES = releases.FILES | {
+    "ctd": publishers.CTD,
+    "gene_info": publishers.GENES,
+    "mesh": f"<DescriptorRecordSet>{publishers.mesh_record('Descriptor', 'D2', 'Cyst', TREE)}"
+    "</DescriptorRecordSet>",
+    "babelon": "translation_language\tsubject_id\tpredicate_id\ttranslation_value\n"
+    "en\tHP:1\trdfs:label\tPain\nen\tHP:1\toboInOwl:hasExactSynonym\tAche|Hurt\n",
+}
+
+
+@pytest.mark.parametrize("name", [*FOLDERS, *FILES])
 def test_damage_gives_a_result_or_a_message(tmp_path, name):
-    files = releases.RELEASES.get(name) or {"file": releases.FILES[name]}
-    source = unpack(files, tmp_path) / ("" if name in releases.RELEASES else "file")
+    files = FOLDERS.get(name) or {"file": FILES[name]}
+    source = unpack(files, tmp_path) / ("" if name in FOLDERS else "file")
     read = []
     for seed in range(80):
         path = tmp_path / random.Random(seed).choice(list(files))
