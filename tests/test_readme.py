@@ -27,9 +27,14 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
 @pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 def test_every_command_runs_and_leaves_what_it_names(tmp_path):
     lay_out(tmp_path)
+    shutil.copytree(tmp_path / "gold", tmp_path / "articles")
+    (tmp_path / "letters/P1").mkdir(parents=True)
+    (tmp_path / "letters/P1/clinic.txt").write_text("Fever.")
+    (tmp_path / "hp.obo").write_text("[Term]\nid: HP:0001945\nname: Fever\n")
+    (tmp_path / "cells.csv").write_text("sample,label\ns1,mast cells\n")
     lines = re.findall(r"(?m)(?:^|^\$ |`)(conceptmatch [a-z]+ -?\w[^`\n]*)", README)
     lines = [line for line in lines if " -" in line and not line.startswith("conceptmatch serve")]
-    assert {"annotate", "count", "tune", "fit"} <= {line.split()[1] for line in lines}
+    assert {"annotate", "count", "audit", "map", "tune", "fit"} <= {line.split()[1] for line in lines}
     variables = os.environ | {"PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
     for line in lines:
         done = subprocess.run(
@@ -38,4 +43,5 @@ def test_every_command_runs_and_leaves_what_it_names(tmp_path):
         assert done.returncode == 0 and "Traceback" not in done.stderr, (line, done.stderr)
         for output in re.findall(r" (?:-o|--out) (\S+)", line):
             assert (tmp_path / output).stat().st_size, line
+    assert "HP:0001945" in (tmp_path / "packets/P1.json").read_text(encoding="utf-8")
     assert "mast cell" in (tmp_path / "counts.tsv").read_text(encoding="utf-8")

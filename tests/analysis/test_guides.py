@@ -40,7 +40,9 @@ def test_the_examples(pages, table, tmp_path, monkeypatch):
             f"[Term]\nid: {id}\nname: {name}\n{up}\n" for (id, name), up in zip(terms, parents, strict=False)
         )
         Path(file).write_text("".join(stanzas))
-    Path("notes.csv").write_text(blocks("guide-patients.md")[0][1])
+    Path("notes.csv").write_text(dict(blocks("guide-patients.md"))["csv"])
+    Path("letters/P1").mkdir(parents=True)
+    Path("letters/P1/clinic.txt").write_text("Fever.")
     written = ""
     for language, code in (block for page in pages for block in blocks(page)):
         if language == "csv":
