@@ -96,7 +96,7 @@ def fit(
     del entries, teacher  # Their memory is needed for the index.
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     annotator._corrections = decided if decided.rows else None
-    annotator.learned.scores = learned.scores
+    annotator.learned.scores = dict(learned.scores)
     if table is not None:
         with forcing(force):
             note = write_classifier(table, learned.classifier) if learned.classifier else ""

@@ -37,7 +37,7 @@ def test_each_is_fetched_with_its_credit(name, documents, shared, tmp_path, monk
 
 def test_gnormplus_has_bare_gene_ids_and_no_row_without_one(shared):
     ids = {m.id for document in CORPORA["bc2gn"].documents("Gene", "train") for m in document.mentions}
-    assert "50929" in ids
+    assert "100155702" in ids
     assert all(id.isdigit() for id in ids)
 
 

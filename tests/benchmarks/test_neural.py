@@ -10,6 +10,7 @@ from benchmarks.neural import protocol
 from benchmarks.neural.protocol import Token
 from benchmarks.support.tasks import Task, pooled
 from conceptmatch import Document, Mention, Ontology
+from conceptmatch.neural.features import disguised
 from conceptmatch.neural.gold import examples_of
 from conceptmatch.ontology.concept import Concept, Release
 
@@ -85,7 +86,7 @@ def test_the_benchmark_keeps_test_articles_out_and_lists_what_it_did_not_run(run
     assert {*model["history"]["documents"], *model["history"]["held_out"]} == {d.id for d in training}
     words = [{w.lower() for e in examples_of(part) for w in e.words} for part in (training, test)]
     assert words[1] - words[0]
-    assert set(model["vocabularies"]["word"]) <= words[0]
+    assert set(model["vocabularies"]["word"]) <= words[0] | set(map(disguised, words[0]))
     assert set(model["concepts"]) <= {m.id for d in training for m in d.mentions}
 
 

@@ -126,7 +126,7 @@ def test_every_acronym_can_need_support():
     terms = [["cystic kidney", "CKD", "CKD1", "HFE"], "CADASIL"]
     assert found(terms, "CKD and CADASIL", acronym_support="all") == ["CADASIL"]
     assert found(terms, "CKD, CKD1, HFE, a cystic kidney", acronym_support="all") == ["CKD", "cystic kidney"]
-    assert found(terms, "CKD, CKD1", acronym_support="three-letter") == ["CKD1"]
+    assert [found(terms, text, acronym_support="three-letter") for text in ("CKD", "CKD1")] == [[], ["CKD1"]]
 
 
 def test_other_links_than_of_need_asking_for():
