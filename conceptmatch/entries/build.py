@@ -68,9 +68,11 @@ def build_entries(
         entries = list(_with_former_names(entries, ontology))
     exclusions, stock = Exclusions(settings.exclude), Stock(ontology, entries, settings)
     with building():
-        kept = [entry for entry in with_variants(stock) if len(entry.text) >= settings.min_length]
-        if exclusions.strings:
-            kept = [entry for entry in kept if entry.text not in exclusions]
+        kept = [
+            entry
+            for entry in with_variants(stock)
+            if len(entry.text) >= settings.min_length and not (entry.rule and entry.text in exclusions)
+        ]
         if settings.common_words != "keep":
             kept = without_everyday_words(kept, settings)
         return with_doubts(with_support(kept, stock), ontology, settings)

@@ -17,6 +17,7 @@ _SHORT = 20
 # An acronym that a vocabulary uses in so many of its names, as ChEBI does DNA, is a word of its field.
 _ESTABLISHED = 3
 _WORDS = re.compile(r"[^\W_]+(?:\+|-$)?").findall
+_LONG_WORD_FIRST = re.compile(r"([^\W_]{5,}+)[\W_]+[^\W_]").match
 _NUMERAL = re.compile("(?i)i{2,3}[abc]?|iv[ab]?|vi{1,3}|ix|x(?:i{1,3}|iv|vi{0,3}|ix)").fullmatch
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9-]{1,7}").fullmatch
 # Up to three capitals, two letters that are no element's, or a number and a capital, as in "16S".
@@ -27,8 +28,6 @@ _THREE_LETTERS = re.compile(rf"[A-Z][A-Z-]?[A-Z]|(?!(?:{_ELEMENT})$)[A-Z][a-z]|\
 def _misleads(entry: Entry, settings: AnnotatorSettings) -> bool:
     """Whether a short entry is, or comes down to, everyday words."""
     tongue, words = language(settings.language), _WORDS(entry.text)
-    if len(words) > 1 and len(words[0]) > 4 and words[0].lower() not in tongue.function_words:
-        return False
     plain = [word.lower() if word[1:].islower() else word for word in words]
     if all(
         word in tongue.function_words or (len(word) < 4 and word.rstrip("+-").isdigit()) for word in plain
@@ -57,7 +56,11 @@ def without_everyday_words(entries: list[Entry], settings: AnnotatorSettings) ->
         entry
         for entry in entries
         if not (entry.rule and entry.text.rpartition(" ")[2] in function_words)
-        and (len(entry.text) > _SHORT or not _misleads(entry, settings))
+        and (
+            len(entry.text) > _SHORT
+            or ((first := _LONG_WORD_FIRST(entry.text)) and first[1].lower() not in function_words)
+            or not _misleads(entry, settings)
+        )
     ]
 
 

@@ -42,9 +42,11 @@ class Exclusions:
 
     def __init__(self, strings: Iterable[str]) -> None:
         self.strings = frozenset(" ".join(string.replace("_", " ").split()) for string in strings)
+        self._starts = {string[:3].casefold() for string in self.strings}
 
     def __contains__(self, text: str) -> bool:
-        if not self.strings:
+        # The first letters settle it for nearly all of a large vocabulary.
+        if (start := text[:3]).isalpha() and start.casefold() not in self._starts:
             return False
         text = " ".join(text.replace("_", " ").split())
         return text in self.strings or text.lower() in self.strings

@@ -129,6 +129,7 @@ def capitals(stock: Stock) -> Rule:
 @rule
 def hyphens(stock: Stock) -> Rule:
     prefixes, tongue = resources.words("prefixes"), language(stock.settings.language)
+    proper_names = stock.settings.proper_names
 
     @cache
     def split(word: str) -> list[str]:
@@ -165,6 +166,8 @@ def hyphens(stock: Stock) -> Rule:
     def apply(text: str) -> list[str]:
         # In a long entry only "non" is worth a copy, since it turns the meaning of the rest around.
         if text.count(" ") >= _FEW_WORDS and "non" not in text and "Non" not in text:
+            return []
+        if proper_names and text[0].isupper():  # "Streptococcus" is never "Strepto-coccus".
             return []
         pieces = text.split(" ")
         if not any(others := list(map(forms, pieces))):

@@ -168,10 +168,10 @@ class Ontology(Mapping[str, Concept]):
 
     def _children(self, relations: tuple[str, ...]) -> dict[str, list[str]]:
         if (children := self._below.get(relations)) is None:
-            children = {}
+            children, plain = {}, relations == ("is_a",)
             with building():
-                for child in self:
-                    for parent in self._above(child, relations):
+                for child, concept in self._concepts.items():
+                    for parent in concept.parents if plain else self._above(child, relations):
                         children.setdefault(parent, []).append(child)
             self._below[relations] = children
         return children
