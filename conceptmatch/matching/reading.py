@@ -1,8 +1,10 @@
 """From a scanned text to the tokens that are looked up, and the places where each search has work."""
 
+from typing import Any
+
 import numpy as np
 
-from conceptmatch.kernels.compiled import i64, inlined, kernel, u64
+from conceptmatch.kernels.compiled import i64, inlined, kernel, lowest_bit, u64
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import KIN, STOP, TRAITS, UNKNOWN, Places, Tokens
 from conceptmatch.matching.kin import LINKING, hashed, pair_bit
@@ -22,10 +24,11 @@ def _keep(
     for k in range(u64(len(words))):
         token = word_ids[words[k]]
         if token == clitic and k and possessive_end(data, i64(spans[i64(k) - 1, 1])) == spans[k, 1]:
-            token = STOP
-        kept[0][count, 0], kept[0][count, 1] = spans[k, 0], spans[k, 1]
-        kept[1][count], kept[2][count] = words[k], token
-        count += u64(token != STOP)
+            continue
+        if token != STOP:
+            kept[0][count, 0], kept[0][count, 1] = spans[k, 0], spans[k, 1]
+            kept[1][count], kept[2][count] = words[k], token
+            count += u64(1)
     return i64(count)
 
 
@@ -53,27 +56,52 @@ def tokens_of(scan: Scan, word_ids: Array, forms: Array, clitic: int, mend: bool
     return Tokens(scan.buffer.data, spans, ids, words, forms, token_ranges(spans, scan.sentences))
 
 
+@inlined
+def _append(places: Array, count: int, block: int, bits: Any) -> int:
+    while bits:
+        places[count] = block + i64(lowest_bit(bits))
+        bits, count = bits & bits - u64(1), count + 1
+    return count
+
+
 @kernel
 def _find_places(tokens: Tokens, seconds: Array, pairs: Array, out: Array) -> tuple[int, int, int, int, int]:
-    """Each loop writes every token, and moves on only if it is a place. With no branch, its loads overlap."""
-    ids, size = tokens.ids, u64(len(tokens.ids))
-    starts = loose = conjunctions = brackets = symbols = u64(0)
-    for at in range(size if len(seconds) else u64(0)):
-        out[0, starts] = at
-        starts += u64(seconds[u64(ids[at])] >> (ids[min(at + u64(1), size - u64(1))] & 63) & 1)
-    before, head = u64(0), u64(0)
-    # A choice by masks, where a condition would be compiled to a branch that is often mispredicted.
-    for at in range(size if len(tokens.forms) else u64(0)):
-        traits, kin = tokens.forms[tokens.words[at], TRAITS], tokens.forms[tokens.words[at], KIN]
-        own = hashed(kin) & u64(0) - u64(kin > 0)
-        out[1, loose], out[2, conjunctions], out[3, brackets], out[4, symbols] = before, at, at, at
-        loose += (pair_bit(pairs, head, own) & own | u64(traits & QUALIFIER > 0)) & head
-        linking = u64(0) - u64(kin == LINKING)
-        head, before = head & linking | own, before & linking | at & ~linking
-        conjunctions += u64(traits & CONJUNCTION > 0)
-        brackets += u64(opens_a_bracket(tokens.data, i64(tokens.spans[at, 0])))
-        symbols += u64(traits & (KNOWN | LOWER_WORD) != KNOWN | LOWER_WORD)
-    return i64(starts), i64(loose), i64(conjunctions), i64(brackets), i64(symbols)
+    """Set a bit for each place among 64 tokens. With no branch and no store, the loads of a loop overlap."""
+    ids, words, forms, size = tokens.ids, tokens.words, tokens.forms, len(tokens.ids)
+    starts = loose = conjunctions = brackets = symbols = i64(0)
+    head = u64(0)
+    for block in range(0, size, 64):
+        first, stop = u64(block), u64(min(block + 64, size))
+        bits = u64(0)
+        for at in range(first, stop if len(seconds) else first):
+            following = ids[min(at + u64(1), u64(size - 1))]
+            bits |= u64(seconds[u64(ids[at])] >> (following & 63) & 1) << at - first
+        starts = _append(out[0], starts, block, bits)
+        if not len(forms):
+            continue
+        bits = u64(0)
+        for at in range(first, stop):
+            traits, kin = forms[words[at], TRAITS], forms[words[at], KIN]
+            # A choice by masks, where a condition would be compiled to a branch that is often mispredicted.
+            own, linking = hashed(kin) & u64(0) - u64(kin > 0), u64(0) - u64(kin == LINKING)
+            bits |= ((pair_bit(pairs, head, own) & own | u64(traits & QUALIFIER > 0)) & head) << at - first
+            head = head & linking | own
+        loose = _append(out[1], loose, block, bits)
+        joining = opening = unusual = u64(0)
+        for at in range(first, stop):
+            traits = forms[words[at], TRAITS]
+            joining |= u64(traits & CONJUNCTION > 0) << at - first
+            opening |= u64(opens_a_bracket(tokens.data, i64(tokens.spans[at, 0]))) << at - first
+            unusual |= u64(traits & (KNOWN | LOWER_WORD) != KNOWN | LOWER_WORD) << at - first
+        conjunctions = _append(out[2], conjunctions, block, joining)
+        brackets = _append(out[3], brackets, block, opening)
+        symbols = _append(out[4], symbols, block, unusual)
+    # A loose match starts at the word that counts before the one that was noted.
+    for k in range(loose):
+        out[1, k] -= 1
+        while forms[words[out[1, k]], KIN] == LINKING:
+            out[1, k] -= 1
+    return starts, loose, conjunctions, brackets, symbols
 
 
 def places_in(tokens: Tokens, seconds: Array, pairs: Array) -> Places:
