@@ -9,7 +9,7 @@ import numpy as np
 
 from conceptmatch.annotations import ASSERTED, Annotation, Annotations, Assertion
 from conceptmatch.assertions.detector import Detector
-from conceptmatch.curation.naming import named, own_ids
+from conceptmatch.curation.naming import named_for
 from conceptmatch.curation.places import Places
 from conceptmatch.curation.sheets import FORMAT_VERSION, Correction
 from conceptmatch.curation.wordings import Finder, occurrences, overlapping, wording
@@ -236,10 +236,9 @@ class Corrected(System, AnnotatesFrames):
 
     @classmethod
     def of(cls, system: System, corrections: Iterable[Correction]) -> "Corrected":
-        parts = getattr(system, "systems", {"": system})
-        ontologies = {name: getattr(part, "ontology", None) for name, part in parts.items()}
-        known = {name: ontology for name, ontology in ontologies.items() if ontology is not None}
-        return cls(system, Corrections(named(corrections, known, own_ids(parts.values()))))
+        return cls(
+            system, Corrections(named_for(list(corrections), getattr(system, "systems", {"": system})))
+        )
 
     def __getattr__(self, name: str) -> Any:
         # What `save` wrote would not obey.

@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any
 
 from conceptmatch.curation.sheets import Correction
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
@@ -20,6 +22,30 @@ def own_ids(systems: Iterable[object]) -> set[str]:
         if getattr(system, "settings", {}).get("match_obsolete") and hasattr(system, "ontology"):
             ids.update(concept.id for concept in system.ontology.concepts if concept.obsolete)
     return ids
+
+
+def _reported(systems: Mapping[str, Any], id: str) -> tuple[str, str] | None:
+    """The name and the source of a concept that one of these dictionaries has entries for."""
+    for source, system in systems.items():
+        if index := getattr(system, "_index", None):
+            ids = index.labels.ids
+            if (row := bisect_left(range(ids.size), id, key=ids.get)) < ids.size and ids.get(row) == id:
+                return index.labels.names.get(row), source
+    return None
+
+
+def named_for(corrections: Sequence[Correction], systems: Mapping[str, Any]) -> list[Correction]:
+    """`named`, with the vocabularies of these systems.
+
+    Unpacking a large one costs far more than a run, and verdicts on what was found do not need it.
+    """
+    reported = [None if one.new_id or not one.id else _reported(systems, one.id) for one in corrections]
+    if all(reported):
+        rows = zip(corrections, filter(None, reported), strict=True)
+        return [one._replace(name=name or one.text, source=source) for one, (name, source) in rows]
+    ontologies = {name: getattr(system, "ontology", None) for name, system in systems.items()}
+    known = {name: ontology for name, ontology in ontologies.items() if ontology is not None}
+    return named(corrections, known, own_ids(systems.values()))
 
 
 def named(

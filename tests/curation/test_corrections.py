@@ -270,3 +270,13 @@ def test_the_stored_table_of_statuses_and_boundaries_holds_in_an_index_too(tmp_p
             ("WAS", "X:3", True),
             ("CD4+ lymphocytes", "X:4", True),
         ]
+
+
+def test_verdicts_on_what_was_found_unpack_no_ontology(tmp_path):
+    Annotator({"X:2": "neuron", "X:10": "cell"}).save(tmp_path / "x.index")
+    (tmp_path / "c.csv").write_text(
+        "verdict,scope,text,id\nreject,matches,cell,X:10\nadd,everywhere,nerve,X:2\n"
+    )
+    system = load(tmp_path / "x.index", corrections=tmp_path / "c.csv")
+    assert [(a.text, a.name) for a in system.annotate("A cell and a nerve.")] == [("nerve", "neuron")]
+    assert "ontology" not in vars(system.system._kept)
