@@ -35,6 +35,8 @@ Possible {pneumonia|u} or {atelectasis|u}, with {fever}.
 No change in {tremor}.
 Not only {fever} but also {rash}.
 Gram-negative {sepsis}.
+Relative {bradycardia}.
+A first-degree relative has {gout|o}.
 {Stroke|y} Unit, Level 3
 Department of {Epilepsy|y}
 The {epilepsy|y} nurse saw him for {tremor}.
