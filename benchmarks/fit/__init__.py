@@ -1,0 +1,1 @@
+"""What `fit` gains, how well it foretells that, and what its classifier costs."""
