@@ -17,7 +17,7 @@ from conceptmatch.matching.runs import run_sums
 from conceptmatch.text.languages import language
 from conceptmatch.text.typos import Speller
 
-_LIKES = 16
+_LIKES, _MOST_REMEMBERED = 16, 2**16
 # How like the word that was meant a misspelt one is.
 _MISSPELT = 0.9
 _SHORTEST_MISSPELT = 5
@@ -53,6 +53,7 @@ class Index:
         self.phrases = phrases = Phrases.of(texts)
         size, numbers, owners, keys = len(phrases.words), phrases.numbers, phrases.owners, phrases.keys()
         self.numbers = {word: number for number, word in enumerate(phrases.words)}
+        self._remembered: dict[str, list[tuple[int, float]]] = {}
         self._spare: list[tuple[Scratch, Array]] = []
         self.by_key = np.argsort(keys, kind="stable")
         self.keys = keys[self.by_key]
@@ -114,16 +115,23 @@ class Index:
     def _speller(self) -> Speller:
         return Speller(self.numbers, (), language("en"), _SHORTEST_MISSPELT)
 
+    def _evident(self, word: str) -> list[tuple[int, float]]:
+        """The word itself or the one that was meant, and its relatives in English."""
+        found = [(word, 1.0)] if word in self.numbers else []
+        if not found and _IS_WORD(word) and (meant := self._speller.correct(word, word)):
+            found = [(meant, _MISSPELT)]
+        found += [pair for pair in relatives(word).items() if pair[0] in self.numbers]
+        return [(self.numbers[other], similarity) for other, similarity in found[:_LIKES]]
+
     def _evident_likes(self, words: list[str]) -> Likes:
-        """Each word itself or the one that was meant, and its relatives in English."""
+        if len(remembered := self._remembered) > _MOST_REMEMBERED:
+            remembered = self._remembered = {}
         likes = _empty(len(words), _LIKES)
         for row, word in enumerate(words):
-            found = [(word, 1.0)] if word in self.numbers else []
-            if not found and _IS_WORD(word) and (meant := self._speller.correct(word, word)):
-                found = [(meant, _MISSPELT)]
-            found += [pair for pair in relatives(word).items() if pair[0] in self.numbers]
-            for rank, (other, similarity) in enumerate(found[:_LIKES]):
-                likes.words[row, rank], likes.similarities[row, rank] = self.numbers[other], similarity
+            if word not in remembered:
+                remembered[word] = self._evident(word)
+            for rank, like in enumerate(remembered[word]):
+                likes.words[row, rank], likes.similarities[row, rank] = like
         return likes
 
     def _scratch(self) -> tuple[Scratch, Array]:

@@ -34,7 +34,8 @@ _NORMALISER = Normaliser("unicode", "per_entry", "plural", spelling_variants=Tru
 # A token's numbers and Greek letters are words of their own: "CD4" is "CD 4", and "TGFβ" is "TGF beta".
 _PARTS = re.compile(r"\d+|[Α-ω]|[^\dΑ-ω]+").findall
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)", re.IGNORECASE).fullmatch
-_CHUNK = 2**14
+_CHUNK, _MOST_REMEMBERED = 2**14, 2**16
+_REMEMBERED: dict[str, list[str]] = {}
 
 
 def _parts(token: str) -> list[str]:
@@ -60,14 +61,20 @@ def _tokens(texts: Sequence[str]) -> tuple[list[str], Array]:
     return tokens, np.diff(np.searchsorted(spans[:, 0], ends), prepend=0)
 
 
-@lru_cache(2**16)
-def _words_of_token(token: str) -> list[str]:
-    return _normal([token])[0]
+def _words_of_tokens(tokens: list[str]) -> list[list[str]]:
+    """`_normal`, which remembers the latest. Threads share what it remembers."""
+    if len(_REMEMBERED) > _MOST_REMEMBERED:
+        _REMEMBERED.clear()
+    found = {token: _REMEMBERED.get(token) for token in tokens}
+    new = [token for token, words in found.items() if words is None]
+    fresh = dict(zip(new, _normal(new), strict=True)) if new else {}
+    _REMEMBERED.update(fresh)
+    return [fresh[token] if (words := found[token]) is None else words for token in tokens]
 
 
 def words_of(text: str) -> list[str]:
     tokens = [text] if text.isalpha() and text.isascii() and text.islower() else _tokens([text])[0]
-    return [word for token in tokens for word in _words_of_token(token)]
+    return list(chain.from_iterable(_words_of_tokens(tokens)))
 
 
 def roots_of(words: list[str]) -> list[str]:
@@ -99,7 +106,7 @@ class Phrases(NamedTuple):
         for at in range(0, len(texts), _CHUNK):
             tokens, counts = _tokens(texts[at : at + _CHUNK])
             new = [token for token in dict.fromkeys(tokens) if token not in known]
-            for token, own in zip(new, _normal(new), strict=True):
+            for token, own in zip(new, _words_of_tokens(new), strict=True):
                 known[token] = [words.setdefault(word, len(words)) for word in own]
             runs = list(map(known.__getitem__, tokens))
             numbers.append(np.fromiter(chain.from_iterable(runs), np.int32))
