@@ -65,7 +65,7 @@ def _index_of(planned: Plan, lessons: Learned) -> Index:
     source, settings = planned.ontology, planned.settings
     with building():
         entries = planned.entries()
-        entries += learned_entries(lessons, source, settings) if lessons else []
+        entries += learned_entries(lessons, source, planned.teachable()) if lessons else []
         draft = Dictionary(entries, settings.tokenizer).draft(settings)
         del entries  # They are most of the memory that building takes.
         index = draft.finish()

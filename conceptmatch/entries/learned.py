@@ -1,12 +1,10 @@
 """What was learned from gold, or written by a curator, on top of an ontology."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from conceptmatch.entries.entries import Entry
-from conceptmatch.entries.selection import select
 from conceptmatch.ontology import Concept, Ontology
-from conceptmatch.settings.parameters import Settings
 
 # An obsolete concept wins its span like any other, and is then not reported.
 _NOTHING = Concept("", "", obsolete=True)
@@ -32,14 +30,15 @@ class Lesson(NamedTuple):
         return self.id.removeprefix(NOT) if self.id.startswith(NOT) else ""
 
 
-def learned_entries(lessons: Iterable[Lesson], ontology: Ontology, settings: Settings) -> list[Entry]:
-    """An id that the ontology lacks is named by its string. One that `settings` leave out is skipped."""
-    selected = {concept.id for concept in select(ontology, settings)}
+def learned_entries(
+    lessons: Iterable[Lesson], ontology: Ontology, teachable: Callable[[str], bool]
+) -> list[Entry]:
+    """An id that the ontology lacks is named by its string. One that is not `teachable` is skipped."""
     concepts = {"": _NOTHING}
     entries = []
     for lesson in lessons:
         text, id, before, after = lesson.text, lesson.vetoed or lesson.id, lesson.before, lesson.after
-        if id in selected or (id not in ontology and id not in settings.exclude_ids):
+        if not id or teachable(id):
             concept = concepts.setdefault(id, Concept(id, ontology[id].name if id in ontology else text))
             concept = concept._replace(obsolete=True) if lesson.vetoed else concept
             entries.append(

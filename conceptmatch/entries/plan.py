@@ -35,6 +35,8 @@ class Plan(NamedTuple):
     recognised: bool
     given: frozenset[str]
     """The parameters by which the user chose concepts."""
+    asked: AnnotatorSettings
+    """Its choice of concepts is the user's alone, without a shipped preset's guesses at what is unwanted."""
 
     def _concepts(self) -> list[list[Concept]]:
         """Per share, those that take part. A concept that stands in several sources belongs to the first."""
@@ -51,6 +53,12 @@ class Plan(NamedTuple):
     @property
     def concepts(self) -> list[Concept]:
         return [concept for concepts in self._concepts() for concept in concepts]
+
+    def teachable(self) -> Callable[[str], bool]:
+        """Whether a lesson may give an id, which the ontology need not have."""
+        ontology, excluded = self.ontology, self.asked.exclude_ids
+        selected = {concept.id for concept in select(ontology, self.asked)}
+        return lambda id: id in selected or (id not in ontology and id not in excluded)
 
     def entries(self) -> list[Entry]:
         first, *others = concepts = self._concepts()
@@ -130,15 +138,13 @@ def plan(ontology: Ontology, preset: StrPath | None, parameters: Mapping[str, An
             settings = settings.replace(**{n: getattr(own, n) + getattr(settings, n) for n in _EXCLUSIONS})
         shares.append(Share(part, preset or fit.preset, settings))
     distinct = list(dict.fromkeys(share.settings for share in shares))
+    asked = presets.resolve(AnnotatorSettings, preset, parameters, presets.Fit(adapt=_unselective))
     if len(distinct) != 1:
-        distinct = [
-            _union(
-                presets.resolve(AnnotatorSettings, preset, parameters, presets.Fit(adapt=_unselective)),
-                distinct,
-            )
-        ]
+        distinct = [_union(asked, distinct)]
+    if preset is not None:  # To name a preset is to ask for its subject, such as one branch.
+        asked = distinct[0].replace(**{name: getattr(asked, name) for name in (*_EXCLUSIONS, "spare_root")})
     given = frozenset(name for name in Settings.parameters() if parameters.get(name) and name != "relations")
-    return Plan(ontology, distinct[0], shares, preset is None, given)
+    return Plan(ontology, distinct[0], shares, preset is None, given, asked)
 
 
 def _unselective(values: dict[str, Any]) -> dict[str, Any]:

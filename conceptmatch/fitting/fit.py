@@ -11,10 +11,9 @@ from conceptmatch.curation.naming import named
 from conceptmatch.curation.sheets import read_corrections
 from conceptmatch.documents import Document
 from conceptmatch.entries.classifier import Learned, write_classifier
-from conceptmatch.entries.entries import Entry
-from conceptmatch.entries.learned import Lesson, learned_entries
+from conceptmatch.entries.learned import learned_entries
 from conceptmatch.entries.lessons import LESSONS, write_lessons
-from conceptmatch.entries.plan import plan
+from conceptmatch.entries.plan import Plan, plan
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.evaluation.checks import concept_ids
 from conceptmatch.evaluation.gold import Gold, Types, documents_of, require_text
@@ -25,21 +24,28 @@ from conceptmatch.fitting.training import has_enough, train
 from conceptmatch.io.files import ENCODING, StrPath
 from conceptmatch.io.guard import check_replaceable, forcing
 from conceptmatch.kernels.layout import laid_out
-from conceptmatch.ontology import Ontology, Source, as_ontology
+from conceptmatch.ontology import Source, as_ontology
 from conceptmatch.settings import AnnotatorSettings, presets
 
 
-def _learn(teacher: Teacher, documents: list[Document], entries: list[Entry], source: Ontology) -> Learned:
+def _learn(planned: Plan, documents: list[Document]) -> Learned:
     """The lessons, with a classifier or without, or nothing: whichever is best in cross-validation."""
-    entries_of = partial(learned_entries, ontology=source, settings=teacher.settings)
+    entries, teachable = planned.entries(), planned.teachable()
+    ids = set(concept_ids(documents))
+    if barred := sorted(id for id in ids if not teachable(id)):
+        warnings.warn(
+            f"The settings leave out {len(barred):,} of the gold's concepts, such as {barred[0]}, so nothing "
+            "is learned of them.",
+            ConceptMatchWarning,
+            stacklevel=3,
+        )
+    teacher = Teacher(entries, planned.settings, documents)
+    entries_of = partial(learned_entries, ontology=planned.ontology, teachable=teachable)
     folds, lessons = folds_of(teacher, documents, entries, entries_of), teacher.lessons()
     plain, taught = dictionary_scores(teacher, folds)
     model = None
     if teacher.settings.classifier and has_enough(folds):
-        allowed = [
-            entry.concept.id for entry in entries_of([Lesson(id, id) for id in concept_ids(documents)])
-        ]
-        model = train(teacher, folds, allowed, lessons, max(plain, taught))
+        model = train(teacher, folds, ids.difference(barred), lessons, max(plain, taught))
     if not model and taught < plain:
         warnings.warn(
             f"Nothing was kept: on documents that it had not seen, what was learned lowered F1 from "
@@ -89,11 +95,7 @@ def fit(
     unknown = {m.id for document in documents for m in document.mentions if m.id not in source}
     decided = Corrections(named(read_corrections(corrections), {"": source}, unknown))
     documents = [laid_out(decided.amend(document) if decided.rows else document) for document in documents]
-    planned = plan(source, preset, parameters)
-    entries, settings = planned.entries(), planned.settings
-    teacher = Teacher(entries, settings, documents)
-    learned = _learn(teacher, documents, entries, source)
-    del entries, teacher  # Their memory is needed for the index.
+    learned = _learn(plan(source, preset, parameters), documents)
     annotator: Annotator = Annotator(source, preset=preset, learned=learned, **parameters)
     annotator._corrections = decided if decided.rows else None
     annotator.learned.scores = dict(learned.scores)

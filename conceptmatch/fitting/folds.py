@@ -1,6 +1,7 @@
 """Cross-validation of what `fit` learns: each fold of the gold is read with the lessons of the others."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ class Fold(NamedTuple):
     ids: list[str]
     size: int
     """How many mentions it has."""
-    index: Index
+    taught: Index
     """With the lessons of the other folds, and only the concepts that any fold has a candidate for."""
     plain: Array
     """The matches of the whole dictionary without lessons, which the rejected are among."""
@@ -64,6 +65,17 @@ def _gold(documents: Sequence[Document], layout: Layout) -> tuple[Array, list[st
     return table, [mention.id for mention in kept], len(mentions)
 
 
+def _in_order(documents: Sequence[Document]) -> list[int]:
+    """The documents' numbers as given or by id, whichever puts those of the same concepts side by side."""
+    concepts = [{mention.id for mention in document.mentions} for document in documents]
+
+    def shared(order: list[int]) -> int:
+        return sum(len(concepts[one] & concepts[other]) for one, other in pairwise(order))
+
+    given = list(range(len(documents)))
+    return max(given, sorted(given, key=lambda number: documents[number].id), key=shared)
+
+
 def folds_of(
     teacher: Teacher,
     documents: Sequence[Document],
@@ -74,8 +86,8 @@ def folds_of(
     settings, run = teacher.settings, max(len(documents) // _RUNS, 1)
     firsts: dict[str, int] = {}
     members: dict[int, list[int]] = {}
-    for number, document in enumerate(documents):
-        members.setdefault(firsts.setdefault(document.text, number) // run % FOLDS, []).append(number)
+    for place, number in enumerate(_in_order(documents)):
+        members.setdefault(firsts.setdefault(documents[number].text, place) // run % FOLDS, []).append(number)
     layouts = [Layout([documents[number].text for number in own]) for own in members.values()]
     lookups = Lookups(teacher.index, settings)
     plain = [_matches(lookups, layout) for layout in layouts]
@@ -101,5 +113,5 @@ def dictionary_scores(teacher: Teacher, folds: Sequence[Fold]) -> tuple[float, f
         )
 
     plain = [rights(fold, teacher.index, fold.plain) for fold in folds]
-    taught = [rights(f, f.index, _matches(Lookups(f.index, teacher.settings), f.layout)) for f in folds]
+    taught = [rights(f, f.taught, _matches(Lookups(f.taught, teacher.settings), f.layout)) for f in folds]
     return f1(plain, folds), f1(taught, folds)

@@ -9,15 +9,16 @@ votes are damped.
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from conceptmatch.documents import Document, Mention
 from conceptmatch.entries.entries import Entry
 from conceptmatch.entries.learned import Lesson
-from conceptmatch.fitting.classifier.lookups import probing
+from conceptmatch.fitting.classifier.lookups import Probes
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START
-from conceptmatch.matching.index import Dictionary, Index
+from conceptmatch.kernels.strings import Array
+from conceptmatch.matching.index import Dictionary
 from conceptmatch.matching.matcher import Matcher
 from conceptmatch.matching.words import normaliser_of
 from conceptmatch.ontology import Concept
@@ -67,15 +68,16 @@ class Teacher:
         self.tokens = [self._content_tokens(text) for text in self.texts]
         self.index = Dictionary(entries, settings.tokenizer).index(settings)
         self.found: dict[Site, frozenset[str]] = {}
-        for site, entry in self._look_up(self.index, settings):
+        matcher = Matcher(self.index, settings)
+        for site, entry in self._look_up(matcher.matches):
             self.found[site] = self.found.get(site, frozenset()) | {entries[entry].concept.id}
         sites = {*self.gold, *self.found}
         self._wrong = {s: self.text(s) for s in sites if self.found.get(s, set()) != self.gold.get(s, set())}
         self._sizes = {text: len(tokenize(text, settings.tokenizer)) for text in set(self._wrong.values())}
         texts = sorted(text for text, size in self._sizes.items() if 0 < size <= _LONGEST)
-        probes = Dictionary([Entry(t, Concept(t, t), "exact", t) for t in texts], settings.tokenizer)
+        probes = Probes([Entry(t, Concept(t, t), "exact", t) for t in texts], settings)
         self._occurrences: dict[str, list[Site]] = {text: [] for text in texts}
-        for site, entry in self._look_up(probes.index(probing(settings)), probing(settings)):
+        for site, entry in self._look_up(probes.find):
             self._occurrences[texts[entry]].append(site)
 
     def _content_tokens(self, text: str) -> tuple[list[int], list[int], list[str], list[str]]:
@@ -96,10 +98,9 @@ class Teacher:
     def text(self, site: Site) -> str:
         return " ".join(self.texts[site.document][site.start : site.end].split())
 
-    def _look_up(self, index: Index, settings: AnnotatorSettings) -> Iterator[tuple[Site, int]]:
-        matcher = Matcher(index, settings)
+    def _look_up(self, find: Callable[[str], Array]) -> Iterator[tuple[Site, int]]:
         for number, text in enumerate(self.texts):
-            matches = matcher.matches(text, None)
+            matches = find(text)
             for start, end, entry in matches[matches[:, GAP_START] == 0][:, [START, END, ENTRY]].tolist():
                 yield Site(number, start, end), entry
 

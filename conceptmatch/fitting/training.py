@@ -15,12 +15,12 @@ from conceptmatch.fitting.classifier import chain, memory
 from conceptmatch.fitting.classifier.candidates import Pool
 from conceptmatch.fitting.classifier.forest import Forest, Scorer
 from conceptmatch.fitting.classifier.linking import Vocabulary
-from conceptmatch.fitting.classifier.lookups import REJECTED, STANDING, Lookups
+from conceptmatch.fitting.classifier.lookups import CONCEPT, REJECTED, STANDING, Lookups
 from conceptmatch.fitting.classifier.memory import Memory
 from conceptmatch.fitting.classifier.model import Model
 from conceptmatch.fitting.classifier.pages import Page, Reader
 from conceptmatch.fitting.classifier.rivals import choose
-from conceptmatch.fitting.classifier.tables import MIX, find
+from conceptmatch.fitting.classifier.tables import MIX, find, totals
 from conceptmatch.fitting.folds import FOLDS, Fold, f1
 from conceptmatch.fitting.learning import Teacher
 from conceptmatch.grounding.context import spelled_out
@@ -30,10 +30,12 @@ from conceptmatch.kernels.strings import Array, Strings
 
 # A classifier takes this much gold, and is kept for this gain in F1, since it makes annotation slower.
 LEAST_MENTIONS, LEAST_GAIN = 300, 0.005
-_THRESHOLDS = list(product((0.25, 0.3, 0.35, 0.4), (0.4, 0.6, 2.0)))
+_THRESHOLDS = list(product((0.2, 0.25, 0.3, 0.35, 0.4), (0.4, 0.6, 2.0)))
 _LEAST_GAPS = 30
 _LONGEST_COUNTED = 10
 _RUN = 40
+# A reading that one piece has n times weighs as n ** (1 - _DAMPING) separate ones.
+_DAMPING = 0.7
 TREES = {
     "max_iter": 120,
     "learning_rate": 0.06,
@@ -118,13 +120,20 @@ def _remember(folds: Sequence[list[_Example]], known: Array, chains: int) -> Mem
     _, documents = np.unique(np.concatenate(once), return_counts=True)
     mentions = sorted({mention for example in examples for mention in example.mentions})
     columns = (Strings.of([mention[k] for mention in mentions]) for k in (1, 0))
-    return Memory(np.stack(weights), keys, np.column_stack([places, documents]).astype(np.int32), *columns)
+    return Memory(np.hstack(weights), keys, np.column_stack([places, documents]).astype(np.int32), *columns)
 
 
-def _grow(rows: Array, right: Array) -> Forest:
+def _repeats(page: Page, rows: Array) -> Array:
+    """How often each row's string has its concept in its piece."""
+    readings = page.pieces(page.tokens(rows)[0][0]) << 32 | rows[:, CONCEPT]
+    return totals(readings.astype(np.uint64) * MIX + page.keys(rows), np.ones(len(rows)))
+
+
+def _grow(rows: Array, right: Array, weights: Array) -> Forest:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
-    model = HistGradientBoostingClassifier(**TREES, early_stopping=False, random_state=0).fit(rows, right)
+    model = HistGradientBoostingClassifier(**TREES, early_stopping=False, random_state=0)
+    model.fit(rows, right, weights)
     trees = [tree.nodes for (tree,) in model._predictors]
     roots = np.cumsum([0, *map(len, trees)])[:-1]
     nodes, shifts = np.concatenate(trees), np.repeat(roots, list(map(len, trees)))
@@ -142,8 +151,8 @@ def _examples(
     """Also the keys of the strings that the plain dictionary finds."""
     pages, known, own = [], [], []
     for fold in folds:
-        numbers = np.array([vocabulary.numbers.get(id, -1) for id in fold.index.labels.ids.tolist()])
-        reader = Reader(vocabulary.usage, Lookups(fold.index, teacher.settings, numbers))
+        numbers = np.array([vocabulary.numbers.get(id, -1) for id in fold.taught.labels.ids.tolist()])
+        reader = Reader(vocabulary.usage, Lookups(fold.taught, teacher.settings, numbers))
         pages.append(list(reader.pages(fold.layout)))
         plain = fold.plain[fold.plain[:, STANDING] != REJECTED]
         known += [page.keys(plain[_on(page, plain)]) for page in pages[-1]]
@@ -171,21 +180,25 @@ def train(
     examples, known = _examples(teacher, folds, vocabulary)
     gaps = sum(int((fold.gold[:, GAP_START] > 0).sum()) for fold in folds)
     chains = 3 if gaps >= max(_LEAST_GAPS, sum(fold.size for fold in folds) / 50) else 1
-    tables, parts, rights = [], [], []
+    tables, parts, rights, repeats = [], [], [], []
     for number, fold in enumerate(folds):
         pool = Pool(vocabulary, _remember(examples[:number] + examples[number + 1 :], known, chains))
         gathered = [pool.gather(example.page) for example in examples[number]]
         tables.append(np.vstack([candidates.rows for candidates in gathered]))
         parts.append(np.hstack([candidates.evidence for candidates in gathered]))
+        repeats += [_repeats(e.page, one.rows) for e, one in zip(examples[number], gathered, strict=True)]
         rights.append(fold.is_right(tables[-1], vocabulary.numbers))
     evidence, right, sizes = np.hstack(parts), np.concatenate(rights), list(map(len, tables))
+    weights = np.concatenate(repeats) ** -_DAMPING
     halves = np.repeat(np.arange(FOLDS) % 2 == 0, sizes)
     if any(len(np.unique(right[half])) < 2 for half in (halves, ~halves)):
         return None  # The pool is all right or all wrong, so there is nothing to tell apart.
 
     chances = np.empty(len(right))
     for half in halves, ~halves:
-        chances[half] = Scorer(_grow(evidence[:, ~half].T, right[~half])).chances(evidence[:, half])
+        chances[half] = Scorer(_grow(evidence[:, ~half].T, right[~half], weights[~half])).chances(
+            evidence[:, half]
+        )
     scored = list(zip(tables, np.split(chances, np.cumsum(sizes)[:-1]), rights, strict=True))
     scores = {
         thresholds: f1([some[choose(rows, own, *thresholds)] for rows, own, some in scored], folds)
@@ -194,5 +207,5 @@ def train(
     best = max(scores, key=scores.__getitem__)
     if scores[best] < to_beat + LEAST_GAIN:
         return None
-    forest = _grow(evidence.T, right)
+    forest = _grow(evidence.T, right, weights)
     return Model(_remember(examples, known, chains), forest, best, lessons, (to_beat, scores[best]))

@@ -4,7 +4,7 @@ import json
 import pickle
 import random
 import shutil
-from itertools import product
+from itertools import accumulate, product
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +24,10 @@ from conceptmatch import (
 from conceptmatch.cli import commands
 from conceptmatch.documents import Text
 from conceptmatch.fitting import training
-from conceptmatch.fitting.classifier import chain, pages, rivals
+from conceptmatch.fitting.classifier import chain, pages, rivals, species, topic
 from conceptmatch.fitting.classifier.forest import Scorer
 from conceptmatch.fitting.classifier.lookups import CONCEPT
+from conceptmatch.grounding.index import Index
 
 PARTS = "ear nose chin thumb toe finger tongue nail neck heel wrist ankle elbow knee palm skull".split()  # noqa: SIM905
 KINDS = "broad short long small narrow flat bent swollen pale stiff".split()  # noqa: SIM905
@@ -101,9 +102,14 @@ def test_concepts_that_the_gold_lacks_are_found(fitted):
 @pytest.mark.parametrize("between", ["", "Café — naïve β.\n"])
 def test_a_long_document_is_read_in_pieces(fitted, monkeypatch, between):
     text = between.join(document.text for document in NEW)
-    whole = fitted.annotate(text).mentions()
+    shifts = accumulate((len(document.text + between) for document in NEW), initial=0)
+    gold = [
+        Mention.of(id, [(start + shift, end + shift) for start, end in spans])
+        for document, shift in zip(NEW, shifts, strict=False)
+        for id, spans in document.mentions
+    ]
     monkeypatch.setattr(pages, "PIECE", 300)
-    assert fitted.annotate(text).mentions() == whole and len(whole) > 80
+    assert [Mention(a.id, a.spans) for a in fitted.annotate(text) if a.score > 0.5] == gold
     texts = [text, "é" * 900, "-" * 900, " " * 900, "pale " * 300, "", text[:700]]
     assert list(fitted.annotate_many(texts)) == list(map(fitted.annotate, texts))
 
@@ -255,7 +261,7 @@ def test_the_trees_score_as_scikit_learn_does(monkeypatch):
     rows = np.random.default_rng(0).integers(0, 9, (400, 5)).astype(np.float32)
     right = rows[:, 0] * rows[:, 1] > 20
     model = HistGradientBoostingClassifier(**training.TREES, random_state=0).fit(rows, right)
-    chances = Scorer(training._grow(rows, right)).chances(rows.T)
+    chances = Scorer(training._grow(rows, right, np.ones(len(rows)))).chances(rows.T)
     assert chances == pytest.approx(model.predict_proba(rows)[:, 1])
 
 
@@ -276,5 +282,30 @@ def test_a_spans_chance_is_its_share_of_all_taggings():
 
     total = sum(map(weight, taggings(0)))
     wanted = [sum(weight(tagging) for tagging in taggings(0) if span in tagging) / total for span in spans]
-    chances = chain.Chances(np.arange(size, dtype=np.int32).reshape(-1, 1), np.array([0, size]), weights)
+    features = np.arange(size, dtype=np.int32).reshape(-1, 1)
+    [chances] = chain.chances_of(features, np.array([0, size]), weights[:, None])
     assert chances.of(*np.array(spans).T) == pytest.approx(wanted, rel=1e-4)
+    for least in 0.02, 0.1, 0.3:
+        likely = [span for span, chance in zip(spans, wanted, strict=True) if chance >= least]
+        assert list(zip(*chances.likely(least)[:2], strict=True)) == likely
+
+
+def test_the_species_words_round_a_candidate():
+    words, bounds = np.array([2, 0, 0, 1, 2, 0, 3, 0], np.uint8), np.array([0, 6, 8])
+    tokens, pieces, own = np.array([[1, 1, 7], [0, 0, 1], [2, 0, 2]])
+    far = species._FAR
+    assert species.spoken(words, bounds, tokens, pieces, own).T.tolist() == [
+        [2, 1, 1, far, 3, 2],
+        [1, 2, far, 1, 2, 3],
+        [0, 1, far, 1, far, far],
+    ]
+
+
+def test_a_concepts_other_name_is_echoed_by_the_rest_of_its_piece_only():
+    index = Index(
+        ["RAGE", "renal tumor antigen", "RAGE", "glycation receptor"], np.array([0, 0, 1, 1]), np.zeros(4)
+    )
+    words = np.array([index.numbers.get(w, -1) + 1 for w in ("rage", "receptor", "x", "glycation", "rage")])
+    asked = np.array([[0, 1, 0], [0, 1, 1], [4, 5, 1]])
+    echo = topic.overlap(index.corpus, index.lexicon.words.weights, words, np.array([0, 4, 5]), asked)
+    assert echo[topic.BEST_SHARE] == pytest.approx([0, 1, 0], abs=1e-4)

@@ -1,5 +1,6 @@
 """Fitting a dictionary to gold, and the table of what was learned."""
 
+import random
 import re
 
 import pytest
@@ -135,3 +136,21 @@ def test_each_joined_source_starts_from_its_own_preset():
     fitted = fit(terms, [document("a", "[Rods|X:1] and [seizures|HP:0001250].")])
     text = "Rods, microcephalyy and a photorecepttor cell."
     assert [a.text for a in fitted.annotate(text)] == ["Rods", "microcephalyy"]
+
+
+def test_gold_overrules_what_a_preset_leaves_out_but_not_what_the_user_does():
+    terms = {"MESH:D009711": "nucleotides", "MESH:D005947": "glucose"}
+    gold = [document(str(n), "[Nucleotides|MESH:D009711] and [glucose|MESH:D005947].") for n in range(4)]
+    assert [a.text for a in Annotator(terms, preset="chemical").annotate(gold[0].text)] == ["glucose"]
+    assert fit(terms, gold, preset="chemical").annotate(gold[0].text).mentions() == gold[0].mentions
+    with pytest.warns(ConceptMatchWarning, match="leave out 1 of the gold's concepts, such as MESH:D009711"):
+        fitted = fit(terms, gold, preset="chemical", exclude_ids="MESH:D009711")
+    assert [a.text for a in fitted.annotate(gold[0].text)] == ["glucose"]
+
+
+def test_shuffled_parts_of_one_source_do_not_flatter_the_score():
+    # Each source has a word of its own for a concept of its own, which teaches nothing about the others.
+    terms = {f"X:{n}": f"thing {n}" for n in range(25)}
+    gold = [document(f"{n:02}-{part}", f"[word{n}|X:{n}] {part}") for n in range(25) for part in "abcd"]
+    random.Random(0).shuffle(gold)
+    assert fit(terms, gold).learned.scores["table"] == 0

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.fitting.classifier import lookups, memory
+from conceptmatch.fitting.classifier import lookups, memory, topic
 from conceptmatch.fitting.classifier.linking import LINKS, MEASURES, Linker, Vocabulary
 from conceptmatch.fitting.classifier.lookups import CONCEPT, FATE, PLAIN_FATE, REJECTED, STANDING
 from conceptmatch.fitting.classifier.memory import Memory
 from conceptmatch.fitting.classifier.pages import Page
 from conceptmatch.fitting.classifier.rivals import rivalry
 from conceptmatch.fitting.classifier.sites import Sites, sites_of
-from conceptmatch.fitting.classifier.tables import MIX, find, runs, totals
+from conceptmatch.fitting.classifier.species import spoken
+from conceptmatch.fitting.classifier.tables import MIX, find, highest, runs, totals
 from conceptmatch.kernels.columns import BY_SIGN, BY_TYPO, COST, ENTRY, GAP_END, VIA
 from conceptmatch.kernels.strings import Array
 
@@ -114,6 +115,18 @@ class Pool:
             self._vocabulary.sizes[rows[:, CONCEPT]],
         ]
 
+    def _context(self, page: Page, sites: Sites, owners: Array, concepts: Array) -> list[Array]:
+        """What the rest of the piece says of the concept's species, and how it echoes the concept's names."""
+        searcher, tokens = self._vocabulary.searcher, sites.tokens[owners]
+        species = self._vocabulary.species[concepts]
+        speaks = spoken(page.species, page.bounds, tokens[:, 0], sites.pieces[owners], species)
+        asked = np.column_stack([tokens, np.maximum(searcher.places(concepts), 0)])
+        echo = topic.overlap(
+            searcher.index.corpus, searcher.index.lexicon.words.weights, page.words, page.bounds, asked
+        )
+        behind = highest(owners, echo[topic.WEIGHT]) - echo[topic.WEIGHT]
+        return [species, speaks, echo, behind, self._vocabulary.fame[concepts]]
+
     def gather(self, page: Page) -> Candidates:
         sites = sites_of(page, self._memory.chains)
         owners, rows, measures = self._linked(page, sites)
@@ -126,4 +139,10 @@ class Pool:
         ]
         parts += self._counts(sites.keys[owners], sites.headings[owners], rows[:, CONCEPT])
         parts += self._support(sites, owners, rows, strengths)
+        parts += self._context(page, sites, owners, rows[:, CONCEPT])
+        pieces = sites.pieces[owners]
+        parts += (
+            sites.frequencies[owners],
+            totals(pieces, sites.evidence[0, owners]) / np.bincount(pieces)[pieces],
+        )
         return Candidates(rows, np.vstack(parts, dtype=np.float32, casting="unsafe"))

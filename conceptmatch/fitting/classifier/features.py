@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from conceptmatch.fitting.classifier.chain import BUCKETS
+from conceptmatch.fitting.classifier.species import species_by_word
 from conceptmatch.fitting.classifier.tables import MIX, find
 from conceptmatch.grounding.index import Index
 from conceptmatch.grounding.words import Phrases, hashes_of
@@ -16,8 +17,8 @@ from conceptmatch.kernels.compiled import kernel, u64
 from conceptmatch.kernels.strings import Array
 
 # What is known of a token. The first come from its spelling, the others from its text.
-NORMAL, KEY, SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE, NUMBER = range(10)
-MATCH, NESTED, PAIRED, LONG_FORM, HEADING, CLAUSE, SENTENCE, NOTHING = range(10, 18)
+NORMAL, KEY, SPELLING, HEAD, TAIL, ENDING, SHAPE, USE, PLACE, NUMBER, SPECIES = range(11)
+MATCH, NESTED, PAIRED, LONG_FORM, HEADING, CLAUSE, SENTENCE, NOTHING = range(11, 19)
 # A feature joins up to three of these, each taken so many tokens away.
 _FEATURES = (
     [],
@@ -76,7 +77,7 @@ class Usage:
         """The descriptions of the ASCII characters, as marks of punctuation."""
 
     def describe(self, words: list[str]) -> Array:
-        """A row for each of the columns up to `NUMBER`, with a value for each word."""
+        """A row for each of the columns up to `SPECIES`, with a value for each word."""
         return self._described(words, Phrases.of(words).spelled())
 
     def _described(self, words: list[str], spelled: Sequence[list[str]]) -> Array:
@@ -87,7 +88,8 @@ class Usage:
         shapes = [_THIRD_REPEAT.sub("", word.translate(_SHAPES)) for word in words]
         numbers = np.array([self._numbers.get(parts[0], -1) for parts in spelled], np.int64)
         hashes = map(hashes_of, (normal, keys, words, *ends, shapes))
-        return np.vstack([*hashes, self._kinds[:, self._kind[numbers]], (numbers + 1).astype(np.uint64)])
+        counted = np.array([numbers + 1, [species_by_word().get(word, 0) for word in lower]], np.uint64)
+        return np.vstack([*hashes, self._kinds[:, self._kind[numbers]], counted])
 
     def paired(self, numbers: Array) -> Array:
         """The tokens that follow the one before them in some string of the vocabulary."""

@@ -1,5 +1,6 @@
 """From strings to the concepts whose own strings resemble them."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -9,10 +10,11 @@ import numpy as np
 from conceptmatch.fitting.classifier.features import Usage
 from conceptmatch.fitting.classifier.lookups import LEARNED
 from conceptmatch.fitting.classifier.memory import Memory
+from conceptmatch.fitting.classifier.tables import find
 from conceptmatch.grounding import search
 from conceptmatch.grounding.index import Index
 from conceptmatch.grounding.words import Phrases, hashes_of
-from conceptmatch.kernels.compiled import offsets_of
+from conceptmatch.kernels.compiled import kernel, offsets_of
 from conceptmatch.kernels.strings import Array, Strings
 from conceptmatch.labels import Labels
 from conceptmatch.matching import index as lookup
@@ -28,6 +30,8 @@ LINKS, _BEHIND, _LEAST_LIKENESS = 4, 0.2, 0.3
 # A link is a concept, its nearest string, and these measures, of which the first is how alike the two are.
 MEASURES = 15
 _MOST_REMEMBERED, _AT_ONCE = 2**17, 2**12
+_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[a-z]{3})")
+_MIXED_CASE = re.compile(r"(?<![A-Za-z])[A-Za-z]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{3})[A-Za-z]*")
 # A query, and the dictionary's concepts for it, with -1 for none.
 Question = tuple[str, *tuple[int, ...]]
 
@@ -42,13 +46,16 @@ class _Searcher:
         self._numbers = np.append(-1, numbers[order])
         self.index = Index(["qqq", *map(texts.__getitem__, order.tolist())], places, np.zeros(len(places)))
 
+    def places(self, concepts: Array) -> Array:
+        """The index's own number for each concept, or -1."""
+        return find(self._concepts, concepts)
+
     def search(self, phrases: Phrases, extra: Array) -> tuple[Array, Array, Array]:
         """Per query, `LINKS` concepts and those of `extra`, or -1; their nearest strings; and the measures.
 
         The first measure sums up the others.
         """
-        places = np.minimum(np.searchsorted(self._concepts, extra), len(self._concepts) - 1)
-        places = np.where((self._concepts[places] == extra) & (extra >= 0), places, -1)
+        places = np.where(extra >= 0, self.places(extra), -1)
         found, entries, measures = self.index.search(phrases, LINKS, places, _BLEND)
         concepts = np.where(found < 0, -1, self._concepts[found])
         measures = np.dstack([(measures * _BLEND).sum(axis=2), measures[:, :, _MEASURES]])
@@ -77,6 +84,10 @@ class Vocabulary:
         self.usage = Usage(self.searcher.index)
         self.sizes = np.bincount(self.concepts, minlength=len(self.ids))
         """How many strings each concept has."""
+        self.species, self.fame = np.zeros((2, len(self.ids)), np.int64)
+        if hints := index.structures.get("names"):
+            np.maximum.at(self.species, labels.codes[:, 0], hints.species)
+            np.maximum.at(self.fame, labels.codes[:, 0], hints.fame)
 
     @cached_property
     def hashes(self) -> Array:
@@ -135,9 +146,14 @@ class Linker:
         sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // (4 * width)
         return offsets_of(sizes), np.frombuffer(b"".join(packed), np.float32).reshape(-1, width)
 
+    def _parted(self, word: re.Match[str]) -> str:
+        """A word that the vocabulary lacks falls apart where its case changes: "hTERT", "PKCbeta"."""
+        known = word[0].lower() in self._vocabulary.searcher.index.numbers
+        return word[0] if known else _CHANGE.sub(" ", word[0])
+
     def _link(self, questions: list[Question]) -> list[bytes]:
         """A query is compared with the gold's mentions and with the ontology's strings, each on their own."""
-        phrases = Phrases.of([question[0] for question in questions])
+        phrases = Phrases.of([_MIXED_CASE.sub(self._parted, question[0]) for question in questions])
         concepts = known = np.array([question[1:] for question in questions])
         sides = []
         for searcher in self._mentions, self._vocabulary.searcher:
@@ -148,7 +164,7 @@ class Linker:
         order = np.argsort(-likeness, axis=1, kind="stable")
         ranks, tops = order.argsort(axis=1), np.take_along_axis(likeness, order[:, :2], 1)
         wanted = (ranks < LINKS) & (likeness >= np.maximum(tops[:, :1] - _BEHIND, _LEAST_LIKENESS))
-        wanted = (wanted | (concepts[:, :, None] == known[:, None]).any(axis=2)) & (concepts >= 0)
+        wanted = (wanted | (_slots(concepts, known) >= 0)) & (concepts >= 0)
         lead = likeness - np.where(ranks == 0, tops[:, 1:], tops[:, :1])
         behind = [side[:, :, 0] - side[:, :, 0].max(axis=1, keepdims=True) for side in (own, its)]
         nearest = np.where(own[:, :, 0] > its[:, :, 0], own_strings, its_strings)
@@ -160,15 +176,30 @@ class Linker:
         return [packed[start:end] for start, end in pairwise(ends)]
 
 
+@kernel
+def _find_slots(wanted: Array, concepts: Array, slots: Array) -> None:
+    for row in range(len(wanted)):
+        for own in range(wanted.shape[1]):
+            for slot in range(concepts.shape[1] if wanted[row, own] >= 0 else 0):
+                if concepts[row, slot] == wanted[row, own]:
+                    slots[row, own] = slot
+                    break
+
+
+def _slots(wanted: Array, concepts: Array) -> Array:
+    """Where each of `wanted` stands in its row of `concepts`, or -1."""
+    slots = np.full(wanted.shape, -1)
+    _find_slots(wanted, concepts, slots)
+    return slots
+
+
 def _joined(found: Array, given: Array) -> Array:
     """Each row's concepts from both, once."""
-    return np.hstack([found, np.where((given[:, :, None] == found[:, None]).any(axis=2), -1, given)])
+    return np.hstack([found, np.where(_slots(given, found) >= 0, -1, given)])
 
 
 def _aligned(wanted: Array, concepts: Array, strings: Array, measures: Array) -> tuple[Array, Array]:
     """A searcher's strings and measures in the slots of `wanted`, with zeros for a concept that it lacks."""
-    equal = (wanted[:, :, None] == concepts[:, None]) & (wanted >= 0)[:, :, None]
-    rows, slots = np.arange(len(wanted))[:, None], equal.argmax(axis=2)
-    return strings[rows, slots], measures[rows, slots] * equal[rows, np.arange(wanted.shape[1]), slots][
-        :, :, None
-    ]
+    slots = _slots(wanted, concepts)
+    rows = np.arange(len(wanted))[:, None]
+    return strings[rows, slots], measures[rows, slots] * (slots >= 0)[:, :, None]

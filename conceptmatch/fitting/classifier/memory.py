@@ -25,7 +25,7 @@ def keys_of(kind: int, strings: Array, concepts: Array, headings: Array) -> Arra
 
 class Memory(NamedTuple):
     chains: Array
-    """The weights of each chain. Gold with few gaps gives only the first."""
+    """The weights, by bucket, chain and tag. Gold with few gaps gives only the first chain."""
     keys: Array
     counts: Array
     """For each key, in rising order: the places, and the documents."""

@@ -26,9 +26,9 @@ class Model(NamedTuple):
 
     def pack(self) -> Section:
         chains, keys, counts, texts, ids = self.memory
-        used = np.flatnonzero(chains.any(axis=(0, 2))).astype(np.int32)
+        used = np.flatnonzero(chains.any(axis=(1, 2))).astype(np.int32)
         facts = json.dumps([self.thresholds, self.lessons, self.scores, texts.tolist(), ids.tolist()])
-        arrays = {"buckets": used, "weights": chains[:, used], "keys": keys, "counts": counts}
+        arrays = {"buckets": used, "weights": chains[used].swapaxes(0, 1), "keys": keys, "counts": counts}
         arrays |= self.forest._asdict() | {"facts": np.frombuffer(facts.encode(), np.uint8)}
         return Section(FORMAT_VERSION, {name: np.ascontiguousarray(array) for name, array in arrays.items()})
 
@@ -36,8 +36,8 @@ class Model(NamedTuple):
     def unpack(cls, section: Section) -> "Model":
         arrays = section.arrays
         thresholds, lessons, scores, texts, ids = json.loads(arrays["facts"].tobytes())
-        chains = np.zeros((len(arrays["weights"]), chain.BUCKETS, chain.OUTSIDE), np.float32)
-        chains[:, arrays["buckets"]] = arrays["weights"]
+        chains = np.zeros((chain.BUCKETS, len(arrays["weights"]), chain.OUTSIDE), np.float32)
+        chains[arrays["buckets"]] = arrays["weights"].swapaxes(0, 1)
         return cls(
             Memory(chains, arrays["keys"], arrays["counts"], Strings.of(texts), Strings.of(ids)),
             Forest(*(arrays[name] for name in Forest._fields)),

@@ -6,6 +6,7 @@ document's abbreviations and the lookup's choices reaches from one piece into an
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -61,6 +62,10 @@ class Page(NamedTuple):
     matched: Array
     """Per token, whether the dictionary alone would report it."""
     matches: Array
+    species: Array
+    """Per token, the species that it speaks of, or 0."""
+    words: Array
+    """Per token, its number among the vocabulary's words, from 1; or 0."""
 
     def tokens(self, rows: Array) -> tuple[Array, Array]:
         """For the first and last fragment of each row, the first token under it and one past the last."""
@@ -150,7 +155,9 @@ def _add_openings(table: Array, marks: Array, bounds: Array) -> None:
     places = np.arange(len(marks))
 
     def opening(closers: bytes) -> Array:
-        opens = np.append(True, np.isin(marks, list(closers), kind="table"))
+        closes = np.zeros(256, bool)
+        closes[list(closers)] = True
+        opens = np.append(True, closes[marks])
         opens[bounds] = True
         return np.maximum.accumulate(places * opens[:-1])
 
@@ -159,6 +166,11 @@ def _add_openings(table: Array, marks: Array, bounds: Array) -> None:
     lines = opening(b"\n")
     colons = np.maximum.accumulate(places * ((marks == COLON) & (places - lines < _LONGEST_HEADING)))
     table[features.HEADING] = table[NORMAL, colons - 1] * (colons > lines)
+
+
+@lru_cache(2**14)
+def _normal_form(word: str) -> str:
+    return " ".join(words_of(word) or [word])
 
 
 class Reader:
@@ -209,6 +221,8 @@ class Reader:
                 *(looked.text, bounds, own[:, 2], definitions, starts, ends, marks),
                 *(features.hashed(table, bounds), running(table[features.KEY])),
                 *(table[SPELLING].copy(), table[features.HEADING].copy(), table[MATCH] > 0, matches),
+                table[features.SPECIES].astype(np.uint8),
+                table[features.NUMBER].astype(np.int32),
             )
 
     def _add_long_forms(self, table: Array, documents: Array, definitions: dict[int, dict[str, str]]) -> None:
@@ -223,5 +237,5 @@ class Reader:
             keys = np.array(owners, np.uint64) * MIX + hashes_of(shorts)
             order = keys.argsort()
             places = find(keys[order], documents.astype(np.uint64) * MIX + table[SPELLING])
-            normal = hashes_of([" ".join(words_of(word) or [word]) for word in lasts])
+            normal = hashes_of(list(map(_normal_form, lasts)))
             table[features.LONG_FORM] = np.append(normal[order], np.uint64(0))[places]

@@ -12,7 +12,7 @@ from conceptmatch.entries.learned import Lesson
 from conceptmatch.fitting.classifier.candidates import Pool
 from conceptmatch.fitting.classifier.forest import Scorer
 from conceptmatch.fitting.classifier.linking import RULE, Vocabulary
-from conceptmatch.fitting.classifier.lookups import CHOSEN, CONCEPT, FATE, STANDING, Lookups, probing
+from conceptmatch.fitting.classifier.lookups import CHOSEN, CONCEPT, FATE, STANDING, Lookups, Probes
 from conceptmatch.fitting.classifier.model import Model
 from conceptmatch.fitting.classifier.pages import Page, Reader
 from conceptmatch.fitting.classifier.rivals import choose, overlaps
@@ -21,8 +21,7 @@ from conceptmatch.io.container import Section
 from conceptmatch.kernels.columns import END, ENTRY, GAP_START, START, WIDTH
 from conceptmatch.kernels.layout import Layout
 from conceptmatch.kernels.strings import Array
-from conceptmatch.matching.index import Dictionary, Index
-from conceptmatch.matching.matcher import Matcher
+from conceptmatch.matching.index import Index
 from conceptmatch.ontology import Concept
 from conceptmatch.settings import AnnotatorSettings
 
@@ -40,7 +39,7 @@ class Ranker:
         self._rejected = stored.version > 1
         edits = sorted(set(lessons) ^ set(self.model.lessons))
         probes = [Entry(e.text, Concept(e.text, ""), "learned", e.text, "", e.before, e.after) for e in edits]
-        self._edits = Dictionary(probes, settings.tokenizer).index(probing(settings)) if edits else None
+        self._edits = Probes(probes, settings) if edits else None
         vocabulary = Vocabulary(index)
         self._pool = Pool(vocabulary, self.model.memory, {edit.text.lower() for edit in edits})
         self._usage, self._scorer = vocabulary.usage, Scorer(self.model.forest)
@@ -54,7 +53,6 @@ class Ranker:
             self._local.reader = Reader(
                 self._usage, Lookups(self._index, self._settings, None, self._rejected)
             )
-            self._local.edits = self._edits and Matcher(self._edits, probing(self._settings))
         for page in self._local.reader.pages(layout, sentences):
             rows, evidence = self._pool.gather(page)
             rows[rows[:, FATE] < 0, ENTRY] += len(self._index.labels.codes)
@@ -91,28 +89,29 @@ class Ranker:
                 chances *= within(rows[:, START], rows[:, END], sentences)
             chosen = choose(rows, chances, *self.model.thresholds)
             if self._edits:
-                edited = self._edited(layout, page) if edited is None else edited
+                edited = _edited(self._edits, layout, page) if edited is None else edited
                 chosen = _overruled(rows, chances, chosen, edited)
             order = np.lexsort(rows[chosen][:, [GAP_START, CONCEPT, END, START]].T)
             tables.append(rows[chosen[order], :WIDTH])
             scores.append(chances[chosen[order]].round(4))
         found = layout.restore(np.vstack(tables))
-        chances = np.split(np.concatenate(scores), np.cumsum(list(map(len, found)))[:-1])
+        shares = np.split(np.concatenate(scores), np.cumsum(list(map(len, found)))[:-1])
         return [
             Annotations(text, own, self._labels, some, self._known)
-            for text, own, some in zip(texts, found, chances, strict=True)
+            for text, own, some in zip(texts, found, shares, strict=True)
         ]
 
-    def _edited(self, layout: Layout, page: Page) -> Array:
-        """Where the text of an edited row stands, or its abbreviation."""
-        text = layout.text
-        sites = self._local.edits.matches(text, None, layout.documents)[:, [START, END]].tolist()
-        strings = {text[start:end] for start, end in sites}
-        for document, definitions in page.definitions.items():
-            for short in (short for short, long in definitions.items() if long in strings):
-                uses = re.compile(rf"\b{re.escape(short)}s?\b").finditer
-                sites += (use.span() for use in uses(text, *layout.documents[document : document + 2]))
-        return np.array(sites, np.int64).reshape(-1, 2)
+
+def _edited(edits: Probes, layout: Layout, page: Page) -> Array:
+    """Where the text of an edited row stands, or its abbreviation."""
+    text = layout.text
+    sites = edits.find(text, layout.documents)[:, [START, END]].tolist()
+    strings = {text[start:end] for start, end in sites}
+    for document, definitions in page.definitions.items():
+        for short in (short for short, long in definitions.items() if long in strings):
+            uses = re.compile(rf"\b{re.escape(short)}s?\b").finditer
+            sites += (use.span() for use in uses(text, *layout.documents[document : document + 2]))
+    return np.array(sites, np.int64).reshape(-1, 2)
 
 
 def _overruled(rows: Array, chances: Array, chosen: Array, edited: Array) -> Array:

@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conceptmatch.fitting.classifier.chain import ALONE, BEGIN, LAST, Chances
+from conceptmatch.fitting.classifier.chain import ALONE, BEGIN, LAST, Chances, chances_of
 from conceptmatch.fitting.classifier.lookups import CHOSEN, PLAIN_FATE, REJECTED, STANDING
 from conceptmatch.fitting.classifier.pages import COLON, LINE_FEED, Page
 from conceptmatch.fitting.classifier.tables import MIX, find, places_of, running, runs
 from conceptmatch.grounding.context import spelled_out
 from conceptmatch.kernels.columns import END, GAP_END, GAP_START, START
 from conceptmatch.kernels.strings import Array
+from conceptmatch.text.frequency import per_million
 
 # The least chance of a span, and of two fragments together; and the most tokens between those.
 _LEAST, _LEAST_PAIR, _WIDEST_GAP = 0.01, 0.003, 20
 # The chance that a span needs for the symbol in a bracket after it to be proposed, and to be read as it.
 _TO_PROPOSE, _TO_EXPAND = 0.1, 0.3
 _SHORT_FORM = re.compile(r"\s?[(\[]\s?([^\W\d_][^\s()\[\],;]{1,11})\s?[)\],;]").match
+_OPENS = np.isin(np.arange(256), list(b"(["))
 _NO_FORM = -1.0, ""
 # By piece and symbol, the chance and text of the likeliest span before it.
 ShortForms = dict[int, dict[str, tuple[float, str]]]
@@ -39,6 +41,10 @@ class Sites(NamedTuple):
     headings: Array
     evidence: Array
     """A row per measure, the first being the chains' chance."""
+    tokens: Array
+    """The first of each site, and one past the last."""
+    frequencies: Array
+    """How common each site's text is as an English word."""
 
 
 def _spans(page: Page, firsts: Array, stops: Array) -> Array:
@@ -59,7 +65,7 @@ def _pairs(page: Page, opening: Chances, closing: Chances) -> Array:
 
 def _short_forms(page: Page, firsts: Array, stops: Array, chances: Array) -> ShortForms:
     found: ShortForms = defaultdict(dict)
-    before = np.isin(np.append(page.marks, 0)[stops], list(b"(["))
+    before = _OPENS[np.append(page.marks, 0)[stops]]
     columns = (
         page.starts[firsts[before]],
         page.ends[stops[before] - 1],
@@ -104,7 +110,8 @@ def _texts(
     _, distinct, asks = np.unique(keys, return_index=True, return_inverse=True)
 
     text, documents = page.text, page.documents.tolist()
-    queries, facts = [], []
+    queries: list[str] = []
+    facts: list[float] = []
     for (start, end, _, gap, resume), piece in zip(
         spans[distinct].tolist(), pieces[distinct].tolist(), strict=True
     ):
@@ -117,8 +124,8 @@ def _texts(
             capitals, expanded = sum(map(str.isupper, string)), query != string
             query = spelled_out(long_form, definitions) if chance > _TO_EXPAND else query
         queries.append(query)
-        facts += chance, expanded, len(string), capitals / len(string)
-    return queries, asks, np.array(facts).reshape(-1, 4)[asks].T
+        facts += chance, expanded, len(string), capitals / len(string), per_million(string)
+    return queries, asks, np.array(facts).reshape(-1, 5)[asks].T
 
 
 def _evidence(page: Page, spans: Array, keys: Array, whole: Chances, parts: list[Chances]) -> list[Array]:
@@ -142,7 +149,7 @@ def _evidence(page: Page, spans: Array, keys: Array, whole: Chances, parts: list
 
 def sites_of(page: Page, chains: Array) -> Sites:
     """A match that the dictionary rejects, with its lessons and without, is no site on its own account."""
-    whole, *parts = (Chances(page.features, page.bounds, weights) for weights in chains)
+    whole, *parts = chances_of(page.features, page.bounds, chains)
     likely, matches = whole.likely(_LEAST), page.matches
     short_forms = _short_forms(page, *likely)
     proposed = [
@@ -159,11 +166,22 @@ def sites_of(page: Page, chains: Array) -> Sites:
 
     firsts, stops = page.tokens(spans)
     pieces, keys = page.pieces(firsts[0]), page.keys(spans)
-    queries, asks, facts = _texts(page, spans, pieces, short_forms)
+    queries, asks, (*facts, frequencies) = _texts(page, spans, pieces, short_forms)
     readings, chosen = (
         np.bincount(of_matches[some], minlength=len(spans))
         for some in (standing, matches[:, STANDING] == CHOSEN)
     )
     colons = find(page.starts[page.marks == COLON], page.ends[stops[0] - 1]) >= 0
-    evidence = np.vstack([*_evidence(page, spans, keys, whole, parts), facts, readings, chosen > 0, colons])
-    return Sites(spans, pieces, of_matches, queries, asks, keys, page.headings[stops[1] - 1], evidence)
+    evidence = np.vstack([*_evidence(page, spans, keys, whole, parts), *facts, readings, chosen > 0, colons])
+    return Sites(
+        spans,
+        pieces,
+        of_matches,
+        queries,
+        asks,
+        keys,
+        page.headings[stops[1] - 1],
+        evidence,
+        np.column_stack([firsts[0], stops[1]]),
+        frequencies,
+    )

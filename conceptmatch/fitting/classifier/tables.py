@@ -37,11 +37,20 @@ def totals(keys: Array, values: Array) -> Array:
     return np.bincount(same, values)[same]
 
 
+def highest(keys: Array, values: Array) -> Array:
+    """For each row, the highest of the values, none below 0, of all rows with its key."""
+    _, same = np.unique(keys, return_inverse=True)
+    best = np.zeros(len(keys))
+    np.maximum.at(best, same, values)
+    return best[same]
+
+
 def places_of(rows: Array) -> Array:
     """One number for the spans of each row of a table of matches, which rises with the start."""
     keys = rows[:, START].astype(np.uint64)
     for column in END, GAP_START, GAP_END:
-        keys = keys << _BITS | np.clip(rows[:, column] - rows[:, START], 0, 2**_BITS - 1).astype(np.uint64)
+        lengths = np.minimum(np.maximum(rows[:, column] - rows[:, START], 0), 2**_BITS - 1).view(np.uint64)
+        keys = keys << _BITS | lengths
     return keys
 
 
