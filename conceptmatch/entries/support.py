@@ -21,6 +21,17 @@ _LONGEST_WORD = 14
 _FAMILY = 4
 # From how many synonyms a concept is well known, and from how many descendants a group is.
 _MANY_SYNONYMS, _MANY_MEMBERS = 6, 200
+_MANY_NAMESAKES = 4
+# Two letters, one among signs, or what reads as a count or a range.
+_SCRAP = re.compile(r"[A-Za-z]{2}|\W*[A-Za-z]\W*|\W*\d\d?(?:\W+\w{0,2})?").fullmatch
+# Two letters, or the label of a figure or a position, as in "S10".
+_SHORT = re.compile(r"\w-?\w?|[A-OQ-Z]\d\d").fullmatch
+# What describes a gene and does not name it: "muscle-specific", "gene 4", "multiple sclerosis".
+_DESCRIPTION = re.compile(
+    r"(?i)(?:gene|protein|factor) \w\w?|\w+[ -](?:[a-z]+ed|specific|bound|dependent|like)"
+    r"|.* (?:\w+(?:osis|emia|plasia)|syndrome|disease|disorder)"
+).fullmatch
+_JOINT = re.compile("[ /-]")
 # The kinds of gene whose aliases are mostly those of a working gene, or of a disease.
 _MINOR_KINDS = ("pseudo", "unknown", "other", "biological-region")
 # The endings of proteins' names: "insulin", "catalase", "fibrinogen".
@@ -94,6 +105,7 @@ def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str
             sharing[entry.synonym, entry.concept.namespace] >= _FAMILY
             or entry.synonym.lower().replace("-", " ") in classes
             or _GREEK(text)
+            or _DESCRIPTION(text)
         ):
             return DOUBTED_RULE
         if entry.concept.kind in _MINOR_KINDS and not (official and not text.isalpha()):
@@ -102,7 +114,7 @@ def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str
             return (
                 "" if _PROTEIN(text) or (official and text.isupper() and len(text) > 2) else _as_word(entry)
             )
-        if len(text) < 3:
+        if _SHORT(text) and not (official and len(text) > 2):
             return CUED_RULE if text.isupper() and text[0].isalpha() else DOUBTED_RULE
         # "Akt" is all but the symbol AKT1.
         near = official or entry.concept.name.upper() == f"{text.upper()}1"
@@ -111,14 +123,25 @@ def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str
     return doubt
 
 
-def _all(_entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+def _squeezed(text: str) -> str:
+    return _JOINT.sub("", text).upper()
+
+
+def _all(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+    """A concept is well known if it has many synonyms, or if many are named after it, as is "A549-Luc"."""
+    names = {entry.concept.name for entry in entries}
+    stems = Counter(_squeezed(name[: joint.start()]) for name in names for joint in _JOINT.finditer(name))
+
     def doubt(entry: Entry) -> str:
         text = entry.text
-        if text.lower() in _acronyms() or (len(text) < 3 and text.isalpha()):
+        if text.lower() in _acronyms() or _SCRAP(text):
             return DOUBTED_RULE
         if is_word(text):
             return CUED_RULE if text.isupper() else DOUBTED_RULE
-        return CUED_RULE * (len(text) < 4 or len(entry.concept.synonyms) < _MANY_SYNONYMS)
+        known = len(entry.concept.synonyms) >= _MANY_SYNONYMS or stems[_squeezed(text)] >= _MANY_NAMESAKES
+        if text.isdigit():
+            return CUED_RULE if known else DOUBTED_RULE
+        return CUED_RULE * (len(text) < 4 or not known)
 
     return doubt
 

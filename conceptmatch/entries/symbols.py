@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
+from operator import add
 
 from conceptmatch.entries.entries import Entry
 from conceptmatch.entries.support import is_word
@@ -9,6 +11,7 @@ from conceptmatch.entries.variants import Rule, Stock, rule
 
 _NUMBERED = re.compile(r"([A-Za-z]{3,})-?(\d{1,2})").fullmatch
 _LETTERED = re.compile(r"([A-Z]{2,}\d*)([ABG])(\d?)").fullmatch
+_AT_GREEK = re.compile("-?(alpha|beta|gamma|delta|epsilon|kappa|zeta)-?").split
 _GREEK = {"A": "alpha", "B": "beta", "G": "gamma"}
 _SPECIES_LETTERS = {"9606": "h", "10090": "m"}
 
@@ -19,6 +22,9 @@ def _respelled(entry: Entry) -> Iterator[str]:
         yield from (numbered[1] + numbered[2], f"{numbered[1]}-{numbered[2]}")
     if concept.kind != "protein-coding":
         return
+    if len(pieces := list(filter(None, _AT_GREEK(text)))) in (2, 3) and " " not in text:
+        for joints in product(("", "-"), repeat=len(pieces) - 1):
+            yield "".join(map(add, pieces, (*joints, "")))
     if lettered := _LETTERED(text.upper()):
         stem, letter, number = lettered.groups()
         if any(_GREEK[letter] in name for name, _ in concept.synonyms):
@@ -35,6 +41,6 @@ def proper_names(stock: Stock) -> Rule:
     """ "WISP2" is "WISP-2", "TGFB1" is "TGF-beta1" if it is a beta, and a human "DAXX" is "hDAXX"."""
     others: dict[str, list[str]] = {}
     for entry in stock.entries:
-        if len(entry.text) < 12 and (spellings := list(_respelled(entry))):
+        if len(entry.text) < 16 and (spellings := list(_respelled(entry))):
             others.setdefault(entry.text, []).extend(spellings)
     return lambda text: others.get(text, ())

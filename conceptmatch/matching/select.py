@@ -202,7 +202,7 @@ def _keep_cheapest(rows: Array, terms: Array, only_vetoes: bool) -> None:
 
 
 @inlined
-def forget(rows: Array, terms: Array, attested: Array) -> None:
+def _forget(rows: Array, terms: Array, attested: Array) -> None:
     for k in range(len(rows)):
         attested[terms[rows[k, ENTRY], CONCEPT]] = False
 
@@ -217,7 +217,7 @@ def _keep_supported(rows: Array, terms: Array, attested: Array) -> None:
     for k in range(len(rows)):
         if not rows[k, FATE] and not attested[terms[rows[k, ENTRY], CONCEPT]]:
             rows[k, FATE] = UNSUPPORTED
-    forget(rows, terms, attested)
+    _forget(rows, terms, attested)
 
 
 @inner
@@ -240,7 +240,7 @@ def _prefer_attested(rows: Array, terms: Array, attested: Array) -> None:
                 if beaten and not rows[k, FATE]:
                     rows[k, FATE] = UNATTESTED
             low = high
-    forget(rows, terms, attested)
+    _forget(rows, terms, attested)
 
 
 @inner

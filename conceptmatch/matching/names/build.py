@@ -23,8 +23,10 @@ from conceptmatch.text.wordtable import Interner
 
 _STEM = re.compile(r"([A-Za-z]{2,})\d{1,2}|([A-Z]{2,}\d+)[A-Z]").fullmatch
 _DIGIT = re.compile(r"\d").search
-# In points of cost: what twice the synonyms count for, a working gene, and its official symbol.
-_DOUBLING, _WORKING, _OFFICIAL = 2, 8, 8
+# In points of cost: twice the synonyms, an id of one digit less, a working gene, and its official symbol.
+_DOUBLING, _DIGIT_OF_ID, _WORKING, _OFFICIAL = 2, 3, 8, 8
+# Beside an acronym, these show it to be a disease's, as do the endings of states.
+_DISEASES = ["syndrome", "disease", "cancer", "tumor", "retardation", "patients", "family", "families"]
 Number = Callable[[list[str]], Array]
 
 
@@ -70,29 +72,56 @@ def _set_heads(built: Hints, heads: dict[int, str], number: Number) -> None:
         built.heads[list(heads)] = list(map(ids.__getitem__, heads.values()))
 
 
+def _nearness(entry: Entry) -> float:
+    """How far an alias is its gene's official symbol: "Il-6" is Il6, and "VEGF" all but VEGFA."""
+    text, symbol = entry.text.lower().replace("-", ""), entry.concept.name.lower()
+    return 1 if text == symbol else 0.75 * (text == symbol[:-1])
+
+
 def _rank(entries: Sequence[Entry], rows: Array, built: Hints, labels: Labels) -> None:
-    """Fill in the fame and the species."""
+    """Fill in the fame and the species. What is studied most has many synonyms, and got its id early."""
     _, first, places = np.unique(labels.codes[rows, 0], return_index=True, return_inverse=True)
     concepts = [entries[k].concept for k in rows[first].tolist()]
-    synonyms = np.array([len(concept.synonyms) for concept in concepts], int)[places]
+    synonyms, digits = (
+        np.array(list(map(len, map(attrgetter(name), concepts))), int)[places] for name in ("synonyms", "id")
+    )
     working = np.array([concept.kind == "protein-coding" for concept in concepts], bool)[places]
-    official = (built.flags[rows] & hints.OFFICIAL > 0) & by_rule(labels, "")[rows]
-    points = _DOUBLING * np.log2(1 + synonyms) + working * (_WORKING + _OFFICIAL * official)
+    points = _DOUBLING * np.log2(1 + synonyms) - _DIGIT_OF_ID * np.minimum(digits, 100) + _WORKING * working
+    symbols = working & (built.flags[rows] & hints.PROPER > 0)
+    points[symbols] += _OFFICIAL * np.array([_nearness(entries[k]) for k in rows[symbols].tolist()])
+    built.fame[rows] = hints.FAME_OF_COST * points
     taxa = list(map(attrgetter("namespace"), concepts))
     if len(known := set(filter(str.isdigit, set(taxa)))) > 1:
         lines = {row[0]: line for line, row in enumerate(resources.rows("species-words"), 1)}
         own = [lines.get(taxon, hints.OTHER_SPECIES * (taxon in known)) for taxon in taxa]
         built.species[rows] = np.array(own)[places]
-    built.fame[rows] = hints.FAME_OF_COST * (points - built.species[rows] / 2)
+
+
+def _orthologs(entries: Sequence[Entry], built: Hints, labels: Labels) -> Array:
+    """Genes of several species are taken for the same where their symbols differ only in case."""
+    if not built.species.any():
+        return np.zeros(0, np.int32)
+    listed = (built.species > 0) & (built.species < hints.OTHER_SPECIES)
+    rings: dict[str, list[int]] = {}
+    for k in np.flatnonzero(listed & (built.flags & hints.OFFICIAL > 0)).tolist():
+        if entries[k].text == entries[k].synonym:
+            rings.setdefault(entries[k].text.upper(), []).append(k)
+    following = np.full(labels.ids.size, -1, np.int32)
+    for ring in rings.values():
+        if len(ring) > 1:
+            following[labels.codes[ring, 0]] = ring[1:] + ring[:1]
+    return np.where(listed, following[labels.codes[:, 0]], np.int32(-1))
 
 
 def _words(cues: list[tuple[str, ...]], present: Array, number: Number) -> Array:
     lines = resources.rows("species-words")
-    marks = [(hints.CUES, number(list(words)), bit) for bit, words in enumerate(cues)]
-    marks += [(hints.SPECIES, number(list(lines[n - 1][1:])), n) for n in present.tolist() if n <= len(lines)]
-    words = np.zeros((max((int(ids.max()) for _, ids, _ in marks), default=0) + 1, 2), np.int32)
+    marks = [(hints.CUES, number(list(words)), 1 << bit) for bit, words in enumerate(cues)]
+    marks.append((hints.CUES, number(_DISEASES), hints.DISEASE))
+    for species in present[present < hints.OTHER_SPECIES].tolist():
+        marks.append((hints.SPECIES, number(list(lines[species - 1][1:])), 1 << species))
+    words = np.zeros((max(int(ids.max()) for _, ids, _ in marks) + 1, 2), np.int32)
     for column, ids, bit in marks:
-        words[ids, column] |= 1 << bit
+        words[ids, column] |= bit
     return words
 
 
@@ -108,12 +137,13 @@ def hints_of(
         return interner.add_words(normaliser_of(shared)(words))
 
     kinds = np.uint8, np.uint8, np.uint8, np.int16, np.int32
-    built = Hints._make([*(np.zeros(len(entries), kind) for kind in kinds), None, None])
+    built = Hints._make([*(np.zeros(len(entries), kind) for kind in kinds), None, None, None])
     cues = list(dict.fromkeys(own.cue_words for own in chosen if own.cue_words))
     scopes, uncued = labels.codes[:, 2], by_rule(labels, DOUBTED_RULE)
     initials = by_rule(labels, "genus_initials")
     doubted = uncued | by_rule(labels, CUED_RULE) | (terms[:, arrays.FLAGS] & arrays.UNSURE > 0)
-    flags = hints.NAMED | hints.OFFICIAL * (scopes == SCOPES.index("name")) | hints.DOUBTED * doubted
+    official = (scopes == SCOPES.index("name")) & ~by_rule(labels, "proper_names")
+    flags = hints.NAMED | hints.OFFICIAL * official | hints.DOUBTED * doubted
     for own, members in chosen.items():
         rows = np.flatnonzero(members & (scopes != SCOPES.index("learned")))
         built.flags[rows] = flags[rows] | hints.SINGLE * own.one_concept
@@ -123,9 +153,16 @@ def hints_of(
         if own.proper_names:
             _mark_symbols(entries, rows, built, terms, number)
             built.flags[rows[initials[rows]]] |= hints.PROPER
+        if own.needs_support == "aliases":
+            aliases = rows[built.flags[rows] & (hints.PROPER | hints.OFFICIAL) == hints.PROPER]
+            built.flags[[k for k in aliases.tolist() if entries[k].text.isalpha()]] |= hints.ALIAS
         if own.one_concept:
             _rank(entries, rows, built, labels)
             genera = {k: entries[k].synonym.partition(" ")[0] for k in rows[initials[rows]].tolist()}
             _set_heads(built, genera, number)
     present = np.flatnonzero(np.bincount(built.species)[1:]) + 1
-    return frozen(built._replace(words=_words(cues, present, number), present=present))
+    return frozen(
+        built._replace(
+            words=_words(cues, present, number), present=present, orthologs=_orthologs(entries, built, labels)
+        )
+    )

@@ -17,12 +17,16 @@ IN_PIECES = fate(41, 'the entry is one symbol, and these are several things, as 
 
 
 @inlined
-def _is_plain_word(lexicon: Lexicon, tokens: Tokens, entry: int, first: int, doubted: bool) -> bool:
+def _is_plain_word(
+    lexicon: Lexicon, tokens: Tokens, entry: int, first: int, last: int, doubted: bool
+) -> bool:
     """Whether a name's capitals are lost in a word, or in a unit such as that of "h-1"."""
     found = tokens.forms[tokens.words[first]]
     if not found[TRAITS] & LOWER_WORD or found[SPELLING] == lexicon.forms[lexicon.offsets[entry], SPELLING]:
         return False
     short = tokens.spans[first, 1] - tokens.spans[first, 0] < 3
+    if short and tokens.spans[last, 1] - tokens.spans[last, 0] > 2:
+        return bool(traits_at(tokens, last) & KNOWN)
     return bool(short or doubted or found[TRAITS] & KNOWN)
 
 
@@ -55,7 +59,7 @@ def check(lexicon: Lexicon, flags: Array, tokens: Tokens, candidates: Array) -> 
             continue
         if not flags[entry] & PROPER:
             continue
-        if _is_plain_word(lexicon, tokens, entry, row[FIRST], flags[entry] & DOUBTED > 0):
+        if _is_plain_word(lexicon, tokens, entry, row[FIRST], row[LAST], flags[entry] & DOUBTED > 0):
             row[FATE] = NO_NAME
         elif _is_in_pieces(lexicon, tokens, entry, row[FIRST], row[LAST]):
             row[FATE] = IN_PIECES

@@ -9,6 +9,10 @@ from conceptmatch.kernels.strings import Array
 PROPER, FIRM, SINGLE = 1, 2, 4
 # It is its concept's name; it counts only where the document bears it out; its vocabulary has any such rule.
 OFFICIAL, DOUBTED, NAMED = 8, 16, 32
+# It is a gene's symbol in capitals, and not the official one.
+ALIAS = 64
+# Among the bits for cues, that of the words which show an acronym to be a disease's.
+DISEASE = 1 << 30
 # A species is its line in the word list `species-words`, from 1, or else this.
 OTHER_SPECIES = 30
 # The columns of `Hints.words`.
@@ -29,6 +33,8 @@ class Hints(NamedTuple):
     """How well its concept is known."""
     heads: Array
     """The token id of its symbol's stem, or of the genus that it abbreviates."""
+    orthologs: Array
+    """Empty, or for several species the entry of this gene's symbol in the next one, round a ring, or -1."""
     words: Array
     """Per token id, as far as any says something: a bit for each species, and for each list of cue words."""
     present: Array

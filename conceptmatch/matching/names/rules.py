@@ -1,5 +1,7 @@
 """Where the rules for names join the lookup."""
 
+import numpy as np
+
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import Scratch, Tokens
 from conceptmatch.matching.index import Index
@@ -28,5 +30,7 @@ class Names:
         """The document has its say once overlaps are settled, and before the cheapest reading wins."""
         lexicon, attested = self._index.lexicon, self._evidence.attested
         rows = select(candidates, lexicon, scan, policy._replace(leaves_rivals=True), attested)
-        context.weigh(rows, lexicon, self._hints, tokens, scan.documents, self._evidence)
+        context.weigh(
+            rows, lexicon, self._hints, tokens, scan.documents, self._evidence, np.empty(len(rows), np.int64)
+        )
         return select(rows, lexicon, scan, _ONLY_RIVALS, attested)
