@@ -24,14 +24,16 @@ _PRESETS = ("conceptmapper", "general", "high-precision", "high-recall")
 
 
 def _variants(
-    source: Corpus, ontology: Ontology, only: tuple[str, ...], preset: str | None
+    source: Corpus, ontology: Ontology, own: dict[str, Any], only: tuple[str, ...], preset: str | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Options are switched off in `preset`, or else in the one that the default takes."""
-    label, start = preset or _DEFAULT, {"preset": preset, **source.conventions}
+    label, start = preset or _DEFAULT, {"preset": preset, **own}
     yield label, start
-    yield from ((name, start | {"preset": name}) for name in _PRESETS if name != preset)
+    for name in _PRESETS:
+        if name != preset:
+            yield name, {"preset": name, **(source.conventions if name == presets.FAITHFUL else own)}
     plain = presets.resolve(AnnotatorSettings, "conceptmapper", {}).to_dict()
-    chosen = plan(ontology, preset, source.conventions).settings.to_dict()
+    chosen = plan(ontology, preset, own).settings.to_dict()
     switchable = plain.keys() - Settings.parameters().keys() - {"match_obsolete", "classifier", "findings"}
     for parameter, value in plain.items():
         if chosen[parameter] != value and parameter in (only or switchable):
@@ -79,7 +81,8 @@ def command(
         ontology = source.ontology(name, stand_ins.get(name))
         gold = resolve_ids(source.documents(name, *splits), ontology).documents
         selection = {key: value for key, value in source.selection(name, ontology).items() if value}
-        for label, parameters in progress_bar(list(_variants(source, ontology, only, preset)), desc=name):
+        variants = list(_variants(source, ontology, source.conventions_of(name), only, preset))
+        for label, parameters in progress_bar(variants, desc=name):
             annotator = Annotator(ontology, assertions=False, **selection | parameters)
             found = {document.id: annotator.annotate(document.text) for document in gold}
             if label == (preset or _DEFAULT):

@@ -226,7 +226,7 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
 
 def usual_rows(task: Task) -> list[str]:
     """All that mean something for this task."""
-    own = bool(task.corpus.preset or task.corpus.conventions)
+    own = bool(task.corpus.preset or task.corpus.conventions_of(task.name))
     fits = {"preset": own, "fasthpocr": task.name == "HPO", "biobert": len(task.corpus.ontologies) > 1}
     fits["gilda"] = bool(find_spec("gilda")) and len(task.corpus.ontologies) == 1
     return [row for row in ROWS if fits.get(row, True)]

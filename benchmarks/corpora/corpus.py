@@ -63,6 +63,10 @@ class Corpus(ABC):
                 return name
         raise unknown("ontology", given, self.ontologies)
 
+    def conventions_of(self, ontology: str) -> dict[str, Any]:
+        """`conventions`, with those that hold for one of its ontologies."""
+        return dict(self.conventions)
+
     def unused_ids(self, ontology: str) -> list[str]:
         """Concepts that the gold never uses by design, to be left out of dictionaries and predictions."""
         return []

@@ -14,6 +14,10 @@ class Craft(Corpus):
     credit = "Its annotations are the work of the CRAFT team (Bada et al. 2012)."
     terms = "CC BY 3.0"
 
+    def conventions_of(self, ontology: str) -> dict[str, Any]:
+        """Its guidelines read "mouse" as the genus."""
+        return {"prefer_general": True} if ontology == "NCBITaxon" else {}
+
     def selection(self, ontology: str, concepts: Ontology) -> dict[str, Any]:
         branch = GO_BRANCHES.get(ontology)
         return super().selection(ontology, concepts) | {

@@ -51,7 +51,7 @@ class Task:
     def parameters(self) -> dict[str, Any]:
         """What a user without gold would give `Annotator`, beside the ontology."""
         unused = {"exclude_ids": self.unused_ids} if self.unused_ids else {}
-        return {"preset": self.corpus.preset, **self.corpus.conventions, **unused}
+        return {"preset": self.corpus.preset, **self.corpus.conventions_of(self.name), **unused}
 
     @property
     def has_stand_in(self) -> bool:

@@ -75,4 +75,4 @@ def build_entries(
         ]
         if settings.common_words != "keep":
             kept = without_everyday_words(kept, settings)
-        return with_doubts(with_support(kept, stock), ontology, settings)
+        return with_doubts(with_support(kept, stock), stock)

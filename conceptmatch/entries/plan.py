@@ -112,7 +112,7 @@ def _adapted(
     parameters = AnnotatorSettings.parameters()
     published = bool(part.name) and not part.is_term_list
     present: dict[str, Callable[[str], bool]] = {
-        "root": partial(_has_branch, ontology),
+        "root": lambda root: _has_branch(ontology, root) and not ontology.branch(root).isdisjoint(part.ids),
         "exclude_root": partial(_has_branch, ontology),
         "spare_root": partial(_has_branch, ontology),
         "exclude_ids": ontology.__contains__,

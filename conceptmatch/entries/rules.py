@@ -30,6 +30,8 @@ _SYMBOL = re.compile(rf"([A-Za-z]{{2,}}?)((?:[- (.]?(?:{_PIECE})\)?){{1,3}})").f
 _PIECES = re.compile(_PIECE).findall
 # The most species that may share one abbreviated name.
 _NAMESAKES = 3
+# By convention, these genera have two letters.
+_MOSQUITOES = {"Aedes": "Ae", "Anopheles": "An", "Culex": "Cx"}
 # From how many times in a million words an adjective is everyday, and in how many names a vocabulary uses it.
 _EVERYDAY, _USES = 3.0, 2
 
@@ -129,18 +131,31 @@ def _is_latin(genus: str, epithet: str) -> bool:
     return epithet not in known or (epithet in english.lexicon().adj and genus not in known)
 
 
+def _is_in_genus(entry: Entry, stock: Stock) -> bool:
+    """Its parent shows "Mycobacterium tuberculosis" to be a species."""
+    genus, ontology = entry.text.split()[0], stock.ontology
+    parents = (ontology[id].name for id in entry.concept.parents if id in ontology)
+    return genus.lower() not in english.known_words() and any(name.startswith(genus) for name in parents)
+
+
 @rule
 def genus_initials(stock: Stock) -> Rule:
-    """Where many species share a short name, only those with the most synonyms, the best studied, get it."""
+    """Where many species share a short name, the best studied get it, unless the document is to choose."""
     namesakes: dict[str, list[Entry]] = {}
     for entry in stock.entries:
-        if (binomial := _BINOMIAL(entry.text)) and _is_latin(*entry.text.lower().split()):
+        if (binomial := _BINOMIAL(entry.text)) and (
+            _is_latin(*entry.text.lower().split()) or _is_in_genus(entry, stock)
+        ):
             namesakes.setdefault(f"{binomial[1]}. {binomial[2]}", []).append(entry)
-    short = {
-        entry.text: (name,)
-        for name, group in namesakes.items()
-        for entry in heapq.nlargest(_NAMESAKES, group, key=lambda entry: len(entry.concept.synonyms))
+    for group in () if stock.settings.one_concept else namesakes.values():
+        if len(group) > _NAMESAKES:
+            group[:] = heapq.nlargest(_NAMESAKES, group, key=lambda entry: len(entry.concept.synonyms))
+    short: dict[str, tuple[str, ...]] = {
+        entry.text: (name,) for name, group in namesakes.items() for entry in group
     }
+    mosquitoes = tuple(f"{genus} " for genus in _MOSQUITOES)
+    for text in [text for text in short if text.startswith(mosquitoes)]:
+        short[text] += (_MOSQUITOES[text.split()[0]] + short[text][0][1:],)
     return lambda text: short.get(text, ())
 
 

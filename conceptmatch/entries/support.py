@@ -6,9 +6,8 @@ from collections.abc import Callable
 from functools import cache
 
 from conceptmatch.entries.entries import Entry
-from conceptmatch.ontology import Ontology
+from conceptmatch.entries.variants import Stock
 from conceptmatch.runtime import resources
-from conceptmatch.settings import AnnotatorSettings
 from conceptmatch.text import english
 from conceptmatch.text.frequency import per_million
 
@@ -35,7 +34,7 @@ _JOINT = re.compile("[ /-]")
 # The kinds of gene whose aliases are mostly those of a working gene, or of a disease.
 _MINOR_KINDS = ("pseudo", "unknown", "other", "biological-region")
 # The endings of proteins' names: "insulin", "catalase", "fibrinogen".
-_PROTEIN = re.compile(r"(?i)[a-z]{3,}(?:[^a]in|[^e]ase|ogen)").fullmatch
+is_protein = re.compile(r"(?i)[a-z]{3,}(?:[^a]in|[^e]ase|ogen)").fullmatch
 _NUMBERED = re.compile(r"([A-Za-z]+)[- ]\d{1,2}").fullmatch
 _GREEK = re.compile(r"(?i)(?:alpha|beta|gamma|delta)[- ]?\w{0,2}").fullmatch
 _LAST_NUMBER = re.compile(r",? \w?\d+\w?$").sub
@@ -60,19 +59,20 @@ def _as_word(entry: Entry) -> str:
     return DOUBTED_RULE if entry.text.islower() else CUED_RULE
 
 
-def _words(entries: list[Entry], ontology: Ontology) -> Callable[[Entry], str]:
+def _words(_entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
     organisms = resources.words("organisms")
 
     def doubt(entry: Entry) -> str:
         text = entry.text
         if len(text) > _LONGEST_WORD or " " in text:
-            return ""
+            return DOUBTED_RULE if text.startswith("the ") else ""
         if text.isupper():
-            return DOUBTED_RULE * (len(text) < 3 or is_word(text))
+            doubtful = len(text) < 3 + text.isalpha() or is_word(text) or text.lower() in _acronyms()
+            return DOUBTED_RULE * (doubtful and text not in stock.settings.sure_acronyms)
         own, one = entry.synonym, english.singular(entry.synonym.lower())
         if one in organisms or not (is_word(own) or (own.islower() and is_word(one))):
             return ""
-        if entry.scope == "name" and len(ontology.descendants(entry.concept.id)) >= _MANY_MEMBERS:
+        if entry.scope == "name" and len(stock.ontology.descendants(entry.concept.id)) >= _MANY_MEMBERS:
             return DOUBTED_RULE * own.islower()
         return DOUBTED_RULE
 
@@ -91,7 +91,7 @@ def _classes(entries: list[Entry]) -> set[str]:
     return {ending for ending, symbols in users.items() if len(symbols) >= _CLASS}
 
 
-def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+def _aliases(entries: list[Entry], _stock: Stock) -> Callable[[Entry], str]:
     own = [entry for entry in entries if not entry.rule and entry.concept.kind not in _MINOR_KINDS]
     classes = _classes(own)
     sharing = Counter((entry.text, entry.concept.namespace) for entry in own)
@@ -112,7 +112,7 @@ def _aliases(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str
             return CUED_RULE if official else DOUBTED_RULE
         if is_word(text):
             return (
-                "" if _PROTEIN(text) or (official and text.isupper() and len(text) > 2) else _as_word(entry)
+                "" if is_protein(text) or (official and text.isupper() and len(text) > 2) else _as_word(entry)
             )
         if _SHORT(text) and not (official and len(text) > 2):
             return CUED_RULE if text.isupper() and text[0].isalpha() else DOUBTED_RULE
@@ -127,7 +127,7 @@ def _squeezed(text: str) -> str:
     return _JOINT.sub("", text).upper()
 
 
-def _all(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
+def _all(entries: list[Entry], _stock: Stock) -> Callable[[Entry], str]:
     """A concept is well known if it has many synonyms, or if many are named after it, as is "A549-Luc"."""
     names = {entry.concept.name for entry in entries}
     stems = Counter(_squeezed(name[: joint.start()]) for name in names for joint in _JOINT.finditer(name))
@@ -146,12 +146,12 @@ def _all(entries: list[Entry], _ontology: Ontology) -> Callable[[Entry], str]:
     return doubt
 
 
-def with_doubts(entries: list[Entry], ontology: Ontology, settings: AnnotatorSettings) -> list[Entry]:
+def with_doubts(entries: list[Entry], stock: Stock) -> list[Entry]:
     """The entries, with a mark in the rule of those that `needs_support` takes in."""
-    wanted = settings.needs_support
+    wanted = stock.settings.needs_support
     if wanted == "none":
         return entries
-    marks = map({"words": _words, "aliases": _aliases, "all": _all}[wanted](entries, ontology), entries)
+    marks = map({"words": _words, "aliases": _aliases, "all": _all}[wanted](entries, stock), entries)
     return [
         entry._replace(rule=f"{mark}+{entry.rule}".rstrip("+")) if mark else entry
         for entry, mark in zip(entries, marks, strict=True)

@@ -1,4 +1,4 @@
-"""The ways in which writers respell the symbol of a gene."""
+"""The ways in which writers put the name of a gene, a species or a chemical."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,23 @@ _NUMBERED = re.compile(r"([A-Za-z]{3,})-?(\d{1,2})").fullmatch
 _LETTERED = re.compile(r"([A-Z]{2,}\d*)([ABG])(\d?)").fullmatch
 _AT_GREEK = re.compile("-?(alpha|beta|gamma|delta|epsilon|kappa|zeta)-?").split
 _GREEK = {"A": "alpha", "B": "beta", "G": "gamma"}
+_MODELS = {"Arabidopsis thaliana", "Drosophila melanogaster", "Xenopus laevis"}
+_ADJECTIVES = {
+    **{"Eukaryota": "eukaryotic", "Mammalia": "mammalian", "Aves": "avian", "Mus musculus": "murine"},
+    **{"Sus scrofa": "porcine", "Ovis aries": "ovine", "Equus caballus": "equine", "Felis catus": "feline"},
+}
+_ACID = re.compile("ic [Aa]cid$").sub
+_CHARGES = {
+    **{"lithium": "Li", "sodium": "Na", "potassium": "K", "magnesium": "Mg2", "calcium": "Ca2"},
+    **{"barium": "Ba2", "manganese": "Mn2", "iron": "Fe2 Fe3", "cobalt": "Co2", "nickel": "Ni2"},
+    **{"copper": "Cu2", "zinc": "Zn2", "cadmium": "Cd2", "mercury": "Hg2", "lead": "Pb2", "aluminum": "Al3"},
+}
+_IONS = {
+    metal: tuple(
+        form for ion in own.split() for form in (f"{ion}+", re.sub(r"(\d?)$", r"(\1+)", ion, count=1))
+    )
+    for metal, own in _CHARGES.items()
+}
 _SPECIES_LETTERS = {"9606": "h", "10090": "m"}
 
 
@@ -39,8 +56,24 @@ def _respelled(entry: Entry) -> Iterator[str]:
 @rule
 def proper_names(stock: Stock) -> Rule:
     """ "WISP2" is "WISP-2", "TGFB1" is "TGF-beta1" if it is a beta, and a human "DAXX" is "hDAXX"."""
-    others: dict[str, list[str]] = {}
+    others = {name: [adjective] for name, adjective in _ADJECTIVES.items()}
     for entry in stock.entries:
         if len(entry.text) < 16 and (spellings := list(_respelled(entry))):
             others.setdefault(entry.text, []).extend(spellings)
     return lambda text: others.get(text, ())
+
+
+@rule
+def species_only(_stock: Stock) -> Rule:
+    """Where no genus takes part, that of a model organism stands for it."""
+    return lambda text: (text.partition(" ")[0],) if text in _MODELS else ()
+
+
+@rule
+def ions(_stock: Stock) -> Rule:
+    def apply(text: str) -> tuple[str, ...]:
+        if text.endswith(("ic acid", "ic Acid")):
+            return (_ACID("ate", text).replace("sulfurate", "sulfate").replace("phosphorate", "phosphate"),)
+        return _IONS.get(text.lower(), ()) if len(text) < 10 else ()
+
+    return apply

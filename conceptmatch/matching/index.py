@@ -258,11 +258,11 @@ class Dictionary:
             if rows := [number for number in self._learned if getattr(self.entries[number], side)]:
                 context = [getattr(self.entries[number], side) for number in rows]
                 terms[rows, column] = interner.add_words(normaliser_of(settings)(context))
+        specific = np.zeros(len(terms), bool)
         if settings.prefer_general:
-            terms[
-                needlessly_specific(self.entries, self.labels.codes[:, 0], self._offsets, ids), arrays.RANK
-            ] += _TOO_SPECIFIC
-        hints = hints_of(self.entries, self.labels, settings, terms, interner)
+            specific[needlessly_specific(self.entries, self.labels.codes[:, 0], self._offsets, ids)] = True
+            terms[specific, arrays.RANK] += _TOO_SPECIFIC
+        hints = hints_of(self.entries, self.labels, settings, specific, terms, interner)
         # The tokens' forms are the largest array, so they are made last, and only of those that stay.
         stays, forms = ids != STOP, np.ascontiguousarray(encoded.forms[:, : arrays.SIGN + 1])
         if checks:

@@ -181,6 +181,9 @@ class AnnotatorSettings(Settings):
         'is found in another case ("Fas") and as writers respell it ("WISP-2", "BRCA1/2"), but not as an '
         'ordinary word ("met") nor in pieces ("P = 2").',
     )
+    ions: bool = parameter(
+        False, 'Match an acid as its anion ("folate"), and a metal as its ion ("Ca2+").', english=True
+    )
     former_names: bool = parameter(
         False, "Match the name of an obsolete concept as the one that replaces it."
     )

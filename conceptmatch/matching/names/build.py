@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from conceptmatch.entries.entries import SCOPES, Entry, by_rule
-from conceptmatch.entries.support import CUED_RULE, DOUBTED_RULE
+from conceptmatch.entries.support import CUED_RULE, DOUBTED_RULE, is_protein
 from conceptmatch.kernels.compiled import frozen
 from conceptmatch.kernels.strings import Array
 from conceptmatch.labels import Labels
@@ -25,6 +25,8 @@ _STEM = re.compile(r"([A-Za-z]{2,})\d{1,2}|([A-Z]{2,}\d+)[A-Z]").fullmatch
 _DIGIT = re.compile(r"\d").search
 # In points of cost: twice the synonyms, an id of one digit less, a working gene, and its official symbol.
 _DOUBLING, _DIGIT_OF_ID, _WORKING, _OFFICIAL = 2, 3, 8, 8
+# A name that a species shares with its genus or a subspecies is the species'.
+_SPECIES = 6
 # Beside an acronym, these show it to be a disease's, as do the endings of states.
 _DISEASES = ["syndrome", "disease", "cancer", "tumor", "retardation", "patients", "family", "families"]
 Number = Callable[[list[str]], Array]
@@ -45,7 +47,7 @@ def _rows_of(entries: Sequence[Entry], shared: AnnotatorSettings) -> dict[Annota
 def _is_proper(word: str, organisms: frozenset[str]) -> bool:
     if word.isupper() or _DIGIT(word):
         return True
-    return not word.islower() and english.singular(word.lower()) not in organisms
+    return not (word.islower() or is_protein(word) or english.singular(word.lower()) in organisms)
 
 
 def _mark_symbols(entries: Sequence[Entry], rows: Array, built: Hints, terms: Array, number: Number) -> None:
@@ -78,7 +80,7 @@ def _nearness(entry: Entry) -> float:
     return 1 if text == symbol else 0.75 * (text == symbol[:-1])
 
 
-def _rank(entries: Sequence[Entry], rows: Array, built: Hints, labels: Labels) -> None:
+def _rank(entries: Sequence[Entry], rows: Array, built: Hints, labels: Labels, taxa: bool) -> None:
     """Fill in the fame and the species. What is studied most has many synonyms, and got its id early."""
     _, first, places = np.unique(labels.codes[rows, 0], return_index=True, return_inverse=True)
     concepts = [entries[k].concept for k in rows[first].tolist()]
@@ -89,11 +91,13 @@ def _rank(entries: Sequence[Entry], rows: Array, built: Hints, labels: Labels) -
     points = _DOUBLING * np.log2(1 + synonyms) - _DIGIT_OF_ID * np.minimum(digits, 100) + _WORKING * working
     symbols = working & (built.flags[rows] & hints.PROPER > 0)
     points[symbols] += _OFFICIAL * np.array([_nearness(entries[k]) for k in rows[symbols].tolist()])
+    if taxa:
+        points += _SPECIES * np.array([concept.name.count(" ") == 1 for concept in concepts], bool)[places]
     built.fame[rows] = hints.FAME_OF_COST * points
-    taxa = list(map(attrgetter("namespace"), concepts))
-    if len(known := set(filter(str.isdigit, set(taxa)))) > 1:
+    spaces = list(map(attrgetter("namespace"), concepts))
+    if len(known := set(filter(str.isdigit, set(spaces)))) > 1:
         lines = {row[0]: line for line, row in enumerate(resources.rows("species-words"), 1)}
-        own = [lines.get(taxon, hints.OTHER_SPECIES * (taxon in known)) for taxon in taxa]
+        own = [lines.get(taxon, hints.OTHER_SPECIES * (taxon in known)) for taxon in spaces]
         built.species[rows] = np.array(own)[places]
 
 
@@ -126,9 +130,17 @@ def _words(cues: list[tuple[str, ...]], present: Array, number: Number) -> Array
 
 
 def hints_of(
-    entries: Sequence[Entry], labels: Labels, shared: AnnotatorSettings, terms: Array, interner: Interner
+    entries: Sequence[Entry],
+    labels: Labels,
+    shared: AnnotatorSettings,
+    specific: Array,
+    terms: Array,
+    interner: Interner,
 ) -> Hints | None:
-    """None if no entry has a rule for names. It adds to the vocabulary, and to the `FLAGS` of `terms`."""
+    """None if no entry has a rule for names. It adds to the vocabulary, and to the `FLAGS` of `terms`.
+
+    The entries that `prefer_general` finds too `specific` are left to lose by their cost.
+    """
     joined = bool(entries and entries[0].own)
     if not (shared.has_names or joined) or not (chosen := _rows_of(entries, shared)):
         return None
@@ -146,7 +158,9 @@ def hints_of(
     flags = hints.NAMED | hints.OFFICIAL * official | hints.DOUBTED * doubted
     for own, members in chosen.items():
         rows = np.flatnonzero(members & (scopes != SCOPES.index("learned")))
-        built.flags[rows] = flags[rows] | hints.SINGLE * own.one_concept
+        built.flags[rows] = flags[rows] | hints.SINGLE * (
+            own.one_concept & ~(own.prefer_general & specific[rows])
+        )
         terms[rows, arrays.FLAGS] &= ~arrays.UNSURE
         if own.cue_words:
             built.cues[rows[~uncued[rows]]] = 1 << cues.index(own.cue_words)
@@ -157,9 +171,10 @@ def hints_of(
             aliases = rows[built.flags[rows] & (hints.PROPER | hints.OFFICIAL) == hints.PROPER]
             built.flags[[k for k in aliases.tolist() if entries[k].text.isalpha()]] |= hints.ALIAS
         if own.one_concept:
-            _rank(entries, rows, built, labels)
+            _rank(entries, rows, built, labels, own.genus_initials)
             genera = {k: entries[k].synonym.partition(" ")[0] for k in rows[initials[rows]].tolist()}
             _set_heads(built, genera, number)
+            built.flags[[k for k in genera if not entries[k].concept.synonyms]] |= hints.OBSCURE
     present = np.flatnonzero(np.bincount(built.species)[1:]) + 1
     return frozen(
         built._replace(

@@ -10,7 +10,7 @@ from conceptmatch.matching.neighbours import traits_at
 from conceptmatch.matching.signs import FULL_STOP, HYPHEN
 from conceptmatch.text.bits import KNOWN, LOWER_WORD
 
-_SPACE, _STOP, _EQUALS, _OPEN = b" .=("
+_SPACE, _STOP, _EQUALS, _OPEN, _HYPHEN = b" .=(-"
 
 NO_NAME = fate(40, "the entry is a name, and this is an ordinary word in lower case")
 IN_PIECES = fate(41, 'the entry is one symbol, and these are several things, as in "P = 2"')
@@ -20,12 +20,16 @@ IN_PIECES = fate(41, 'the entry is one symbol, and these are several things, as 
 def _is_plain_word(
     lexicon: Lexicon, tokens: Tokens, entry: int, first: int, last: int, doubted: bool
 ) -> bool:
-    """Whether a name's capitals are lost in a word, or in a unit such as that of "h-1"."""
+    """Whether a name's capitals are lost in a word, or in the unit of "h-1". "c-fos" is neither."""
     found = tokens.forms[tokens.words[first]]
     if not found[TRAITS] & LOWER_WORD or found[SPELLING] == lexicon.forms[lexicon.offsets[entry], SPELLING]:
         return False
     short = tokens.spans[first, 1] - tokens.spans[first, 0] < 3
-    if short and tokens.spans[last, 1] - tokens.spans[last, 0] > 2:
+    if (
+        short
+        and tokens.data[tokens.spans[first, 1]] == _HYPHEN
+        and tokens.spans[last, 1] - tokens.spans[last, 0] > 2
+    ):
         return bool(traits_at(tokens, last) & KNOWN)
     return bool(short or doubted or found[TRAITS] & KNOWN)
 

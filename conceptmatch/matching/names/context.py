@@ -29,6 +29,7 @@ from conceptmatch.matching.names.hints import (
     FAME_OF_COST,
     FIRM,
     NAMED,
+    OBSCURE,
     OFFICIAL,
     OTHER_SPECIES,
     PROPER,
@@ -45,7 +46,10 @@ UNCUED = fate(42, "it needs a cue word beside one of its mentions, or another na
 UNSPOKEN = fate(43, "the document does not speak of its species")
 OUTSPOKEN = fate(44, "a span gets one concept, and the document speaks more of a rival's species")
 UNNAMED = fate(45, "a span gets one concept, and the document has another name for a rival")
-OBSCURE = fate(46, "a span gets one concept, and a rival has this as its name, is closer or is better known")
+OUTRANKED = fate(
+    46, "a span gets one concept, and a rival has this as its name, is closer or is better known"
+)
+OTHER_GENUS = fate(48, "the document uses this initial for another genus")
 A_DISEASE = fate(47, "it is an alias, and the document uses it for a disease")
 _COMMA, _SLASH, _STOP, _SEMICOLON, _COLON = b",/.;:"
 _BY_SPECIES, _BY_NAMES, _BY_STANDING = range(3)
@@ -205,9 +209,10 @@ def _is_sure(row: Array, lexicon: Lexicon, hints: Hints, tokens: Tokens) -> bool
     flags, traits = hints.flags[entry], lexicon.forms[lexicon.offsets[entry], TRAITS]
     if not flags & PROPER:
         return bool(not flags & DOUBTED or row[VIA] & BY_ABBREVIATION)
-    # An alias of letters alone may be anything in another case, "CsA", as may a symbol in lower case, "prep".
-    loose = not flags & (OFFICIAL | FIRM) or traits_at(tokens, row[FIRST]) & LOWER_WORD
-    return not (flags & DOUBTED or (traits & ACRONYM and loose and not _is_verbatim(row, lexicon)))
+    # An alias of letters alone may be anything in another case, "CsA", as may any name in lower case, "codon".
+    loose = traits & ACRONYM and not flags & (OFFICIAL | FIRM)
+    lowered = row[FIRST] == row[LAST] and traits_at(tokens, row[FIRST]) & LOWER_WORD
+    return not (flags & DOUBTED or ((loose or lowered) and not _is_verbatim(row, lexicon)))
 
 
 @inner
@@ -303,6 +308,18 @@ def _abbreviates_genus(rows: Array, lexicon: Lexicon, hints: Hints) -> bool:
     return found
 
 
+@inner
+def _drop_other_genera(rows: Array, hints: Hints, data: Array, used: Array) -> None:
+    """In a paper on Conus, a "C. symmetricus" that the vocabulary lacks is no Chiloplacus."""
+    taken = i64(0)
+    for k in range(len(rows)):
+        if _has(rows, hints, k, PROPER) and used[hints.heads[rows[k, ENTRY]]]:
+            taken |= i64(1) << i64(data[rows[k, START]] & 31)
+    for k in range(len(rows)):
+        if _has(rows, hints, k, OBSCURE) and not used[hints.heads[rows[k, ENTRY]]]:
+            rows[k, FATE] = OTHER_GENUS * (taken >> i64(data[rows[k, START]] & 31) & 1)
+
+
 @inlined
 def _mark(tokens: Tokens, first: int, stop: int, used: Array, mark: bool) -> None:
     for at in range(first, stop):
@@ -343,6 +360,7 @@ def weigh(
         _keep_supported(own, concepts, lexicon, hints, tokens, evidence.attested)
         marked = end if _abbreviates_genus(own, lexicon, hints) else start
         _mark(tokens, start, marked, evidence.used, True)
+        _drop_other_genera(own, hints, tokens.data, evidence.used)
         _keep_one(own, concepts, lexicon, hints, evidence)
         _mark(tokens, start, marked, evidence.used, False)
         if len(hints.orthologs):

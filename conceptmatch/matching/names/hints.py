@@ -11,6 +11,8 @@ PROPER, FIRM, SINGLE = 1, 2, 4
 OFFICIAL, DOUBTED, NAMED = 8, 16, 32
 # It is a gene's symbol in capitals, and not the official one.
 ALIAS = 64
+# It abbreviates the genus of a species that has no synonyms, and so is little studied.
+OBSCURE = 128
 # Among the bits for cues, that of the words which show an acronym to be a disease's.
 DISEASE = 1 << 30
 # A species is its line in the word list `species-words`, from 1, or else this.
