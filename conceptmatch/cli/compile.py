@@ -20,7 +20,7 @@ def command(system: str | None, preset: str | None, **flags: Any) -> None:
     """Compile the lookup now, so that no later run waits for it.
 
     Run it when you build an image, or before an installation is made read-only. It compiles what these
-    settings use, with assertions, measurements, grounding and the writing of tables.
+    settings use, with assertions, measurements, names, grounding and the writing of tables.
     """
     from conceptmatch import Annotator, Grounder, load, write_annotations
     from conceptmatch.kernels.cache import Cache
@@ -36,6 +36,7 @@ def command(system: str | None, preset: str | None, **flags: Any) -> None:
     for format in "tsv", "jsonl":
         write_annotations((("text", one) for one in found), os.devnull, format=format)
     Annotator(_TERMS, measurements=True).annotate(_TEXT)
+    Annotator(_TERMS, preset="gene").annotate(_TEXT)
     Grounder(_TERMS).ground("mast cels", context=_TEXT)
     try:
         folder = os.path.commonpath([Cache(one).cache_path for one in (split_sentences, Grounder.ground)])

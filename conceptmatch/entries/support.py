@@ -13,13 +13,15 @@ from conceptmatch.text.frequency import per_million
 
 # The rules of an entry that needs another name of its concept, and of one for which a cue word will do too.
 DOUBTED_RULE, CUED_RULE = "needs_support", "cue_words"
-# Times in a million words, from which a word is an everyday one.
-_EVERYDAY = 0.15
+# Times in a million words, from which a word is an everyday one, and a common one.
+_EVERYDAY, _COMMON = 0.15, 10
 _LONGEST_WORD = 14
 # How many concepts of one species make a shared synonym the name of their family.
 _FAMILY = 4
 # From how many synonyms a concept is well known, and from how many descendants a group is.
 _MANY_SYNONYMS, _MANY_MEMBERS = 6, 200
+_VERY_MANY_MEMBERS = 1000
+# From how many concepts that are named after it, one is well known too.
 _MANY_NAMESAKES = 4
 # Two letters, one among signs, or what reads as a count or a range.
 _SCRAP = re.compile(r"[A-Za-z]{2}|\W*[A-Za-z]\W*|\W*\d\d?(?:\W+\w{0,2})?").fullmatch
@@ -59,8 +61,23 @@ def _as_word(entry: Entry) -> str:
     return DOUBTED_RULE if entry.text.islower() else CUED_RULE
 
 
-def _words(_entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
+def _largest_groups(entries: list[Entry], stock: Stock, organisms: frozenset[str]) -> dict[str, str]:
+    """Per word that several taxa share, the id of the one that is very large: "fish" are seldom lungfish."""
+    sharing = defaultdict(set)
+    for entry in entries:
+        if len(entry.text) <= _LONGEST_WORD and entry.text.islower() and not entry.rule:
+            sharing[english.singular(entry.text)].add(entry.concept.id)
+    largest = {
+        word: max((len(stock.ontology.descendants(id)), id) for id in sharing[word])
+        for word in organisms
+        if len(sharing[word]) > 1
+    }
+    return {word: id for word, (size, id) in largest.items() if size >= _VERY_MANY_MEMBERS}
+
+
+def _words(entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
     organisms = resources.words("organisms")
+    groups = _largest_groups(entries, stock, organisms)
 
     def doubt(entry: Entry) -> str:
         text = entry.text
@@ -70,11 +87,25 @@ def _words(_entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
             doubtful = len(text) < 3 + text.isalpha() or is_word(text) or text.lower() in _acronyms()
             return DOUBTED_RULE * (doubtful and text not in stock.settings.sure_acronyms)
         own, one = entry.synonym, english.singular(entry.synonym.lower())
-        if one in organisms or not (is_word(own) or (own.islower() and is_word(one))):
+        if one in organisms:
+            return DOUBTED_RULE * (groups.get(one, entry.concept.id) != entry.concept.id)
+        if not (is_word(own) or (own.islower() and is_word(one))):
             return ""
         if entry.scope == "name" and len(stock.ontology.descendants(entry.concept.id)) >= _MANY_MEMBERS:
             return DOUBTED_RULE * own.islower()
         return DOUBTED_RULE
+
+    return doubt
+
+
+def _synonyms(_entries: list[Entry], _stock: Stock) -> Callable[[Entry], str]:
+    """Many a brand or street name is a word that is far more common in its own sense: "Today", "speed"."""
+
+    def doubt(entry: Entry) -> str:
+        own = entry.text
+        plain = entry.scope != "name" and own[1:].islower() and not entry.rule
+        common = plain and per_million(own) >= _COMMON and own.lower() not in entry.concept.name.lower()
+        return DOUBTED_RULE * common
 
     return doubt
 
@@ -151,7 +182,10 @@ def with_doubts(entries: list[Entry], stock: Stock) -> list[Entry]:
     wanted = stock.settings.needs_support
     if wanted == "none":
         return entries
-    marks = map({"words": _words, "aliases": _aliases, "all": _all}[wanted](entries, stock), entries)
+    marks = map(
+        {"synonyms": _synonyms, "words": _words, "aliases": _aliases, "all": _all}[wanted](entries, stock),
+        entries,
+    )
     return [
         entry._replace(rule=f"{mark}+{entry.rule}".rstrip("+")) if mark else entry
         for entry, mark in zip(entries, marks, strict=True)

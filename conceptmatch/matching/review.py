@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conceptmatch.entries.entries import SCOPES, Exclusions, by_rule
+from conceptmatch.entries.support import CUED_RULE, DOUBTED_RULE
 from conceptmatch.kernels.strings import Array
 from conceptmatch.matching.arrays import FLAGS, PER_ENTRY, RELATED, TRAITS
 from conceptmatch.matching.index import Index
@@ -59,9 +60,10 @@ def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept
         _strings(index, _pairs(index, by_rule(index.labels, rule)))
         for rule in ("acronym_support", "ambiguous", "capitals")
     )
+    doubted = _strings(index, _pairs(index, by_rule(index.labels, DOUBTED_RULE, CUED_RULE)))
     exact = _strings(index, _pairs(index, _exact_in_case(index))) - recased
     strict, numbers = (
-        {id for id, _ in unsure | ambiguous | exact},
+        {id for id, _ in unsure | ambiguous | doubted | exact},
         dict(zip(index.labels.ids.tolist(), count())),
     )
     bounds = np.searchsorted(live >> 32, np.arange(len(numbers) + 2)).tolist()
@@ -81,6 +83,8 @@ def review(index: Index, settings: AnnotatorSettings, concepts: Iterable[Concept
                 yield Remark(*key, _SUPPORTED, "acronyms", remedy)
             elif key in ambiguous and text.isalpha():
                 yield Remark(*key, _SUPPORTED, "they have an everyday sense", "--preset general")
+            elif key in doubted:
+                yield Remark(*key, _SUPPORTED, "they have other senses", "--needs-support none")
             elif key in exact:
                 yield Remark(*key, "case-sensitive", "they look like symbols", "--case-match ignore")
             elif key in kept or not text or text in excluded:

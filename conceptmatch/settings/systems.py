@@ -274,10 +274,10 @@ class AnnotatorSettings(Settings):
     needs_support: str = parameter(
         "none",
         "Which entries count only in a document that also names their concept in another way, or has one of "
-        "cue_words beside them: everyday words that seldom mean an organism (words); those of a gene's "
-        "names that are words, common acronyms, short or shared by a family (aliases); or every name, unless "
-        "its concept has many synonyms (all).",
-        choices=("none", "words", "aliases", "all"),
+        "cue_words beside them: the synonyms that are common words (synonyms); the everyday words that "
+        "seldom mean an organism (words); those of a gene's names that are words, common acronyms, short or "
+        "shared by a family (aliases); or every name, unless its concept has many synonyms (all).",
+        choices=("none", "synonyms", "words", "aliases", "all"),
         loosest="none",
     )
     cue_words: tuple[str, ...] = parameter(

@@ -245,7 +245,7 @@ def test_a_loose_match_keeps_the_head_of_its_term():
     assert found([["nitric oxide synthase", "neuronal NOS"]], "neuronal") == []
 
 
-def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
+def test_a_taxonomy_can_prefer_the_genus_and_knows_its_english_names():
     species = [("Mus", "Mus musculus"), ("Lens", "Lens culinaris"), ("Ficus", "Ficus carica")]
     concepts = [Concept(name, name, (), "", (genus,)) for genus, name in species]
     concepts += [Concept(name, name) for name in ("Lens", "Bacteria")] + [
@@ -255,7 +255,7 @@ def test_a_taxonomy_prefers_the_genus_and_knows_its_english_names():
         Concept("Mus", "Mus", (("mice", "exact"),)),
         Concept("Mus musculus", "", (("mouse", "exact"),)),
     ]
-    annotator = Annotator(Ontology(Release(concepts)), preset="ncbitaxon")
+    annotator = Annotator(Ontology(Release(concepts)), preset="ncbitaxon", prefer_general=True)
     assert [a.id for a in annotator.annotate("A mouse lens (Fig. 1)")] == ["Mus"]
 
 

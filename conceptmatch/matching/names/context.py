@@ -148,7 +148,8 @@ def _meant(hints: Hints, entry: int, spoken: Array) -> int:
 def _keep_spoken(rows: Array, hints: Hints, spoken: Array) -> None:
     """Apart from the first species, one that the document never speaks of loses its genes' short aliases."""
     for k in range(len(rows)):
-        if _has(rows, hints, k, PROPER) and not hints.flags[rows[k, ENTRY]] & OFFICIAL:
+        short = _has(rows, hints, k, SINGLE if rows[k, END] - rows[k, START] < 5 else PROPER)
+        if short and not hints.flags[rows[k, ENTRY]] & OFFICIAL:
             species = hints.species[rows[k, ENTRY]]
             if hints.present[0] < species < OTHER_SPECIES and not spoken[species]:
                 rows[k, FATE] = UNSPOKEN
@@ -209,7 +210,7 @@ def _is_sure(row: Array, lexicon: Lexicon, hints: Hints, tokens: Tokens) -> bool
     flags, traits = hints.flags[entry], lexicon.forms[lexicon.offsets[entry], TRAITS]
     if not flags & PROPER:
         return bool(not flags & DOUBTED or row[VIA] & BY_ABBREVIATION)
-    # An alias of letters alone may be anything in another case, "CsA", as may any name in lower case, "codon".
+    # An alias of letters alone may be anything in another case, "CsA", as may a name in lower case, "codon".
     loose = traits & ACRONYM and not flags & (OFFICIAL | FIRM)
     lowered = row[FIRST] == row[LAST] and traits_at(tokens, row[FIRST]) & LOWER_WORD
     return not (flags & DOUBTED or ((loose or lowered) and not _is_verbatim(row, lexicon)))
