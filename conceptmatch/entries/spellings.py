@@ -26,7 +26,7 @@ _UNSPECIFIED = re.compile(
     r"| \((?:morphologic abnormality|body structure|procedure|substance|product|organism|situation|event)\)$"
 )
 _MAY_BE_QUALIFIED = re.compile(r"[,(\[]| (?:[NS][A-Z]|o\.|[Nn]ot |un[ck]|benig)").search
-_EPONYM = re.compile(r"([A-Z][a-z]+(?:-[A-Z][a-z]+)+) (?i:syndrome|disease)").fullmatch
+_EPONYM = re.compile(r"((?i:v[ao]n |de )?([A-Z][a-z]+(?:-[A-Z][a-z]+)+)) (?i:syndrome|disease)").fullmatch
 _BARE = (" NOS", " SAI", " SOE", " NAS", " NNO")
 _BRACKETED = re.compile(r" [(\[]([A-Za-z][\w-]{1,11})[)\]]")
 _COUNTED = "type|class|grade|stage|factor|complex|group|phase|subunit|nerve|collagen|tipo|typ|grado|grad"
@@ -59,7 +59,7 @@ def drop_qualifiers(stock: Stock) -> Rule:
 def _eponym(text: str) -> list[str]:
     """Two surnames are enough for what is called after them: "Prader-Willi"."""
     named = _EPONYM(text)
-    return [named[1]] if named and english.known_words().isdisjoint(named[1].lower().split("-")[:2]) else []
+    return [named[1]] if named and english.known_words().isdisjoint(named[2].lower().split("-")[:2]) else []
 
 
 def _unqualified(text: str) -> Iterator[str]:

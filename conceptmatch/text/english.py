@@ -105,6 +105,8 @@ def singular(token: str) -> str:
     if len(token) <= 3 or not token.isalpha():
         return token
     word = token.lower()
+    if word in resources.words("function-words"):  # "Does" is no plural of "doe".
+        return token
     if word in known_words():
         lemmas = lexicon().noun.get(word, word).split("/")
         base = _classical().get(word) or min(lemmas, key=lambda lemma: (lemma == word, lemma != word[:-1]))

@@ -25,6 +25,7 @@ def texts(terms, text, **parameters):
         ("2'-deoxyuridine", "2''-deoxyuridine", []),
         ("type 2", "the so-called 'type 2' form", ["type 2"]),
         ("TUB", "alpha-TUB, γ‐TUB, but anti-TUB", ["TUB"]),
+        (["Hers disease", "doe"], "Does her disease differ from Hers disease?", ["Hers disease"]),
         ("SMAD3", "TGF-β-SMAD3 signalling", ["SMAD3"]),
         ("NIH", "ftp://NIH/x, me@NIH.gov, NIH@example.org, www.NIH.gov; the NIH/FDA", ["NIH"]),
         ("B cell", "RAW264-B cells and anti-B cell serum", ["B cell"]),
@@ -67,6 +68,9 @@ def test_only_a_state_may_change_places_with_its_adjective():
 
 
 def test_two_surnames_stand_for_their_syndrome():
+    assert texts(["von Hippel-Lindau disease", "Hippel-Lindau disease"], "von Hippel-Lindau") == [
+        "von Hippel-Lindau"
+    ]
     assert texts(["Prader-Willi syndrome", "Long-Term Disease"], "Prader-Willi, long-term") == [
         "Prader-Willi"
     ]
