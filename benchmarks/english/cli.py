@@ -15,9 +15,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def rate(annotator: Annotator, texts: list[str]) -> tuple[float, Counter[str]]:
-    """A span counts once, however many concepts it gets. The commonest words found come with the rate."""
-    spans = ({(a.start, a.end): a.text for a in annotator.annotate(text)} for text in texts)
-    found = Counter(words for own in spans for words in own.values())
+    """With the words that were found."""
+    found = Counter(a.text for text in texts for a in annotator.annotate(text))
     return 1e4 * found.total() / sum(len(text.split()) for text in texts), found
 
 

@@ -14,7 +14,7 @@ from conceptmatch.text.frequency import per_million
 # The rules of an entry that needs another name of its concept, and of one for which a cue word will do too.
 DOUBTED_RULE, CUED_RULE = "needs_support", "cue_words"
 # Times in a million words, from which a word is an everyday one, and a common one.
-_EVERYDAY, _COMMON = 0.15, 10
+_EVERYDAY, _COMMON = 0.15, 5
 _LONGEST_WORD = 14
 # How many concepts of one species make a shared synonym the name of their family.
 _FAMILY = 4
@@ -32,6 +32,9 @@ _DESCRIPTION = re.compile(
     r"(?i)(?:gene|protein|factor) \w\w?|\w+[ -](?:[a-z]+ed|specific|bound|dependent|like)"
     r"|.* (?:\w+(?:osis|emia|plasia)|syndrome|disease|disorder)"
 ).fullmatch
+_ION = re.compile(r"[A-Za-z\d]+(?:[+-]|\(\d?[+-]\))").fullmatch
+# A formula of several elements, which a digit or a small letter tells from an acronym: "CO2", "NaCl".
+_COMPOUND = re.compile(r"(?=.*[a-z\d])(?:[A-Z][a-z]?\d?){2,}(?<!s)").fullmatch
 _JOINT = re.compile("[ /-]")
 # The kinds of gene whose aliases are mostly those of a working gene, or of a disease.
 _MINOR_KINDS = ("pseudo", "unknown", "other", "biological-region")
@@ -99,13 +102,20 @@ def _words(entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
 
 
 def _synonyms(_entries: list[Entry], _stock: Stock) -> Callable[[Entry], str]:
-    """Many a brand or street name is a word that is far more common in its own sense: "Today", "speed"."""
+    """Many a brand or street name is a word that is far more common in its own sense: "Today", "speed".
+
+    Short related synonyms are mostly codes and formulae that stand for much else: "Met", "S2".
+    """
 
     def doubt(entry: Entry) -> str:
-        own = entry.text
-        plain = entry.scope != "name" and own[1:].islower() and not entry.rule
-        common = plain and per_million(own) >= _COMMON and own.lower() not in entry.concept.name.lower()
-        return DOUBTED_RULE * common
+        text = entry.text
+        if entry.scope == "name" or len(text) > _LONGEST_WORD or _ION(text):
+            return ""
+        size = sum(map(str.isalnum, text))
+        if size < 3 or (entry.scope == "related" and size < 5 and not _COMPOUND(text)):
+            return DOUBTED_RULE
+        common = text[1:].islower() and per_million(text) >= _COMMON
+        return DOUBTED_RULE * (common and text.lower() not in entry.concept.name.lower().split())
 
     return doubt
 

@@ -8,6 +8,7 @@ from operator import add
 from conceptmatch.entries.entries import Entry
 from conceptmatch.entries.support import is_word
 from conceptmatch.entries.variants import Rule, Stock, rule
+from conceptmatch.text import english
 
 _NUMBERED = re.compile(r"([A-Za-z]{3,})-?(\d{1,2})").fullmatch
 _CODED = re.compile(r"([A-Z])-?(\d{3,4})").fullmatch
@@ -82,6 +83,7 @@ def _ions(text: str) -> tuple[str, ...]:
 def ions(stock: Stock) -> Rule:
     """Only those that the vocabulary lacks, since ChEBI tells an ion from its acid or its element."""
     listed = {entry.text.lower() for entry in stock.entries if entry.text.endswith(("ate", "+", "+)"))}
+    listed |= english.lexicon().verb.keys()  # "Integric acid" does not integrate.
 
     def apply(text: str) -> tuple[str, ...]:
         found = _ions(text)

@@ -89,7 +89,7 @@ def test_plain_english_has_few_matches(built, name):
 
 
 def test_the_benchmark_of_plain_english(run, tmp_path):
-    (tmp_path / "terms.csv").write_text("id,name\nX:1,yam\nX:2,yam\n")
+    (tmp_path / "terms.csv").write_text("id,name\nX:1,yam\n")
     (tmp_path / "text.txt").write_text("a yam is here")
     done = run("terms.csv", "--text", "text.txt", module="benchmarks.english")
     assert done.stdout.splitlines()[1] == "terms.csv\t2500.0\tyam (1)"

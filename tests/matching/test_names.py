@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from conceptmatch import Annotator, Ontology, explain
+from conceptmatch import Annotator, Ontology, explain, fit
+from conceptmatch.documents import Document, Mention
 from conceptmatch.ontology import Concept
 from conceptmatch.ontology.concept import Release, synonyms_of
 
@@ -87,6 +88,7 @@ def names(annotator, text):
         ("p65", ["RELA"]),
         ("WNK1, or p65", ["WNK1", "WNK1"]),
         ("CLDN1 and CLDN7", ["CLDN1", "CLDN7"]),
+        ("apt1 and brca1", ["BRCA1"]),
     ],
 )
 def test_genes(genes, text, expected):
@@ -122,6 +124,11 @@ def test_a_batch_and_a_saved_index_give_what_each_text_does_alone(genes, tmp_pat
 def test_what_was_learned_goes_before_the_document(gene_info):
     annotator = Annotator(gene_info, learned=[("ERA", "NCBIGene:26284"), ("p65", "NCBIGene:65125")])
     assert names(annotator, "ERA, RELA and p65") == ["ERAL1", "RELA", "WNK1"]
+
+
+def test_a_fitted_annotator_keeps_the_rules(gene_info):
+    gold = [Document(str(n), "ERA and p65 met.", (Mention("NCBIGene:26284", ((0, 3),)),)) for n in range(10)]
+    assert names(fit(gene_info, gold), "ERA, and BMP4 in mice") == ["ERAL1", "Bmp4"]
 
 
 def test_a_joined_vocabulary_keeps_its_own_rules(gene_info):

@@ -56,10 +56,8 @@ def _mark_symbols(entries: Sequence[Entry], rows: Array, built: Hints, terms: Ar
     texts = list(map(attrgetter("text"), entries))
     proper = [k for k in rows.tolist() if " " not in texts[k] and _is_proper(texts[k], organisms)]
     words, chosen = [texts[k] for k in proper], np.array(proper, np.int64)
-    sizes, numbered = (
-        np.array(list(map(len, words)), int),
-        np.array(list(map(bool, map(_DIGIT, words))), bool),
-    )
+    sizes = np.array(list(map(len, words)), int)
+    numbered = np.array([bool(_DIGIT(word)) for word in words], bool)
     flags = built.flags[chosen]
     firm = (sizes > 3) & (numbered | (flags & hints.OFFICIAL > 0)) & (flags & hints.DOUBTED == 0)
     built.flags[chosen] = flags | hints.PROPER | hints.FIRM * firm
@@ -158,9 +156,8 @@ def hints_of(
     flags = hints.NAMED | hints.OFFICIAL * official | hints.DOUBTED * doubted
     for own, members in chosen.items():
         rows = np.flatnonzero(members & (scopes != SCOPES.index("learned")))
-        built.flags[rows] = flags[rows] | hints.SINGLE * (
-            own.one_concept & ~(own.prefer_general & specific[rows])
-        )
+        single = own.one_concept & ~(own.prefer_general & specific[rows])
+        built.flags[rows] = flags[rows] | hints.SINGLE * single
         terms[rows, arrays.FLAGS] &= ~arrays.UNSURE
         if own.cue_words:
             built.cues[rows[~uncued[rows]]] = 1 << cues.index(own.cue_words)
@@ -176,8 +173,5 @@ def hints_of(
             _set_heads(built, genera, number)
             built.flags[[k for k in genera if not entries[k].concept.synonyms]] |= hints.OBSCURE
     present = np.flatnonzero(np.bincount(built.species)[1:]) + 1
-    return frozen(
-        built._replace(
-            words=_words(cues, present, number), present=present, orthologs=_orthologs(entries, built, labels)
-        )
-    )
+    orthologs, words = _orthologs(entries, built, labels), _words(cues, present, number)
+    return frozen(built._replace(orthologs=orthologs, words=words, present=present))
