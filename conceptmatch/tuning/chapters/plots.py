@@ -166,12 +166,12 @@ def _legend_beside(axes: Axes) -> None:
 
 
 def _beside(axes: Axes, contenders: Sequence[Contender]) -> None:
-    """The default's options, each preset, and the default on top."""
+    """The default's options, the presets, and the default. Presets are hollow, as many score alike."""
     if options := [one.scores for one in contenders if one.kind not in (DEFAULT, PRESET)]:
         _dots(axes, np.array(options), "the default's options", marker="o", color=_GREY, markersize=4)
     named = (one for one in contenders if one.kind == PRESET)
-    for one, shape in zip(named, cycle("DsvPXph<"), strict=False):
-        _dots(axes, one.scores, one.name, marker=shape, color=COLOURS[3], markersize=6.5)
+    for one, shape in zip(named, cycle("DsvphP<X"), strict=False):
+        _ring(axes, one.scores, one.name, shape, COLOURS[3], 11)
     _dots(axes, contenders[0].scores, DEFAULT, marker="*", color=_INK, markersize=13)
 
 
