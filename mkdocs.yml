@@ -9,6 +9,7 @@ nav:
   - Guides:
       - Letters to patients' findings: guide-patients.md
       - Articles to counts: guide-counts.md
+      - Genes, chemicals, species, cell lines: names.md
       - Labels to concepts: ground.md
       - Check and correct matches: corrections.md
       - Review in the browser: serve.md

@@ -122,9 +122,12 @@ def _tagger(row: str, bench: Bench) -> Made:
 
 
 def _default(bench: Bench) -> Made:
-    started = time.perf_counter()
-    annotator = Annotator(bench.task.ontology, exclude_ids=bench.task.unused_ids)
-    return Made(annotator, time.perf_counter() - started, "the default preset, with no gold")
+    """With CRAFT's choice of the genus, which says what its labels mean and is no tuning."""
+    started, task = time.perf_counter(), bench.task
+    choice = dict(task.corpus.conventions_of(task.name).items() - task.corpus.conventions.items())
+    annotator = Annotator(task.ontology, exclude_ids=task.unused_ids, **choice)
+    named = "".join(f"{name}={spell(value)}, " for name, value in choice.items())
+    return Made(annotator, time.perf_counter() - started, f"the default preset, {named}with no gold")
 
 
 def _named(parameters: dict[str, Any]) -> str:
@@ -226,7 +229,7 @@ ROWS: dict[str, Callable[[Bench], Made]] = {
 
 def usual_rows(task: Task) -> list[str]:
     """All that mean something for this task."""
-    own = bool(task.corpus.preset or task.corpus.conventions_of(task.name))
+    own = bool(task.corpus.preset or task.corpus.conventions)
     fits = {"preset": own, "fasthpocr": task.name == "HPO", "biobert": len(task.corpus.ontologies) > 1}
     fits["gilda"] = bool(find_spec("gilda")) and len(task.corpus.ontologies) == 1
     return [row for row in ROWS if fits.get(row, True)]

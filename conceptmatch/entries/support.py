@@ -85,7 +85,7 @@ def _words(entries: list[Entry], stock: Stock) -> Callable[[Entry], str]:
     def doubt(entry: Entry) -> str:
         text = entry.text
         if len(text) > _LONGEST_WORD or " " in text:
-            return DOUBTED_RULE if text.startswith("the ") else ""
+            return DOUBTED_RULE if text.startswith(("the ", "The ")) else ""
         if text.isupper():
             doubtful = len(text) < 3 + text.isalpha() or is_word(text) or text.lower() in _acronyms()
             return DOUBTED_RULE * (doubtful and text not in stock.settings.sure_acronyms)
