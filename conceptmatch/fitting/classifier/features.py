@@ -5,6 +5,7 @@ Stored classifiers hold weights by these hashes, so a change here needs a new ve
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from conceptmatch.fitting.classifier.species import species_by_word
 from conceptmatch.fitting.classifier.tables import MIX, find
 from conceptmatch.grounding.index import Index
 from conceptmatch.grounding.words import Phrases, hashes_of
-from conceptmatch.kernels.compiled import kernel, u64
+from conceptmatch.kernels.compiled import inlined, kernel, u64
 from conceptmatch.kernels.strings import Array
 
 # What is known of a token. The first come from its spelling, the others from its text.
@@ -39,6 +40,8 @@ _FEATURES = (
     [(MATCH, -1), (PLACE, 0), (PAIRED, 0)],
 )
 _PARTS = np.array([[*feature, *[(NOTHING, 0)] * 3][:3] for feature in _FEATURES])
+# So many tokens' features stay in the processor's nearest cache while they are written.
+_BLOCK = 128
 _THIRD_REPEAT = re.compile(r"(.)(?=\1\1)")
 
 
@@ -97,18 +100,30 @@ class Usage:
         return np.asarray(both[find(self._pairs, numbers[both] * MIX + numbers[both + 1]) >= 0] + 1)
 
 
+@inlined
+def _join(key: Any, column: Array, at: int) -> Any:
+    """Beyond the column's ends, a token adds nothing."""
+    return (key ^ key >> u64(29)) * MIX + (column[u64(at)] if u64(at) < u64(len(column)) else u64(0))
+
+
 @kernel
 def _hash(table: Array, bounds: Array, parts: Array, features: Array) -> None:
     for piece in range(len(bounds) - 1):
         first, stop = bounds[piece], bounds[piece + 1]
-        for token in range(first, stop):
+        for low in range(0, stop - first, _BLOCK):
             for feature in range(len(parts)):
-                joined = u64(feature)
-                for part in range(3):
-                    at, joined = token + parts[feature, part, 1], (joined ^ joined >> u64(29)) * MIX
-                    if first <= at < stop:
-                        joined += table[u64(parts[feature, part, 0]), u64(at)]
-                features[u64(token), feature] = (joined * MIX >> u64(32)) % u64(BUCKETS - 1) + u64(1)
+                own = parts[feature]
+                a, b, c = (
+                    table[own[0, 0]][first:stop],
+                    table[own[1, 0]][first:stop],
+                    table[own[2, 0]][first:stop],
+                )
+                x, y, z = own[0, 1], own[1, 1], own[2, 1]
+                for t in range(low, min(low + _BLOCK, stop - first)):
+                    key = _join(_join(_join(u64(feature), a, t + x), b, t + y), c, t + z)
+                    features[u64(first + t), u64(feature)] = (key * MIX >> u64(32)) % u64(BUCKETS - 1) + u64(
+                        1
+                    )
 
 
 def hashed(table: Array, bounds: Array) -> Array:
