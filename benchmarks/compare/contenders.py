@@ -132,7 +132,8 @@ def _default(bench: Bench) -> Made:
 
 def _named(parameters: dict[str, Any]) -> str:
     others = (f"{name}={spell(value)}" for name, value in parameters.items() if name not in _UNNAMED)
-    return ", ".join([f"the preset {presets.shipped_name(parameters['preset'] or presets.DEFAULT)}", *others])
+    preset = f"the preset {parameters['preset']}" if parameters["preset"] else "the default preset"
+    return ", ".join([preset, *others])
 
 
 def _preset(bench: Bench) -> Made:
