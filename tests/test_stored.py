@@ -75,17 +75,43 @@ def test_the_settings_that_tune_stored_stay_exact():
     assert {name for name in settings if settings[name] != faithful[name]} <= AnnotatorSettings.grid().keys()
 
 
-def test_an_index_with_its_ontology_classifier_corrections_and_cues_is_whole():
-    annotator = Annotator.load(STORED / "whole-1.index")
-    text = "Heel: quite pale.\nA stiff neck was noted.\nWe saw red spots today.\nNary a bent chin was noted."
-    assert [(a.id, a.rule, a.score, a.assertion.negated) for a in annotator.annotate(text)] == [
-        ("X:pale-heel", "classifier", pytest.approx(0.8352, abs=1e-3), False),
+TEXT = "Heel: quite pale.\nA stiff neck was noted.\nWe saw red spots today.\nNary a bent chin was noted."
+
+
+@pytest.mark.parametrize(
+    ("version", "stiff", "lessons", "heel", "chin"),
+    [
+        (1, [], 136, 0.8352, 0.8373),
+        (2, [("X:stiff-neck", "", pytest.approx(0.8793, abs=1e-3), False)], 135, 0.8743, 0.8629),
+    ],
+)
+def test_an_index_with_its_ontology_classifier_corrections_and_cues_is_whole(
+    version, stiff, lessons, heel, chin
+):
+    annotator = Annotator.load(STORED / f"whole-{version}.index")
+    assert [(a.id, a.rule, a.score, a.assertion.negated) for a in annotator.annotate(TEXT)] == [
+        ("X:pale-heel", "classifier", pytest.approx(heel, abs=1e-3), False),
+        *stiff,
         ("X:rash", "", None, False),
-        ("X:bent-chin", "", pytest.approx(0.8373, abs=1e-3), True),
+        ("X:bent-chin", "", pytest.approx(chin, abs=1e-3), True),
     ]
     assert annotator.details(annotator.resolve("X:spots"))[:4] == ("X:rash", "rash", "Red skin.", ("Y:1",))
     assert annotator.ontology.ancestors("X:rash") == {"X:rash": 0, "X:sign": 1}
-    assert (annotator.ontology_version, len(annotator.learned)) == ("2020-01-01", 136)
+    assert (annotator.ontology_version, len(annotator.learned)) == ("2020-01-01", lessons)
+
+
+def test_a_classifier_opens_beside_its_table():
+    annotator = Annotator(Ontology(STORED / "whole-2.index"), learned=STORED / "classifier-2.csv")
+    assert annotator.annotate(TEXT)[0].score == pytest.approx(0.8743, abs=1e-3)
+
+
+def test_an_index_of_genes_still_chooses_by_species():
+    annotator = Annotator.load(STORED / "index-2-genes.index")
+    found = annotator.annotate_many(["In mice, p53 fell.", "Human p53 and BRCA1/2."])
+    assert [[a.id.removeprefix("NCBIGene:") for a in own] for own in found] == [
+        ["22059"],
+        ["7157", "672", "675"],
+    ]
 
 
 def test_the_decisions_that_the_service_stored_are_obeyed():
