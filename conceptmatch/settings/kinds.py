@@ -6,6 +6,7 @@ Each such table is one way to tell, and all of its keys must hold:
   do if it calls itself by that prefix.
 - `names`: the publisher's name for it starts with one of these.
 - `endings`: a good part of the concepts' names have a word that ends so.
+- `table`: it is a user's table, and has no publisher's name.
 """
 
 import re
@@ -27,6 +28,8 @@ def recognise(title: str, ids: Sequence[str], names: Sequence[str]) -> str:
             own = sum(prefix in wanted for prefix in prefixes)
             if 2 * own <= len(ids) and not (own and re.split(r"\W", title.lower())[0] in wanted):
                 return False
+        if signs.get("table") and title:
+            return False
         if endings := signs.get("endings"):
             has_one = re.compile(rf"(?i)(?:{'|'.join(endings)})\b").search
             if sum(bool(has_one(name)) for name in names) < _GOOD_PART * len(names):

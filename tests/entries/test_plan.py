@@ -37,6 +37,12 @@ def test_a_vocabulary_is_recognised_whatever_its_name_and_one_line_says_so(tmp_p
     assert len(caplog.messages) == 1
 
 
+def test_a_table_of_meshs_chemicals_is_recognised_but_not_mesh_itself(tmp_path):
+    terms = {"MESH:D1": "Lead", "MESH:D2": "Caffeine", "MESH:D3": "Folic Acid"}
+    assert ids(Annotator(terms), "Caffeine may lead to folate loss") == ["MESH:D2", "MESH:D3"]
+    assert not Annotator(obo(tmp_path / "all.obo", terms, "ontology: mesh")).settings["ions"]
+
+
 def test_a_file_s_name_alone_recognises_nothing(tmp_path, caplog):
     (tmp_path / "hp.csv").write_text("id,name\nX:1,microcephaly\nX:2,severe\nHP:1,fever\n")
     assert Annotator(tmp_path / "hp.csv").settings["typos"] == 0
