@@ -54,7 +54,7 @@ def test_phenotypes_and_diseases_get_their_preset_and_root():
         (tree("X:4", "Disease", "X"), "general", "X:4"),
         (ontology("gout", "scurvy", prefix="DOID"), "disease", None),
         (ontology("Down syndrome", "gout", "hepatitis", prefix="MESH"), "disease", None),
-        (ontology("aspirin", "caffeine", prefix="MESH"), "general", None),
+        (ontology("aspirin", "caffeine", prefix="MESH"), "chemical", None),
         (ontology("ptosis", prefix="HP"), "hpo", None),
     ):
         advice = advise(source)
