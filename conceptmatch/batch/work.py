@@ -1,5 +1,6 @@
 """What a worker does, and the tasks that it is given."""
 
+import copyreg
 import pickle
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from conceptmatch.documents import Document
+from conceptmatch.documents import Document, Section, Text
 from conceptmatch.errors import ConceptMatchError, ConceptMatchWarning
 from conceptmatch.formats import writing
 from conceptmatch.formats.identity import Placed, Register, key_of
@@ -15,6 +16,7 @@ from conceptmatch.formats.inputs import Options
 from conceptmatch.formats.sources import is_stored, placed, read_file
 from conceptmatch.formats.writing import Rendered, Writer
 from conceptmatch.io.temporary import naming
+from conceptmatch.runtime.bulk import building
 from conceptmatch.systems.system import System
 
 T = TypeVar("T")
@@ -112,12 +114,30 @@ def _unfolded(task: Iterable[Step], options: Options) -> Iterator[Any]:
             yield step
 
 
+def _packed(step: Placed) -> tuple[Any, ...]:
+    """A document as plain values. Pickled as objects, abstracts would take a fifth of a run's time."""
+    fields, text = vars(step.document).copy(), step.document.text
+    fields["text"], fields["sections"] = text[:], tuple(map(tuple, step.document.sections))
+    edges = (text.blocks, text.marks) if isinstance(text, Text) else None
+    return _unpacked, (fields, edges, step[1:])
+
+
+def _unpacked(fields: dict[str, Any], edges: Any, place: tuple[Any, ...]) -> Placed:
+    fields["sections"] = tuple([tuple.__new__(Section, section) for section in fields["sections"]])
+    if edges:
+        fields["text"] = Text(fields["text"], *edges)
+    vars(document := object.__new__(Document)).update(fields)
+    return tuple.__new__(Placed, (document, *place))
+
+
 def spool(items: Iterable[Any], path: Path) -> Path:
     """Pickle items into a temporary file, for another process of this run."""
     try:
         with naming(path), path.open("wb") as stream:
             for item in items:
-                pickle.dump(item, stream, pickle.HIGHEST_PROTOCOL)
+                pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
+                pickler.dispatch_table = {**copyreg.dispatch_table, Placed: _packed}
+                pickler.dump(item)
     except OSError as error:
         if error.filename == str(path):
             remedy = "Work waits there for its turn. Make room, set TMPDIR, or use --jobs 1"
@@ -129,7 +149,9 @@ def spool(items: Iterable[Any], path: Path) -> Path:
 def unspooled(path: Path) -> Iterator[Any]:
     with path.open("rb") as stream:
         while stream.peek(1):
-            yield pickle.load(stream)
+            with building():
+                item = pickle.load(stream)
+            yield item
 
 
 def size_of(path: Path) -> int:
